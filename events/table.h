@@ -1,0 +1,107 @@
+/* The shape of the data in this folder: events, presets and chips. */
+#ifndef PMUD_EVENTS_TABLE_H
+#define PMUD_EVENTS_TABLE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A set of counters is a bit mask. Programmable counter n is bit n. */
+#define PMUD_CYCLE_COUNTER 31       /* Arm's PMCCNTR, XScale's CCNT */
+#define PMUD_FIRST_FIXED_COUNTER 32 /* Intel's fixed counter j is bit 32 + j */
+#define PMUD_BIT(n) (UINT64_C(1) << (n))
+
+/* The kernel's generic hardware events: PERF_COUNT_HW_* plus one, so that zero is "none". */
+enum pmud_generic {
+    PMUD_GENERIC_NONE,
+    PMUD_GENERIC_CYCLES,
+    PMUD_GENERIC_INSTRUCTIONS,
+    PMUD_GENERIC_CACHE_REFERENCES,
+    PMUD_GENERIC_CACHE_MISSES,
+    PMUD_GENERIC_BRANCHES,
+    PMUD_GENERIC_BRANCH_MISSES,
+    PMUD_GENERIC_BUS_CYCLES,
+    PMUD_GENERIC_FRONTEND_STALLS,
+    PMUD_GENERIC_BACKEND_STALLS,
+    PMUD_GENERIC_REFERENCE_CYCLES,
+};
+
+struct pmud_event_row {
+    const char *name; /* as documented; NULL ends the list */
+    uint16_t code;
+    const char *description;
+    uint8_t umask;
+    uint64_t counters;         /* the only counters that can count it; 0 is any programmable one */
+    const char *alias;         /* the usual spelling, where that differs */
+    enum pmud_generic generic; /* the generic event that means the same */
+    const char *not_offered;   /* why it encodes but cannot be counted by itself */
+};
+
+/* Of several rows for one preset, the first whose events can all be counted wins. */
+struct pmud_preset_row {
+    const char *name;    /* NULL ends the list */
+    const char *formula; /* "A", "A+B+C" or "A-B"; NULL withdraws a wrong entry in PAPI's table */
+    const char *note;    /* a caveat for users, or why it is withdrawn */
+};
+
+struct pmud_table {
+    const char *name;   /* the prefix in "name::EVENT" */
+    const char *prefix; /* what other tools put before these names, or NULL */
+    const struct pmud_event_row *rows;
+};
+
+struct pmud_code_range {
+    uint16_t first, last;
+};
+
+/* How the counters are programmed. */
+enum pmud_interface {
+    PMUD_INTERFACE_OTHER, /* a CPU that only libpfm4 and the kernel know */
+    PMUD_INTERFACE_PMUV3,
+    PMUD_INTERFACE_ARMV7,
+    PMUD_INTERFACE_XSCALE,
+    PMUD_INTERFACE_P6,
+    PMUD_INTERFACE_WINCHIP,
+    PMUD_INTERFACE_VIA_C3,
+    PMUD_INTERFACE_INTEL,
+    PMUD_INTERFACE_ZEN,
+};
+
+#define PMUD_CHIP_TABLES 2
+
+struct pmud_chip {
+    const char *name;
+    const char *title;
+    enum pmud_interface interface;
+
+    /* x86: CPUID's vendor, family and models (bit n is model n; 0 is any). */
+    const char *vendor;
+    unsigned first_family, last_family;
+    uint64_t models;
+    /* Arm: (MIDR & midr_mask) == midr. */
+    uint32_t midr, midr_mask;
+
+    /* Searched in order, so the first may override rows of the second. */
+    const struct pmud_table *tables[PMUD_CHIP_TABLES];
+    /* The codes that this core has, ended by {0, 0}; NULL is every row. */
+    const struct pmud_code_range *implemented;
+    const struct pmud_preset_row *presets;
+    /* The row stands for a whole architecture: the PMU says which events exist, and PAPI's table
+     * for the exact core outranks these presets. */
+    bool architectural;
+
+    uint64_t counters;          /* the usual ones, where the PMU cannot be asked */
+    unsigned width;             /* bits in a programmable counter */
+    unsigned max_events_per_ns; /* the most that one counter can gain: bounds the time to a wrap */
+    bool no_privilege_filter;
+    uint16_t perf_cycle_code; /* the raw code that selects the cycle counter, if it has its own */
+    const char *no_direct;    /* why user mode can never program this chip */
+    const char *no_perf;      /* why perf_event can never count on it */
+};
+
+/* Most specific first, and ended by a row with no name. */
+extern const struct pmud_chip pmud_chips[];
+
+/* The last resort for every CPU, written over libpfm4's "perf::" names. */
+extern const struct pmud_preset_row pmud_generic_presets[];
+
+#endif
