@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# The emulated machines. Part of `guest`, whose variables it shares.
+# shellcheck shell=bash disable=SC2034,SC2154
+
+emulator_pid=
+
+# Each machine has two serial ports: the kernel's console, and one for the command alone.
+select_architecture() {
+    case $arch in
+    arm64)
+        triplet=aarch64-linux-gnu
+        kernel_flavour=arm64
+        emulator="qemu-system-aarch64"
+        board=virt
+        cpu=${cpu:-cortex-a53}
+        console_port=ttyAMA0
+        output_port=ttyS0
+        output_device=pci-serial
+        ;;
+    armhf)
+        triplet=arm-linux-gnueabihf
+        kernel_flavour=armmp
+        emulator="qemu-system-arm"
+        board=virt,highmem=off # without LPAE the kernel cannot reach PCI above 4 GiB
+        cpu=${cpu:-cortex-a7}
+        console_port=ttyAMA0
+        output_port=ttyS0
+        output_device=pci-serial
+        ;;
+    i386)
+        triplet=i686-linux-gnu
+        kernel_flavour=686
+        emulator="qemu-system-i386"
+        board=pc
+        cpu=${cpu:-pentium3}
+        console_port=ttyS0
+        output_port=ttyS1
+        output_device=isa-serial
+        ;;
+    *) die "--arch takes arm64, armhf or i386, not '$arch'" ;;
+    esac
+}
+
+# QEMU leaves the /pmu node of a 32-bit machine empty, so no driver would bind.
+add_pmu_to_device_tree() {
+    local tree=$run_folder/machine.dtb
+    local private_interrupt=1 pmu_interrupt=7 level_high=4
+    local cpu_mask=$(((1 << cpu_count) - 1))
+    require_programs fdtput
+    quietly "$emulator" "${machine_options[@]}" -machine "dumpdtb=$tree"
+    fdtput -p -t s "$tree" /pmu compatible "arm,${cpu%%,*}-pmu"
+    fdtput -t u "$tree" /pmu interrupts \
+        "$private_interrupt" "$pmu_interrupt" $((cpu_mask << 8 | level_high))
+    machine_options+=(-dtb "$tree")
+}
+
+configure_machine() {
+    machine_options=(-machine "$board" -cpu "$cpu" -smp "$cpu_count" -m 512 -accel tcg
+        -nodefaults -display none -no-reboot)
+    boot_arguments=("console=$console_port" quiet panic=-1 cryptomgr.notests)
+
+    # Arm's PMU counts instructions only under -icount.
+    [[ $arch == i386 ]] || machine_options+=(-icount "shift=$icount_shift,sleep=off")
+    # Under -icount a second ARMv7 CPU hangs the boot, so init brings it up afterwards.
+    [[ $arch != armhf ]] || boot_arguments+=(maxcpus=1)
+
+    case $arch,$pmu_driver in
+    arm64,no) boot_arguments+=(initcall_blacklist=armv8_pmu_driver_init) ;;
+    armhf,yes) add_pmu_to_device_tree ;;
+    i386,no) boot_arguments+=(initcall_blacklist=init_hw_perf_events) ;;
+    esac
+}
+
+die_with_console() {
+    tr -d '\r' <"$run_folder/console" >&2
+    die "$@"
+}
+
+# Streams the command's output and sets command_status.
+run_machine() {
+    local initramfs=$1 console=$run_folder/console output=$run_folder/output
+    local emulator_status=0
+    configure_machine
+    touch "$console" "$output"
+
+    timeout --kill-after=5 "$time_limit" "$emulator" "${machine_options[@]}" \
+        -chardev "file,id=console,path=$console,append=on" -serial chardev:console \
+        -chardev "file,id=output,path=$output,append=on" -device "$output_device,chardev=output" \
+        -kernel "$kernel_image" -initrd "$initramfs" \
+        -append "${boot_arguments[*]} ${kernel_arguments[*]}" </dev/null >>"$console" 2>&1 &
+    emulator_pid=$!
+    tail --follow --bytes=+1 --sleep-interval=0.05 --pid="$emulator_pid" "$output" &
+    wait "$emulator_pid" || emulator_status=$?
+    emulator_pid=
+    wait
+
+    case $emulator_status in
+    0) ;;
+    124 | 137) die_with_console "timed out after $time_limit s" ;;
+    *) die_with_console "$emulator failed" ;;
+    esac
+    command_status=$(sed -n 's/.*guest: command status \([0-9]\+\).*/\1/p' "$console" | tail -n 1)
+    [[ -n $command_status ]] || die_with_console "the guest stopped before the command finished"
+}
+
+stop_machine() {
+    [[ -n $emulator_pid ]] || return 0
+    kill "$emulator_pid" 2>/dev/null || true
+    wait
+}

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Kernel modules for the guests. Part of `guest`, whose variables it shares.
+# shellcheck shell=bash disable=SC2154
+
+digest_of_folder() {
+    (cd "$1" && find -L . -type f -print0 | LC_ALL=C sort -z | xargs -0 sha256sum) | digest
+}
+
+compile_module() {
+    local folder=$1 source=$2
+    require_programs make "$triplet-gcc"
+    cp -RL --no-preserve=mode "$source/." "$folder"
+    # Under `make check`, the environment holds flags that are not meant for the kernel.
+    quietly env -i PATH="$PATH" make -C "$package_folder/kbuild" M="$folder" \
+        CROSS_COMPILE="$triplet-" CC="$triplet-gcc" modules
+}
+
+install_modules() {
+    local destination=$1 source folder
+    local sources=("${module_sources[@]}")
+    [[ $arch == i386 ]] || sources+=("$lab_source/grant")
+    for source in "${sources[@]}"; do
+        folder=$package_folder/cache/module-$(digest_of_folder "$source")
+        build_once "$folder" compile_module "$source"
+        find "$folder" -name '*.ko' -exec cp -t "$destination" {} +
+    done
+}

@@ -1,0 +1,134 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Debian packages for the host and the guests. Part of `guest`, whose variables it shares.
+# shellcheck shell=bash disable=SC2034,SC2154
+
+readonly GUEST_PACKAGES=(busybox-static libc6 libgcc-s1 libgomp1
+    libpapi7.0 libpapi-dev libpfm4 libsde1 papi-tools)
+
+print_host_packages() {
+    printf '%s\n' cpio device-tree-compiler make qemu-system-arm qemu-system-x86 \
+        gcc-arm-linux-gnueabihf libc6-dev-armhf-cross gcc-i686-linux-gnu libc6-dev-i386-cross
+    if [[ $(uname -m) == aarch64 ]]; then
+        printf '%s\n' gcc libc6-dev
+    else
+        printf '%s\n' gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+    fi
+}
+
+require_programs() {
+    local program
+    for program; do
+        command -v "$program" >/dev/null ||
+            die "$program is missing; \`guest --packages\` lists what to install"
+    done
+}
+
+# The machine's proxies and keys still apply, but not its hooks, which act on its own state.
+write_apt_configuration() {
+    mkdir -p "$apt_folder/lists/partial"
+    touch "$apt_folder/status"
+    cat >"$apt_folder/apt.conf" <<END
+#clear APT::Architectures;
+#clear APT::Update::Pre-Invoke;
+#clear APT::Update::Post-Invoke;
+#clear APT::Update::Post-Invoke-Success;
+APT::Architecture "$arch";
+APT::Architectures { "$arch"; "$host_arch"; };
+APT::Sandbox::User "$(id -un)";
+Acquire::Languages "none";
+Acquire::Retries "3";
+Dir::Cache "$apt_folder";
+Dir::Cache::pkgcache "pkgcache.bin";
+Dir::State::Lists "$apt_folder/lists";
+Dir::State::status "$apt_folder/status";
+END
+}
+
+private_apt() {
+    "$1" -c "$apt_folder/apt.conf" "${@:2}"
+}
+
+# Reads the origins from the lists of `apt-get OPTION...`.
+print_debian_sources() {
+    # shellcheck disable=SC2016 # apt expands these
+    apt-get "$@" indextargets --format 'deb $(REPO_URI) $(RELEASE) $(COMPONENT)' \
+        'Origin: Debian' 'Created-By: Packages' 'Component: main' | sort -u
+}
+
+update_package_lists() {
+    local sources=$apt_folder/sources.list
+    print_debian_sources >"$sources"
+    if [[ ! -s $sources ]]; then
+        # A fresh container has sources, but no lists yet that tell their origin.
+        quietly private_apt apt-get update
+        print_debian_sources -c "$apt_folder/apt.conf" >"$sources"
+    fi
+    [[ -s $sources ]] || die "apt has no Debian source on this machine"
+    cat >>"$apt_folder/apt.conf" <<END
+Dir::Etc::SourceList "$sources";
+Dir::Etc::SourceParts "-";
+END
+    quietly private_apt apt-get update --error-on=any
+}
+
+# Prints the dependency of PACKAGE whose name matches PATTERN.
+dependency_of() {
+    local package=$1 pattern=$2
+    private_apt apt-cache depends "$package" | sed -n 's/^ *Depends: <\?\([^:>]*\).*/\1/p' |
+        grep -e "$pattern" || die "$package depends on nothing like $pattern"
+}
+
+# Downloads PACKAGE... and unpacks them in FOLDER.
+unpack_packages() {
+    local folder=$1 downloads archive
+    shift
+    downloads=$(mktemp -d -p "$apt_folder")
+    (cd "$downloads" && quietly private_apt apt-get download "$@")
+    for archive in "$downloads"/*.deb; do
+        dpkg-deb --extract "$archive" "$folder"
+    done
+}
+
+# Keeps the image and the one module that guests need, out of hundreds of megabytes.
+unpack_kernel() {
+    local folder=$1 image
+    image=$(dependency_of "linux-image-$kernel_flavour" '^linux-image-')
+    unpack_packages "$apt_folder/kernel" "$image"
+    mkdir "$folder/modules"
+    mv "$apt_folder"/kernel/boot/vmlinuz-* "$folder/vmlinuz"
+    find "$apt_folder/kernel" -name msr.ko -exec mv {} "$folder/modules" \;
+}
+
+# The build tools run on the host, and come from the same lists so that their version matches.
+unpack_kernel_headers() {
+    local folder=$1 headers common_headers tools
+    headers=$(dependency_of "linux-headers-$kernel_flavour" '^linux-headers-')
+    common_headers=$(dependency_of "$headers" '-common$')
+    tools=$(dependency_of "$headers" '^linux-kbuild-')
+    unpack_packages "$folder/headers" "$headers" "$common_headers" "$tools:$host_arch"
+    # Debian's Makefile includes the common one by its installed path.
+    echo "include $folder/headers/usr/src/$common_headers/Makefile" \
+        >"$folder/headers/usr/src/$headers/Makefile"
+    ln -s "headers/usr/src/$headers" "$folder/kbuild"
+}
+
+fetch_packages() {
+    local folder=$1 apt_folder=$1/apt host_arch
+    require_programs apt-get dpkg-deb
+    host_arch=$(dpkg --print-architecture)
+    echo "guest: downloading Debian's $arch kernel and libraries" >&2
+    write_apt_configuration
+    update_package_lists
+    unpack_packages "$folder/sysroot" "${GUEST_PACKAGES[@]}"
+    unpack_kernel "$folder"
+    unpack_kernel_headers "$folder"
+    rm -rf "$apt_folder"
+}
+
+# The folder's name covers its own path, which the headers' Makefile holds.
+prepare_packages() {
+    package_folder=$state_folder/debian-$(digest <<<"$state_folder ${GUEST_PACKAGES[*]}")
+    sysroot=$package_folder/sysroot
+    kernel_image=$package_folder/vmlinuz
+    build_once "$package_folder" fetch_packages
+}
