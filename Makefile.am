@@ -1,0 +1,59 @@
+ACLOCAL_AMFLAGS = -I m4
+AM_DISTCHECK_CONFIGURE_FLAGS = --with-papi-src=$(PAPI_SRCDIR) --with-libpfm=$(PFM_ORIGIN)
+
+# No config.h, and none of Autoconf's PACKAGE_ macros: PAPI's headers bring their own.
+DEFS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+	-DPMUD_VERSION=\"$(PACKAGE_VERSION)\" -DPMUD_DEFAULT_ROUTE=\"$(DEFAULT_ROUTE)\"
+common_cppflags = -I$(top_srcdir) $(PFM_CFLAGS)
+common_cflags = -std=gnu11 -fPIC -fvisibility=hidden -pthread $(WARNING_CFLAGS)
+library_cflags = $(common_cflags) $(STRICT_CFLAGS) $(LTO_CFLAGS)
+
+# For programs. They link the libraries' machine code, which is quick and lets --wrap work.
+AM_CPPFLAGS = $(common_cppflags) -isystem $(papi_prefix)/include
+AM_CFLAGS = $(common_cflags) $(NO_LTO_CFLAGS)
+AM_CCASFLAGS = -fPIC -Wa,--noexecstack
+PMUD_LIBS = libpmud.a $(PFM_LIBS)
+PAPI_LIBS = $(papi_prefix)/lib/libpapi.so $(UNINSTALLED_RUNPATH)
+PAPI_STATIC_LIBS = $(papi_prefix)/lib/libpapi.a $(PFM_LIBS) -ldl
+
+ARFLAGS = cr
+noinst_LIBRARIES = libpmud.a libcomponent.a
+
+libpmud_a_SOURCES =
+libpmud_a_CPPFLAGS = $(common_cppflags)
+libpmud_a_CFLAGS = $(library_cflags)
+
+libcomponent_a_SOURCES =
+libcomponent_a_CPPFLAGS = $(common_cppflags) -isystem $(papi_tree) @$(papi_defines)
+libcomponent_a_CFLAGS = $(library_cflags)
+
+check_LIBRARIES =
+check_PROGRAMS =
+noinst_PROGRAMS =
+CLEANFILES =
+EXTRA_DIST = .clang-format .clang-tidy LICENSE setup components/pmudirect/Rules.pmudirect \
+	build-aux/common.sh build-aux/packages.sh build-aux/papi-source.sh build-aux/build.sh \
+	build-aux/lint
+
+include build-aux/papi.am
+include src/local.mk
+include events/local.mk
+include components/local.mk
+include ctests/local.mk
+include ctests/lab/local.mk
+include examples/local.mk
+
+# $(call record,TEXT) writes the target only when TEXT is new, so that it can stand for a setting.
+record = $(MKDIR_P) $(@D) && printf '%s\n' '$(subst ','\'',$1)' >$@.new && \
+	if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+compiler-flags: Makefile
+	@$(call record,$(COMPILE) $(library_cflags))
+CLEANFILES += compiler-flags
+
+program_objects = $(patsubst %.c,%.o,$(filter %.c,$(SOURCES)))
+$(libpmud_a_OBJECTS) $(libcomponent_a_OBJECTS) $(program_objects): compiler-flags papi/prepared
+
+# Tells the scripts a variable's value, one word a line: make -s print-SOURCES
+print-%:
+	@printf '%s\n' $($*)

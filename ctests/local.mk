@@ -1,0 +1,29 @@
+## A test is one C file, listed in check_PROGRAMS:
+##
+##   check_PROGRAMS += ctests/unit/names          links libpmud.a
+##   check_PROGRAMS += ctests/papi/presets        links libpapi, with one more line:
+##   ctests_papi_presets_LDADD = $(PAPI_LDADD)    or $(PAPI_STATIC_LDADD), which allows --wrap
+##
+## Programs in other folders are built but not run: scripts and guests use them.
+
+check_LIBRARIES += ctests/libharness.a
+ctests_libharness_a_SOURCES = ctests/harness.c ctests/harness.h
+
+UNIT_LDADD = ctests/libharness.a $(PMUD_LIBS)
+PAPI_LDADD = ctests/libharness.a $(PAPI_LIBS)
+PAPI_STATIC_LDADD = ctests/libharness.a $(PAPI_STATIC_LIBS)
+LDADD = $(UNIT_LDADD)
+
+host_scripts = $(sort $(wildcard $(abs_srcdir)/ctests/host/*.sh))
+HOST_TESTS = $(abspath $(filter ctests/unit/% ctests/papi/%,$(check_PROGRAMS))) $(host_scripts)
+
+EXTRA_DIST += ctests/run \
+	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/ctests/host/*.sh $(srcdir)/ctests/guest/*.sh))
+
+.PHONY: check-programs
+check-programs: all
+	@$(MAKE) $(AM_MAKEFLAGS) $(check_LIBRARIES) $(check_PROGRAMS)
+
+check-local: $(check_PROGRAMS)
+	@PMUDIRECT_BUILD=$(abs_builddir) BUILDDIR=$(abs_builddir) STAGE=$(abs_builddir)/$(papi_prefix) \
+		$(srcdir)/ctests/run $(HOST_TESTS)

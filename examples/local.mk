@@ -1,0 +1,2 @@
+noinst_PROGRAMS += examples/matmul
+examples_matmul_LDADD = $(PAPI_LIBS)
