@@ -1,0 +1,240 @@
+/* One row for each chip: how to recognise it, its tables and its limits. */
+#include "events/table.h"
+#include "events/tables.h"
+
+#include <limits.h>
+
+#define FIRST_COUNTERS(n) (PMUD_BIT(n) - 1)
+#define CYCLE_COUNTER PMUD_BIT(PMUD_CYCLE_COUNTER)
+#define FIXED_COUNTERS(n) (FIRST_COUNTERS(n) << PMUD_FIRST_FIXED_COUNTER)
+#define MODEL(n) PMUD_BIT(n)
+
+/* Both factors are generous estimates, allowing for overclocking and for occupancy events. */
+#define RATE(gigahertz, per_cycle) ((gigahertz) * (per_cycle))
+
+#define MIDR_IMPLEMENTER_AND_PART 0xff00fff0
+#define MIDR_XSCALE_GENERATION 0xffffe000
+
+static const struct pmud_code_range cortex_a53_codes[] = {
+    {0x00, 0x1a}, {0x1d, 0x1e}, {0x60, 0x61}, {0x7a, 0x7a}, {0x86, 0x87}, {0xc2, 0xc2}, {0, 0},
+};
+
+static const struct pmud_code_range cortex_r82_codes[] = {
+    {0x00, 0x15}, {0x19, 0x26}, {0x2d, 0x2d}, {0x2f, 0x2f}, {0x36, 0x45}, {0x50, 0x50},
+    {0x60, 0x61}, {0x66, 0x67}, {0x70, 0x76}, {0x78, 0x7a}, {0x82, 0x82}, {0x86, 0x87},
+    {0x8a, 0x8a}, {0x8e, 0x8f}, {0xc1, 0xc5}, {0, 0},
+};
+
+/* PMCEID covers no other codes, and one that a core lacks would silently count nothing. */
+static const struct pmud_code_range pmceid_codes[] = {{0x00, 0x3f}, {0x4000, 0x403f}, {0, 0}};
+
+static const struct pmud_code_range armv7_common_codes[] = {{0x00, 0x1d}, {0, 0}};
+
+static const char xscale_no_direct[] =
+    "user mode can never reach XScale's counters in coprocessor 14";
+static const char winchip_no_perf[] = "the kernel has no perf_event driver for the WinChip";
+
+const struct pmud_chip pmud_chips[] = {
+    {
+        .name = "cortex_a53",
+        .title = "Arm Cortex-A53",
+        .interface = PMUD_INTERFACE_PMUV3,
+        .midr = 0x4100d030,
+        .midr_mask = MIDR_IMPLEMENTER_AND_PART,
+        .tables = {&pmud_cortex_a53_table, &pmud_pmuv3_table},
+        .implemented = cortex_a53_codes,
+        .presets = pmud_arm_presets,
+        .counters = FIRST_COUNTERS(6) | CYCLE_COUNTER,
+        .width = 32,
+        .max_events_per_ns = RATE(3, 4),
+    },
+    {
+        .name = "cortex_r82",
+        .title = "Arm Cortex-R82",
+        .interface = PMUD_INTERFACE_PMUV3,
+        .midr = 0x4100d150,
+        .midr_mask = MIDR_IMPLEMENTER_AND_PART,
+        .tables = {&pmud_cortex_r82_table, &pmud_pmuv3_table},
+        .implemented = cortex_r82_codes,
+        .presets = pmud_arm_presets,
+        .counters = FIRST_COUNTERS(6) | CYCLE_COUNTER,
+        .width = 32,
+        .max_events_per_ns = RATE(3, 8),
+    },
+    {
+        .name = "cortex_a7",
+        .title = "Arm Cortex-A7",
+        .interface = PMUD_INTERFACE_ARMV7,
+        .midr = 0x4100c070,
+        .midr_mask = MIDR_IMPLEMENTER_AND_PART,
+        .tables = {&pmud_cortex_a7_table},
+        .presets = pmud_arm_presets,
+        .counters = FIRST_COUNTERS(4) | CYCLE_COUNTER,
+        .width = 32,
+        .max_events_per_ns = RATE(3, 4),
+        .perf_cycle_code = 0xff,
+    },
+    {
+        .name = "xscale_v1",
+        .title = "Intel XScale, first generation",
+        .interface = PMUD_INTERFACE_XSCALE,
+        .midr = 0x69052000,
+        .midr_mask = MIDR_XSCALE_GENERATION,
+        .tables = {&pmud_xscale_table},
+        .presets = pmud_xscale_presets,
+        .counters = FIRST_COUNTERS(2) | CYCLE_COUNTER,
+        .width = 32,
+        .max_events_per_ns = RATE(1, 2),
+        .no_privilege_filter = true,
+        .perf_cycle_code = 0xfe,
+        .no_direct = xscale_no_direct,
+    },
+    {
+        .name = "xscale_v2",
+        .title = "Intel XScale, second generation",
+        .interface = PMUD_INTERFACE_XSCALE,
+        .midr = 0x69054000,
+        .midr_mask = MIDR_XSCALE_GENERATION,
+        .tables = {&pmud_xscale_table},
+        .presets = pmud_xscale_presets,
+        .counters = FIRST_COUNTERS(4) | CYCLE_COUNTER,
+        .width = 32,
+        .max_events_per_ns = RATE(1, 2),
+        .no_privilege_filter = true,
+        .perf_cycle_code = 0xfe,
+        .no_direct = xscale_no_direct,
+    },
+    {
+        .name = "pentium_m",
+        .title = "Intel Pentium M",
+        .interface = PMUD_INTERFACE_P6,
+        .vendor = "GenuineIntel",
+        .first_family = 6,
+        .last_family = 6,
+        .models = MODEL(9) | MODEL(13),
+        .tables = {&pmud_pentium_m_table, &pmud_p6_table},
+        .presets = pmud_p6_presets,
+        .counters = FIRST_COUNTERS(2),
+        .width = 40,
+        .max_events_per_ns = RATE(5, 8),
+    },
+    {
+        .name = "p6",
+        .title = "Intel Pentium Pro, II and III",
+        .interface = PMUD_INTERFACE_P6,
+        .vendor = "GenuineIntel",
+        .first_family = 6,
+        .last_family = 6,
+        .models =
+            MODEL(1) | MODEL(3) | MODEL(5) | MODEL(6) | MODEL(7) | MODEL(8) | MODEL(10) | MODEL(11),
+        .tables = {&pmud_p6_table},
+        .presets = pmud_p6_presets,
+        .counters = FIRST_COUNTERS(2),
+        .width = 40,
+        .max_events_per_ns = RATE(3, 8),
+    },
+    {
+        .name = "winchip_c6",
+        .title = "Centaur WinChip C6",
+        .interface = PMUD_INTERFACE_WINCHIP,
+        .vendor = "CentaurHauls",
+        .first_family = 5,
+        .last_family = 5,
+        .models = MODEL(4),
+        .tables = {&pmud_winchip_c6_table},
+        .presets = pmud_winchip_c6_presets,
+        .counters = FIRST_COUNTERS(2),
+        .width = 40,
+        .max_events_per_ns = RATE(1, 2),
+        .no_privilege_filter = true,
+        .no_perf = winchip_no_perf,
+    },
+    {
+        .name = "winchip_2",
+        .title = "Centaur WinChip 2 and 3",
+        .interface = PMUD_INTERFACE_WINCHIP,
+        .vendor = "CentaurHauls",
+        .first_family = 5,
+        .last_family = 5,
+        .models = MODEL(8) | MODEL(9),
+        .tables = {&pmud_winchip_2_table},
+        .presets = pmud_winchip_2_presets,
+        .counters = FIRST_COUNTERS(2),
+        .width = 40,
+        .max_events_per_ns = RATE(1, 2),
+        .no_privilege_filter = true,
+        .no_perf = winchip_no_perf,
+    },
+    {
+        .name = "via_c3",
+        .title = "VIA C3",
+        .interface = PMUD_INTERFACE_VIA_C3,
+        .vendor = "CentaurHauls",
+        .first_family = 6,
+        .last_family = 6,
+        .models = MODEL(6) | MODEL(7) | MODEL(8) | MODEL(9),
+        .tables = {&pmud_via_c3_table},
+        .presets = pmud_via_c3_presets,
+        .counters = PMUD_BIT(1), /* counter 0 is the time stamp counter */
+        .width = 32,
+        .max_events_per_ns = RATE(2, 1),
+        .no_privilege_filter = true,
+        .no_perf = "the kernel has no perf_event driver for the VIA C3",
+    },
+    {
+        .name = "intel_arch",
+        .title = "Intel architectural performance monitoring",
+        .interface = PMUD_INTERFACE_INTEL,
+        .vendor = "GenuineIntel",
+        /* Family 15, the Pentium 4, drops out for lack of CPUID leaf 0xa. */
+        .first_family = 6,
+        .last_family = UINT_MAX,
+        .tables = {&pmud_intel_arch_table},
+        .presets = pmud_intel_arch_presets,
+        .architectural = true,
+        .counters = FIRST_COUNTERS(4) | FIXED_COUNTERS(3),
+        .width = 48,
+        .max_events_per_ns = RATE(10, 96),
+    },
+    {
+        .name = "amd_zen",
+        .title = "AMD Zen",
+        .interface = PMUD_INTERFACE_ZEN,
+        .vendor = "AuthenticAMD",
+        .first_family = 0x17,
+        .last_family = UINT_MAX,
+        .tables = {&pmud_amd_zen_table},
+        .presets = pmud_amd_zen_presets,
+        .architectural = true,
+        .counters = FIRST_COUNTERS(6),
+        .width = 48,
+        .max_events_per_ns = RATE(8, 128),
+    },
+    /* Both match any MIDR: the CPU's architecture version decides between them. */
+    {
+        .name = "pmuv3",
+        .title = "Arm PMUv3",
+        .interface = PMUD_INTERFACE_PMUV3,
+        .tables = {&pmud_pmuv3_table},
+        .implemented = pmceid_codes,
+        .presets = pmud_arm_presets,
+        .architectural = true,
+        .counters = FIRST_COUNTERS(6) | CYCLE_COUNTER,
+        .width = 32,
+        .max_events_per_ns = RATE(5, 32),
+    },
+    {
+        .name = "armv7",
+        .title = "ARMv7 common events",
+        .interface = PMUD_INTERFACE_ARMV7,
+        .tables = {&pmud_pmuv3_table},
+        .implemented = armv7_common_codes,
+        .presets = pmud_arm_presets,
+        .architectural = true,
+        .counters = FIRST_COUNTERS(4) | CYCLE_COUNTER,
+        .width = 32,
+        .max_events_per_ns = RATE(4, 8),
+        .perf_cycle_code = 0xff,
+    },
+    {0},
+};

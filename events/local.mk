@@ -1,0 +1,17 @@
+libpmud_a_SOURCES += \
+	events/amd_zen.c \
+	events/chips.c \
+	events/cortex_a53.c \
+	events/cortex_a7.c \
+	events/cortex_r82.c \
+	events/generic.c \
+	events/intel_arch.c \
+	events/p6.c \
+	events/pentium_m.c \
+	events/pmuv3.c \
+	events/table.h \
+	events/tables.h \
+	events/via_c3.c \
+	events/winchip_2.c \
+	events/winchip_c6.c \
+	events/xscale.c
