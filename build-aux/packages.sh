@@ -35,7 +35,8 @@ build_packages() {
 
 check_packages() {
     echo clang-format clang-tidy shellcheck papi-tools libpapi-dev
-    # For clang-tidy on the x86 files.
+    # For clang-tidy on the files of architectures that are not built.
+    echo libc6-dev-armhf-cross
     [[ $(uname -m) == x86_64 ]] || echo libc6-dev-amd64-cross
     "${source_root:?}/ctests/lab/guest" --packages
 }
