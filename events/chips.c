@@ -221,7 +221,7 @@ const struct pmud_chip pmud_chips[] = {
         .architectural = true,
         .counters = FIRST_COUNTERS(6) | CYCLE_COUNTER,
         .width = 32,
-        .max_events_per_ns = RATE(5, 32),
+        .max_events_per_ns = RATE(5, 10),
     },
     {
         .name = "armv7",

@@ -1,0 +1,28 @@
+/* The few instructions that differ by architecture. The build picks one file for each group. */
+#ifndef PMUD_ARCH_ARCH_H
+#define PMUD_ARCH_ARCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct pmud_cpuid {
+    uint32_t eax, ebx, ecx, edx;
+};
+
+/* False, with zeros, where the CPU is no x86 or lacks the leaf. */
+bool pmud_cpuid(uint32_t leaf, struct pmud_cpuid *result);
+uint64_t pmud_rdpmc(uint32_t index);
+
+/* A steady clock that needs no system call. */
+uint64_t pmud_ticks(void);
+uint64_t pmud_ticks_per_second(void);
+/* Whether the ticks are those of Arm's generic timer, which assembly can read by itself. */
+bool pmud_ticks_are_a_register(void);
+
+/* Tells living threads apart in one instruction. */
+static inline void *pmud_thread_pointer(void)
+{
+    return __builtin_thread_pointer();
+}
+
+#endif

@@ -1,0 +1,24 @@
+/* The small text files of /proc and /sys. */
+#ifndef PMUD_BASE_FILES_H
+#define PMUD_BASE_FILES_H
+
+#include <stddef.h>
+
+#include "src/base/status.h"
+
+/* Reads up to size - 1 bytes, without the final newline. */
+PMUD_PRINTF(3, 4) bool pmud_read_text(char *text, size_t size, const char *path_format, ...);
+
+/* The file's number, or `absent`. */
+long pmud_read_number(const char *path, long absent);
+
+/* The value in the next "key: value" line with that key, or NULL. */
+const char *pmud_find_field(const char *text, const char *key);
+
+/* Whether a list such as "0-3,8" holds the CPU. */
+bool pmud_cpu_list_has(const char *list, int cpu);
+
+/* Closes the descriptor if it is open, and marks it closed. */
+void pmud_close(int *descriptor);
+
+#endif

@@ -1,0 +1,64 @@
+/* The one error convention: a status, and a sentence that names the cause and the fix. */
+#ifndef PMUD_BASE_STATUS_H
+#define PMUD_BASE_STATUS_H
+
+#include <stdbool.h>
+
+enum pmud_status {
+    PMUD_OK,
+    PMUD_BAD_SETTING,
+    PMUD_BAD_ARGUMENT,
+    PMUD_UNKNOWN_EVENT,
+    PMUD_BAD_MODIFIER,
+    PMUD_ABSENT_EVENT,
+    PMUD_NO_PMU,
+    PMUD_NOT_COUNTING,
+    PMUD_NO_DRIVER,
+    PMUD_NO_MSR_MODULE,
+    PMUD_PARANOID,
+    PMUD_SECCOMP,
+    PMUD_FILE_MODE,
+    PMUD_CAPABILITY,
+    PMUD_LOCKDOWN,
+    PMUD_ALLOW_LIST,
+    PMUD_NOT_GRANTED,
+    PMUD_DENIED,
+    PMUD_NOT_PINNED,
+    PMUD_NO_COUNTER,
+    PMUD_BUSY,
+    PMUD_WATCHDOG,
+    PMUD_NO_USER_READS,
+    PMUD_UNSUPPORTED,
+    PMUD_NO_MEMORY,
+    PMUD_NO_DESCRIPTOR,
+    PMUD_SYSTEM,
+    PMUD_LOST,
+};
+
+/* Stands between the cause and the fix in a reason's text. */
+#define PMUD_FIX "; fix: "
+
+struct pmud_reason {
+    enum pmud_status status;
+    char text[500];
+};
+
+#define PMUD_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#define PMUD_COLD __attribute__((cold, noinline))
+
+/* Records why this thread's call fails. The arguments may quote the previous reason. */
+PMUD_COLD PMUD_PRINTF(2, 3) void pmud_record_refusal(enum pmud_status status, const char *format,
+                                                     ...);
+const struct pmud_reason *pmud_last_refusal(void);
+
+/* A macro, so that compilers and analysers see which status comes back. */
+#define pmud_refuse(status, ...) (pmud_record_refusal(status, __VA_ARGS__), status)
+
+/* Refuses with errno's text after `what`, and leaves errno as it is. */
+enum pmud_status pmud_refuse_errno(const char *what);
+
+/* A reason found once, as by a probe, is kept and repeated to each caller that meets it. */
+enum pmud_status pmud_keep_reason(struct pmud_reason *kept, enum pmud_status status);
+enum pmud_status pmud_repeat_reason(const struct pmud_reason *kept);
+
+#endif

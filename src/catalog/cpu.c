@@ -1,0 +1,81 @@
+#include "src/catalog/cpu.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "src/catalog/identify.h"
+
+#define SECOND_COMMON_RANGE 0x4000
+
+static const struct pmud_chip other_chip = {
+    .name = "other",
+    .title = "a CPU that pmudirect has no table for",
+    .interface = PMUD_INTERFACE_OTHER,
+    .architectural = true,
+    .no_direct = "pmudirect has no driver for this CPU's counter registers",
+};
+
+void pmud_cpu_of_chip(struct pmud_cpu *cpu, const struct pmud_chip *chip)
+{
+    *cpu = (struct pmud_cpu){
+        .chip = chip,
+        .counters = chip->counters,
+        .width = chip->width,
+        .fixed_width = chip->width,
+        .no_privilege_filter = chip->no_privilege_filter,
+        .global_control = chip->interface == PMUD_INTERFACE_INTEL,
+    };
+    snprintf(cpu->title, sizeof cpu->title, "%s", chip->title);
+}
+
+void pmud_cpu_identify(struct pmud_cpu *cpu)
+{
+    pmud_cpu_of_chip(cpu, &other_chip);
+    if (!pmud_identify_x86(cpu))
+        pmud_identify_arm(cpu);
+}
+
+const struct pmud_chip *pmud_chip_named(const char *name)
+{
+    for (const struct pmud_chip *chip = pmud_chips; chip->name != NULL; chip++)
+        if (strcasecmp(chip->name, name) == 0)
+            return chip;
+    return NULL;
+}
+
+bool pmud_cpu_is_arm(const struct pmud_cpu *cpu)
+{
+    return cpu->chip->interface == PMUD_INTERFACE_PMUV3 ||
+           cpu->chip->interface == PMUD_INTERFACE_ARMV7;
+}
+
+bool pmud_code_is_common(uint64_t code)
+{
+    return (code & ~(uint64_t)SECOND_COMMON_RANGE) < 64;
+}
+
+void pmud_common_events_add(struct pmud_common_events *events, uint64_t code)
+{
+    events->known = true;
+    if (pmud_code_is_common(code))
+        *(code & SECOND_COMMON_RANGE ? &events->from_0x4000 : &events->from_0x0000) |=
+            PMUD_BIT(code % 64);
+}
+
+void pmud_common_events_intersect(struct pmud_common_events *events,
+                                  const struct pmud_common_events *other)
+{
+    if (!events->known) {
+        *events = *other;
+    } else if (other->known) {
+        events->from_0x0000 &= other->from_0x0000;
+        events->from_0x4000 &= other->from_0x4000;
+    }
+}
+
+bool pmud_common_events_have(const struct pmud_common_events *events, uint64_t code)
+{
+    const uint64_t range = code & SECOND_COMMON_RANGE ? events->from_0x4000 : events->from_0x0000;
+
+    return pmud_code_is_common(code) && (range & PMUD_BIT(code % 64)) != 0;
+}

@@ -1,0 +1,48 @@
+/* Which chip this is, and what its counters are like. */
+#ifndef PMUD_CATALOG_CPU_H
+#define PMUD_CATALOG_CPU_H
+
+#include "events/table.h"
+
+#define PMUD_PROGRAMMABLE_COUNTERS (PMUD_BIT(PMUD_CYCLE_COUNTER) - 1)
+
+/* Arm's common events: the only ones that a PMU can be asked about. */
+struct pmud_common_events {
+    bool known;
+    uint64_t from_0x0000, from_0x4000;
+};
+
+struct pmud_cpu {
+    const struct pmud_chip *chip; /* never NULL */
+    char title[96];
+    bool hybrid;      /* has cores of more than one kind */
+    bool virtualised; /* known to run under a hypervisor */
+    bool pmu_hidden;  /* the hypervisor or the firmware describes no PMU */
+
+    uint64_t counters;
+    unsigned width, fixed_width;
+    bool no_privilege_filter;
+
+    struct pmud_common_events common;
+    uint32_t absent_architectural_events; /* Intel: bit n is row n of the chip's table */
+    bool global_control;                  /* x86: a second enable bit for each counter */
+    bool rdpmc_erratum;
+};
+
+void pmud_cpu_identify(struct pmud_cpu *cpu);
+
+/* A typical chip of that row, for encoding on any host. */
+void pmud_cpu_of_chip(struct pmud_cpu *cpu, const struct pmud_chip *chip);
+
+const struct pmud_chip *pmud_chip_named(const char *name);
+
+/* Whether events are numbered as in Arm's architecture. */
+bool pmud_cpu_is_arm(const struct pmud_cpu *cpu);
+
+void pmud_common_events_add(struct pmud_common_events *events, uint64_t code);
+void pmud_common_events_intersect(struct pmud_common_events *events,
+                                  const struct pmud_common_events *other);
+bool pmud_code_is_common(uint64_t code);
+bool pmud_common_events_have(const struct pmud_common_events *events, uint64_t code);
+
+#endif

@@ -1,0 +1,94 @@
+#include "src/catalog/identify.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "src/base/files.h"
+
+#define IMPLEMENTER_SHIFT 24
+#define PART_SHIFT 4
+
+struct cores {
+    unsigned count;
+    uint32_t first_midr; /* implementer and part alone */
+    unsigned long architecture;
+    bool mixed;
+};
+
+static void note_core(struct cores *cores, uint32_t midr)
+{
+    if (cores->count++ == 0)
+        cores->first_midr = midr;
+    else if (midr != cores->first_midr)
+        cores->mixed = true;
+}
+
+static struct cores read_cores(void)
+{
+    struct cores cores = {0};
+    FILE *cpuinfo = fopen("/proc/cpuinfo", "re");
+    unsigned long implementer = 0;
+    char line[256];
+
+    if (cpuinfo == NULL)
+        return cores;
+    while (fgets(line, sizeof line, cpuinfo) != NULL) {
+        const char *value = pmud_find_field(line, "CPU implementer");
+
+        if (value != NULL)
+            implementer = strtoul(value, NULL, 16);
+        value = pmud_find_field(line, "CPU architecture");
+        if (value != NULL)
+            cores.architecture = strtoul(value, NULL, 10);
+        value = pmud_find_field(line, "CPU part");
+        if (value != NULL)
+            note_core(&cores, (uint32_t)(implementer << IMPLEMENTER_SHIFT | strtoul(value, NULL, 16)
+                                                                                << PART_SHIFT));
+    }
+    fclose(cpuinfo);
+    return cores;
+}
+
+static const struct pmud_chip *match_chip(const struct cores *cores)
+{
+    /* Mixed cores have only the architecture in common. */
+    for (const struct pmud_chip *chip = pmud_chips; chip->name != NULL && !cores->mixed; chip++)
+        if (chip->midr_mask != 0 && (cores->first_midr & chip->midr_mask) == chip->midr)
+            return chip;
+    if (cores->architecture < 7)
+        return NULL;
+    return pmud_chip_named(cores->architecture == 7 ? "armv7" : "pmuv3");
+}
+
+/* The device tree or ACPI gives the kernel a device for the PMU, driver or no driver. */
+static bool firmware_describes_pmu(void)
+{
+    static const char *const devices[] = {
+        "/sys/bus/platform/devices/pmu",
+        "/sys/bus/platform/devices/arm-pmu",
+        "/sys/bus/platform/devices/armv8-pmu",
+        "/sys/firmware/devicetree/base/pmu",
+    };
+
+    for (size_t i = 0; i < sizeof devices / sizeof *devices; i++)
+        if (access(devices[i], F_OK) == 0)
+            return true;
+    return false;
+}
+
+bool pmud_identify_arm(struct pmud_cpu *cpu)
+{
+    const struct cores cores = read_cores();
+    const struct pmud_chip *chip = cores.count > 0 ? match_chip(&cores) : NULL;
+
+    if (chip == NULL)
+        return false;
+    pmud_cpu_of_chip(cpu, chip);
+    cpu->hybrid = cores.mixed;
+    cpu->pmu_hidden = pmud_cpu_is_arm(cpu) && !firmware_describes_pmu();
+    snprintf(cpu->title, sizeof cpu->title, "%s (implementer 0x%02x, part 0x%03x%s)", chip->title,
+             cores.first_midr >> IMPLEMENTER_SHIFT, cores.first_midr >> PART_SHIFT & 0xfff,
+             cores.mixed ? " and others" : "");
+    return true;
+}

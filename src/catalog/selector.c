@@ -1,0 +1,123 @@
+#include "src/catalog/selector.h"
+
+#include <stddef.h>
+
+/* Event, unit mask, edge, invert and threshold: never the pin, interrupt or enable bits. */
+#define X86_SELECTOR_BITS UINT64_C(0xff84ffff)
+#define ZEN_HIGH_EVENT_BITS UINT64_C(0xf00000000)
+#define ZEN_FLOPS 0x003
+
+#define INTEL_INSTRUCTIONS 0xc0
+#define INTEL_CYCLES 0x3c
+#define INTEL_REFERENCE_CYCLES 0x300
+#define INTEL_PRECISE_INSTRUCTIONS 0x1c0
+#define FIXED_COUNTER(n) PMUD_BIT(PMUD_FIRST_FIXED_COUNTER + (n))
+/* From Ice Lake on, counters 4 to 7 lack many events, and libpfm4 does not say which. */
+#define INTEL_COMMON_COUNTERS 0xf
+
+/* Events that some Intel core ties to one counter, or to a further MSR (offcore response, load
+ * latency, front end). Only the kernel knows which core does; source: Linux's constraint lists. */
+static const uint8_t intel_perf_only_events[] = {0x10, 0x11, 0x12, 0x13, 0x14, 0x18, 0x19, 0x2a,
+                                                 0x2b, 0x48, 0x60, 0xa1, 0xa3, 0xa4, 0xb3, 0xb7,
+                                                 0xbb, 0xc6, 0xc9, 0xcb, 0xcd, 0xce};
+/* Nehalem and Westmere count these on the first two counters alone. */
+static const uint8_t intel_low_counter_events[] = {0x40, 0x41, 0x42, 0x43, 0x4e, 0x51, 0x63};
+
+static bool is_among(uint8_t code, const uint8_t *codes, size_t count)
+{
+    while (count > 0 && codes[count - 1] != code)
+        count--;
+    return count > 0;
+}
+
+bool pmud_has_x86_selectors(const struct pmud_cpu *cpu)
+{
+    const enum pmud_interface interface = cpu->chip->interface;
+
+    return interface == PMUD_INTERFACE_P6 || interface == PMUD_INTERFACE_INTEL ||
+           interface == PMUD_INTERFACE_ZEN;
+}
+
+static uint64_t selector_bits(enum pmud_interface interface)
+{
+    switch (interface) {
+    case PMUD_INTERFACE_PMUV3:
+        return 0xffff;
+    case PMUD_INTERFACE_VIA_C3:
+        return 0x1ff;
+    case PMUD_INTERFACE_P6:
+    case PMUD_INTERFACE_INTEL:
+        return X86_SELECTOR_BITS;
+    case PMUD_INTERFACE_ZEN:
+        return X86_SELECTOR_BITS | ZEN_HIGH_EVENT_BITS;
+    default:
+        return 0xff;
+    }
+}
+
+static void apply_intel_rules(struct pmud_event *event)
+{
+    const uint8_t code = (uint8_t)event->selector;
+
+    if (event->selector == INTEL_REFERENCE_CYCLES) {
+        event->counters = FIXED_COUNTER(2);
+    } else if (code == 0) {
+        /* The kernel's own numbers for fixed counters and top-down metrics. */
+        event->perf_only = event->perf.no_user_read = true;
+    } else if (is_among(code, intel_perf_only_events, sizeof intel_perf_only_events) ||
+               (uint16_t)event->selector == INTEL_PRECISE_INSTRUCTIONS) {
+        event->perf_only = true;
+    } else if (is_among(code, intel_low_counter_events, sizeof intel_low_counter_events)) {
+        event->counters = 0x3;
+    } else if (code != INTEL_INSTRUCTIONS && code != INTEL_CYCLES) {
+        event->counters = INTEL_COMMON_COUNTERS;
+    }
+}
+
+/* A raw code or one of libpfm4's is bound as the rows with its event code are. */
+static uint64_t documented_counters(const struct pmud_chip *chip, uint64_t code)
+{
+    uint64_t counters = 0;
+
+    for (unsigned i = 0; i < PMUD_CHIP_TABLES && chip->tables[i] != NULL; i++)
+        for (const struct pmud_event_row *row = chip->tables[i]->rows; row->name != NULL; row++)
+            if (row->code == code)
+                counters |= row->counters;
+    return counters;
+}
+
+void pmud_apply_selector_rules(const struct pmud_cpu *cpu, struct pmud_event *event)
+{
+    if ((event->selector & ~selector_bits(cpu->chip->interface)) != 0)
+        event->perf_only = true;
+    if (cpu->chip->interface == PMUD_INTERFACE_INTEL)
+        apply_intel_rules(event);
+    else
+        event->counters = documented_counters(
+            cpu->chip, pmud_has_x86_selectors(cpu) ? event->selector & 0xff : event->selector);
+}
+
+uint64_t pmud_counters_for(const struct pmud_cpu *cpu, const struct pmud_event *event)
+{
+    uint64_t counters = event->counters != 0 ? event->counters : PMUD_PROGRAMMABLE_COUNTERS;
+
+    if (pmud_cpu_is_arm(cpu) && event->selector == PMUD_ARM_CYCLES)
+        counters |= PMUD_BIT(PMUD_CYCLE_COUNTER);
+    if (cpu->chip->interface == PMUD_INTERFACE_INTEL) {
+        /* A fixed counter has no edge, invert or threshold bits. */
+        if (event->selector == INTEL_INSTRUCTIONS)
+            counters |= FIXED_COUNTER(0);
+        else if (event->selector == INTEL_CYCLES)
+            counters |= FIXED_COUNTER(1);
+        else if (event->selector != INTEL_REFERENCE_CYCLES)
+            counters &= PMUD_PROGRAMMABLE_COUNTERS;
+    }
+    return counters & cpu->counters;
+}
+
+bool pmud_event_is_paired(const struct pmud_cpu *cpu, const struct pmud_event *event)
+{
+    /* It can add more in a cycle than one counter carries, so the next one merges with it. */
+    return cpu->chip->interface == PMUD_INTERFACE_ZEN &&
+           (event->selector & (ZEN_HIGH_EVENT_BITS | 0xff)) == ZEN_FLOPS;
+}

@@ -1,0 +1,259 @@
+#include "src/catalog/tables.h"
+
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/catalog/selector.h"
+
+#define LEVEL_MODIFIERS 2
+
+static const struct pmud_modifier modifiers[] = {
+    {.name = "u", .description = "count in user mode"},
+    {.name = "k", .description = "count in kernel mode"},
+    {.name = "e", .description = "count each start of the condition", .shift = 18, .most = 1},
+    {.name = "i", .description = "invert the threshold test", .shift = 23, .most = 1},
+    {.name = "c", .description = "count cycles with at least N events", .shift = 24, .most = 255},
+};
+
+const struct pmud_modifier *pmud_table_modifier(const struct pmud_cpu *cpu, unsigned index)
+{
+    const size_t count =
+        pmud_has_x86_selectors(cpu) ? sizeof modifiers / sizeof *modifiers : LEVEL_MODIFIERS;
+
+    return index < count && !cpu->no_privilege_filter ? &modifiers[index] : NULL;
+}
+
+static const struct pmud_event_row *find_in_table(const struct pmud_table *table, const char *name)
+{
+    if (table->prefix != NULL && strncasecmp(name, table->prefix, strlen(table->prefix)) == 0)
+        name += strlen(table->prefix);
+    for (const struct pmud_event_row *row = table->rows; row->name != NULL; row++)
+        if (strcasecmp(name, row->name) == 0 ||
+            (row->alias != NULL && strcasecmp(name, row->alias) == 0))
+            return row;
+    return NULL;
+}
+
+const struct pmud_event_row *pmud_find_row(const struct pmud_chip *chip, const char *name)
+{
+    const struct pmud_event_row *row = NULL;
+
+    for (unsigned i = 0; i < PMUD_CHIP_TABLES && chip->tables[i] != NULL && row == NULL; i++)
+        row = find_in_table(chip->tables[i], name);
+    return row;
+}
+
+const struct pmud_table *pmud_table_of_row(const struct pmud_chip *chip,
+                                           const struct pmud_event_row *row)
+{
+    for (const struct pmud_event_row *own = chip->tables[0]->rows; own->name != NULL; own++)
+        if (own == row)
+            return chip->tables[0];
+    return chip->tables[1];
+}
+
+const struct pmud_event_row *pmud_next_row(const struct pmud_chip *chip,
+                                           const struct pmud_event_row *row)
+{
+    const struct pmud_table *own = chip->tables[0], *shared = chip->tables[1];
+
+    if (row == NULL)
+        return own != NULL ? own->rows : NULL;
+    if (pmud_table_of_row(chip, row++) == own) {
+        if (row->name != NULL)
+            return row;
+        if (shared == NULL)
+            return NULL;
+        row = shared->rows;
+    }
+    while (row->name != NULL && find_in_table(own, row->name) != NULL)
+        row++;
+    return row->name != NULL ? row : NULL;
+}
+
+const struct pmud_event_row *pmud_generic_row(const struct pmud_chip *chip,
+                                              enum pmud_generic generic)
+{
+    const struct pmud_event_row *row = pmud_next_row(chip, NULL);
+
+    while (row != NULL && row->generic != generic)
+        row = pmud_next_row(chip, row);
+    return row;
+}
+
+void pmud_adopt_raw_code(const struct pmud_cpu *cpu, struct pmud_event *event)
+{
+    const uint64_t config = event->perf.config;
+    const bool is_cycle_code = config != 0 && config == cpu->chip->perf_cycle_code;
+
+    event->has_selector = cpu->chip->interface != PMUD_INTERFACE_OTHER;
+    event->selector = is_cycle_code ? PMUD_ARM_CYCLES : config;
+    event->perf.config = event->selector;
+    pmud_apply_selector_rules(cpu, event);
+}
+
+static void encode_raw(const struct pmud_cpu *cpu, uint64_t code, struct pmud_event *event)
+{
+    *event = (struct pmud_event){
+        .kind = PMUD_HARDWARE,
+        .cpu = PMUD_ANY_CPU,
+        .perf = {.type = PERF_TYPE_RAW, .config = code},
+        .libpfm_index = PMUD_NOT_IN_LIBPFM,
+    };
+    pmud_adopt_raw_code(cpu, event);
+}
+
+void pmud_row_encode(const struct pmud_cpu *cpu, const struct pmud_event_row *row,
+                     struct pmud_event *event)
+{
+    encode_raw(cpu, row->code | (uint64_t)row->umask << 8, event);
+    event->row = row;
+    if (row->counters != 0)
+        event->counters = row->counters;
+}
+
+static bool parse_raw_code(const char *text, uint64_t *code)
+{
+    if (*text != 'r' && *text != 'R')
+        return false;
+    text += strncasecmp(text + 1, "0x", 2) == 0 ? 3 : 1;
+    const size_t digits = strspn(text, "0123456789abcdefABCDEF");
+    if (digits == 0 || digits > 16 || text[digits] != '\0')
+        return false;
+    *code = strtoull(text, NULL, 16);
+    return true;
+}
+
+static enum pmud_status apply_attribute(const struct pmud_cpu *cpu, const char *attribute,
+                                        struct pmud_event *event)
+{
+    const struct pmud_modifier *modifier;
+    unsigned long value;
+
+    if (pmud_attribute_value(attribute, "cpu", &value) && value <= INT32_MAX) {
+        event->cpu = (int)value;
+        return PMUD_OK;
+    }
+    for (unsigned i = LEVEL_MODIFIERS; (modifier = pmud_table_modifier(cpu, i)) != NULL; i++) {
+        if (!pmud_attribute_value(attribute, modifier->name, &value))
+            continue;
+        if (value > modifier->most)
+            return pmud_refuse(PMUD_BAD_MODIFIER, "the modifier :%s takes a number from 0 to %lu",
+                               modifier->name, modifier->most);
+        event->perf.config &= ~((uint64_t)modifier->most << modifier->shift);
+        event->perf.config |= (uint64_t)value << modifier->shift;
+        event->selector = event->perf.config;
+        return PMUD_OK;
+    }
+    return pmud_refuse(PMUD_BAD_MODIFIER,
+                       "this event has no unit mask or modifier :%.*s" PMUD_FIX
+                       "papi_native_avail lists those it has",
+                       (int)strcspn(attribute, ":"), attribute);
+}
+
+static bool names_chip(const struct pmud_chip *chip, const char *pmu)
+{
+    for (unsigned i = 0; i < PMUD_CHIP_TABLES && chip->tables[i] != NULL; i++)
+        if (strcasecmp(pmu, chip->tables[i]->name) == 0)
+            return true;
+    return *pmu == '\0' || strcasecmp(pmu, chip->name) == 0;
+}
+
+enum pmud_status pmud_tables_encode(const struct pmud_cpu *cpu, const struct pmud_name *name,
+                                    struct pmud_event *event)
+{
+    const bool ours = names_chip(cpu->chip, name->pmu);
+    const struct pmud_event_row *row = ours ? pmud_find_row(cpu->chip, name->event) : NULL;
+    enum pmud_status status = PMUD_OK;
+    uint64_t code;
+
+    if (row != NULL)
+        pmud_row_encode(cpu, row, event);
+    else if ((ours || strcasecmp(name->pmu, "perf_raw") == 0) && parse_raw_code(name->event, &code))
+        encode_raw(cpu, code, event);
+    else
+        return pmud_refuse(PMUD_UNKNOWN_EVENT, "%s has no event named %.80s", cpu->chip->name,
+                           name->event);
+
+    event->levels_on = name->levels_on;
+    event->levels_off = name->levels_off;
+    for (const char *colon = name->attributes; *colon != '\0' && status == PMUD_OK;
+         colon = strchrnul(colon + 1, ':'))
+        status = apply_attribute(cpu, colon + 1, event);
+    return status;
+}
+
+static bool is_implemented(const struct pmud_chip *chip, uint64_t code)
+{
+    if (chip->implemented == NULL)
+        return true;
+    for (const struct pmud_code_range *range = chip->implemented; range->last != 0; range++)
+        if (range->first <= code && code <= range->last)
+            return true;
+    return false;
+}
+
+static const char *why_not_offered(const struct pmud_chip *chip, uint64_t code)
+{
+    for (unsigned i = 0; i < PMUD_CHIP_TABLES && chip->tables[i] != NULL; i++)
+        for (const struct pmud_event_row *row = chip->tables[i]->rows; row->name != NULL; row++)
+            if (row->code == code)
+                return row->not_offered;
+    return NULL;
+}
+
+/* A PMU with none of the cache and branch events that Arm requires only borrows a core's name, as
+ * QEMU's does, and that core's table says nothing about it. */
+static bool is_emulated(const struct pmud_cpu *cpu)
+{
+    const uint64_t required = PMUD_BIT(0x03) | PMUD_BIT(0x04) | PMUD_BIT(0x10) | PMUD_BIT(0x12);
+
+    return cpu->common.known && (cpu->common.from_0x0000 & required) == 0;
+}
+
+static bool arm_has_event(const struct pmud_cpu *cpu, const struct pmud_event *event)
+{
+    const uint64_t code = event->selector;
+
+    if (event->row != NULL && !is_implemented(cpu->chip, code))
+        return false;
+    if (code == PMUD_ARM_CYCLES)
+        return true;
+    /* No PMU lists the other codes: we have the core's table for them, or the user's word. */
+    if (!pmud_code_is_common(code))
+        return !is_emulated(cpu) ||
+               (event->row == NULL && event->libpfm_index == PMUD_NOT_IN_LIBPFM);
+    if (cpu->common.known)
+        return pmud_common_events_have(&cpu->common, code);
+    return event->row == NULL || !cpu->chip->architectural;
+}
+
+enum pmud_status pmud_cpu_has_event(const struct pmud_cpu *cpu, const struct pmud_event *event)
+{
+    bool present = true;
+
+    if (!event->has_selector)
+        return PMUD_OK;
+    if (pmud_cpu_is_arm(cpu)) {
+        const char *reason = why_not_offered(cpu->chip, event->selector);
+
+        if (reason != NULL)
+            return pmud_refuse(PMUD_ABSENT_EVENT, "event 0x%02" PRIx64 " is not offered: %s",
+                               event->selector, reason);
+        present = arm_has_event(cpu, event);
+    } else if (cpu->chip->interface == PMUD_INTERFACE_INTEL) {
+        const struct pmud_event_row *rows = cpu->chip->tables[0]->rows;
+
+        for (unsigned i = 0; rows[i].name != NULL; i++)
+            if (event->selector == (rows[i].code | (uint64_t)rows[i].umask << 8))
+                present = (cpu->absent_architectural_events & 1U << i) == 0;
+    }
+    if (present)
+        return PMUD_OK;
+    return pmud_refuse(PMUD_ABSENT_EVENT,
+                       "this PMU does not implement event 0x%02" PRIx64 PMUD_FIX
+                       "choose one that papi_native_avail lists",
+                       event->selector);
+}

@@ -1,0 +1,40 @@
+/* Names and raw codes, encoded from our own tables. */
+#ifndef PMUD_CATALOG_TABLES_H
+#define PMUD_CATALOG_TABLES_H
+
+#include "src/catalog/cpu.h"
+#include "src/catalog/event.h"
+#include "src/catalog/name.h"
+
+/* Encodes whether or not this very core has the event: see pmud_cpu_has_event. */
+enum pmud_status pmud_tables_encode(const struct pmud_cpu *cpu, const struct pmud_name *name,
+                                    struct pmud_event *event);
+void pmud_row_encode(const struct pmud_cpu *cpu, const struct pmud_event_row *row,
+                     struct pmud_event *event);
+
+/* Fills in what follows from the raw code in event->perf.config. */
+void pmud_adopt_raw_code(const struct pmud_cpu *cpu, struct pmud_event *event);
+
+/* Refuses an event that the PMU, CPUID or the core's table shows would count nothing. */
+enum pmud_status pmud_cpu_has_event(const struct pmud_cpu *cpu, const struct pmud_event *event);
+
+/* The chip's rows in order, less those overridden; starts from NULL and ends with NULL. */
+const struct pmud_event_row *pmud_next_row(const struct pmud_chip *chip,
+                                           const struct pmud_event_row *row);
+const struct pmud_event_row *pmud_find_row(const struct pmud_chip *chip, const char *name);
+const struct pmud_event_row *pmud_generic_row(const struct pmud_chip *chip,
+                                              enum pmud_generic generic);
+const struct pmud_table *pmud_table_of_row(const struct pmud_chip *chip,
+                                           const struct pmud_event_row *row);
+
+struct pmud_modifier {
+    const char *name;
+    const char *description;
+    unsigned shift; /* its place in an x86 selector; 0 for a privilege level */
+    unsigned long most;
+};
+
+/* The index-th modifier that the chip's own events take, or NULL. */
+const struct pmud_modifier *pmud_table_modifier(const struct pmud_cpu *cpu, unsigned index);
+
+#endif

@@ -1,0 +1,21 @@
+/* A multiplexed event's count, scaled for the time that it was off the counters. */
+#ifndef PMUD_COUNTING_ESTIMATE_H
+#define PMUD_COUNTING_ESTIMATE_H
+
+#include "src/routes/perf/groups.h"
+
+/* All zeros is an estimate that has not begun. */
+struct pmud_estimate {
+    bool has_begun;
+    uint64_t first_count;
+    struct pmud_perf_times first;
+    uint64_t time_made_up;
+    double made_up;
+};
+
+/* Each stretch off the counters is filled in once, at the mean rate so far, and never revised: so
+ * the result, a count since the first call, never falls. */
+uint64_t pmud_estimate_update(struct pmud_estimate *estimate, uint64_t count,
+                              struct pmud_perf_times times);
+
+#endif

@@ -1,0 +1,165 @@
+#include "src/counting/listing.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "src/catalog/libpfm.h"
+#include "src/catalog/tables.h"
+
+struct pmud_cursor pmud_cursor_at(const struct pmud_event *event)
+{
+    return (struct pmud_cursor){event->row, event->libpfm_index, PMUD_NO_ATTRIBUTE};
+}
+
+static bool get_attribute(const struct pmud_machine *machine, const struct pmud_cursor *cursor,
+                          unsigned index, struct pmud_libpfm_text *text)
+{
+    if (cursor->libpfm_index != PMUD_NOT_IN_LIBPFM)
+        return pmud_libpfm_describe_attribute(cursor->libpfm_index, index, text);
+
+    const struct pmud_modifier *modifier = pmud_table_modifier(&machine->cpu, index);
+    if (modifier != NULL)
+        *text = (struct pmud_libpfm_text){
+            .name = modifier->name, .description = modifier->description, .is_modifier = true};
+    return modifier != NULL;
+}
+
+/* A name that lacks a unit mask stands or falls with its kind of event. */
+static bool is_offered(const struct pmud_machine *machine, bool of_core, enum pmud_status resolved,
+                       const struct pmud_event *event)
+{
+    if (resolved == PMUD_BAD_MODIFIER)
+        return of_core ? machine->hardware.status == PMUD_OK : machine->perf.may_count_kernel;
+    return resolved == PMUD_OK && pmud_check_countable(machine, event, PMUD_FOR_LISTING) == PMUD_OK;
+}
+
+static bool is_of_pmu(const struct pmud_event *event, const char *pmu)
+{
+    struct pmud_libpfm_text text;
+
+    return pmud_libpfm_describe_event(event->libpfm_index, &text) && strcmp(text.pmu, pmu) == 0;
+}
+
+/* Spells a libpfm4 event so that the name leads back to it. False if it is not to be listed. */
+static bool spell(const struct pmud_machine *machine, int index, char name[PMUD_NAME_SIZE])
+{
+    struct pmud_libpfm_text text, first_attribute;
+    struct pmud_event event = {0};
+    enum pmud_status resolved;
+
+    /* Stock lists perf_raw's one event, r0000, which only stands for the syntax. */
+    if (!pmud_libpfm_describe_event(index, &text) || strcmp(text.pmu, "perf_raw") == 0)
+        return false;
+    if (text.of_core) {
+        if (machine->hardware.status != PMUD_OK)
+            return false;
+        snprintf(name, PMUD_NAME_SIZE, "%s", text.name);
+        resolved = pmud_resolve(machine, name, &event);
+        if (resolved != PMUD_OK || is_of_pmu(&event, text.pmu))
+            return is_offered(machine, true, resolved, &event);
+        /* Another table has that name, and lists it. Only unit masks would add anything. */
+        if (!pmud_libpfm_describe_attribute(index, 0, &first_attribute) ||
+            first_attribute.is_modifier)
+            return false;
+    }
+    snprintf(name, PMUD_NAME_SIZE, "%s::%s", text.pmu, text.name);
+    resolved = pmud_resolve(machine, name, &event);
+    return is_offered(machine, text.of_core, resolved, &event);
+}
+
+static bool next_row(const struct pmud_machine *machine, struct pmud_cursor *cursor)
+{
+    struct pmud_event event;
+
+    if (machine->hardware.status != PMUD_OK)
+        return false;
+    while ((cursor->row = pmud_next_row(machine->cpu.chip, cursor->row)) != NULL) {
+        pmud_row_encode(&machine->cpu, cursor->row, &event);
+        if (pmud_check_countable(machine, &event, PMUD_FOR_LISTING) == PMUD_OK)
+            return true;
+    }
+    return false;
+}
+
+bool pmud_list_next_event(const struct pmud_machine *machine, struct pmud_cursor *cursor,
+                          char name[PMUD_NAME_SIZE])
+{
+    cursor->attribute = PMUD_NO_ATTRIBUTE;
+    if (cursor->libpfm_index == PMUD_NOT_IN_LIBPFM && next_row(machine, cursor)) {
+        snprintf(name, PMUD_NAME_SIZE, "%s", cursor->row->name);
+        return true;
+    }
+    do
+        cursor->libpfm_index = pmud_libpfm_next_event(cursor->libpfm_index);
+    while (cursor->libpfm_index != PMUD_NOT_IN_LIBPFM &&
+           !spell(machine, cursor->libpfm_index, name));
+    return cursor->libpfm_index != PMUD_NOT_IN_LIBPFM;
+}
+
+bool pmud_list_next_attribute(const struct pmud_machine *machine, struct pmud_cursor *cursor,
+                              char name[PMUD_NAME_SIZE])
+{
+    struct pmud_libpfm_text base = {0}, attribute;
+    struct pmud_event event;
+
+    if (cursor->row != NULL)
+        snprintf(name, PMUD_NAME_SIZE, "%s", cursor->row->name);
+    else if (!pmud_libpfm_describe_event(cursor->libpfm_index, &base))
+        return false;
+    else if (!spell(machine, cursor->libpfm_index, name))
+        snprintf(name, PMUD_NAME_SIZE, "%s::%s", base.pmu, base.name);
+
+    const size_t length = strlen(name);
+    while (get_attribute(machine, cursor, (unsigned)++cursor->attribute, &attribute)) {
+        snprintf(name + length, PMUD_NAME_SIZE - length, ":%s%s", attribute.name,
+                 attribute.is_modifier ? "=0" : "");
+        const enum pmud_status resolved = pmud_resolve(machine, name, &event);
+        if (resolved != PMUD_OK || is_offered(machine, base.of_core, resolved, &event))
+            return true;
+    }
+    return false;
+}
+
+unsigned pmud_count_listed(const struct pmud_machine *machine)
+{
+    struct pmud_cursor cursor = PMUD_BEFORE_FIRST;
+    char name[PMUD_NAME_SIZE];
+    unsigned count = 0;
+
+    while (pmud_list_next_event(machine, &cursor, name))
+        count++;
+    return count;
+}
+
+static const char *describe_attribute(const struct pmud_machine *machine,
+                                      const struct pmud_cursor *cursor, const char *spelling)
+{
+    const size_t length = strcspn(spelling, ":.=");
+    struct pmud_libpfm_text attribute;
+
+    for (unsigned i = 0; get_attribute(machine, cursor, i, &attribute); i++)
+        if (strlen(attribute.name) == length && strncasecmp(attribute.name, spelling, length) == 0)
+            return attribute.description;
+    return "";
+}
+
+void pmud_describe(const struct pmud_machine *machine, const struct pmud_cursor *cursor,
+                   const char *name, char *text, size_t size)
+{
+    struct pmud_libpfm_text base = {.description = "The event with this raw code"};
+    const char *separator = ", masks:", *after_pmu = strstr(name, "::");
+
+    if (cursor->row != NULL)
+        base.description = cursor->row->description;
+    else if (cursor->libpfm_index != PMUD_NOT_IN_LIBPFM)
+        pmud_libpfm_describe_event(cursor->libpfm_index, &base);
+    snprintf(text, size, "%s", base.description);
+
+    for (const char *at = after_pmu != NULL ? after_pmu + 2 : name;
+         (at = strpbrk(at, ":.")) != NULL; separator = ":") {
+        const size_t used = strlen(text);
+
+        snprintf(text + used, size - used, "%s%s", separator,
+                 describe_attribute(machine, cursor, ++at));
+    }
+}

@@ -1,0 +1,65 @@
+#include "src/counting/machine.h"
+
+#include "src/routes/guard.h"
+
+static void rule_out(struct pmud_reason *route, const char *setting)
+{
+    pmud_keep_reason(route, pmud_refuse(PMUD_UNSUPPORTED, "PAPI_PMUDIRECT_ROUTE is %s", setting));
+}
+
+enum pmud_status pmud_refuse_both_routes(const struct pmud_machine *machine)
+{
+    const struct pmud_reason direct = *pmud_last_refusal();
+
+    return pmud_refuse(direct.status, "%.280s (nor can perf count: %.190s)", direct.text,
+                       machine->perf.hardware.text);
+}
+
+/* Of the two routes' reasons, the one that is nearer to a cure. */
+static enum pmud_status explain_no_hardware(const struct pmud_machine *machine)
+{
+    const struct pmud_reason *direct = &machine->direct.access, *perf = &machine->perf.hardware;
+
+    if (pmud_has_direct(machine) || pmud_has_perf_hardware(machine))
+        return PMUD_OK;
+    if (machine->settings.route == PMUD_ROUTE_PERF)
+        return pmud_repeat_reason(perf);
+    if (perf->status == PMUD_NO_PMU && direct->status != PMUD_NOT_COUNTING)
+        return pmud_repeat_reason(perf);
+    if (machine->settings.route == PMUD_ROUTE_DIRECT || machine->cpu.chip->no_perf != NULL ||
+        direct->status == PMUD_NOT_COUNTING)
+        return pmud_repeat_reason(direct);
+    return pmud_repeat_reason(perf);
+}
+
+void pmud_machine_probe(struct pmud_machine *machine, const struct pmud_settings *settings)
+{
+    const enum pmud_route_setting route = settings->route;
+
+    *machine = (struct pmud_machine){.settings = *settings};
+    pmud_cpu_identify(&machine->cpu);
+    pmud_perf_survey(&machine->perf, &machine->cpu);
+    machine->direct.watchdog = machine->perf.watchdog;
+    machine->direct.plain_msr = route == PMUD_ROUTE_DIRECT;
+
+    if (route == PMUD_ROUTE_PERF)
+        rule_out(&machine->direct.access, "perf");
+    else
+        pmud_direct_probe(&machine->direct, &machine->cpu);
+
+    if (route == PMUD_ROUTE_DIRECT) {
+        if (machine->perf.hardware.status != PMUD_NO_PMU)
+            rule_out(&machine->perf.hardware, "direct");
+    } else if (!pmud_has_direct(machine)) {
+        /* Only now, because counting through perf destroys direct access. */
+        pmud_perf_probe_hardware(&machine->perf, &machine->cpu);
+        if (route == PMUD_ROUTE_AUTO && !pmud_has_perf_hardware(machine) &&
+            machine->direct.access.status == PMUD_NOT_GRANTED && !pmud_cpu_is_arm(&machine->cpu)) {
+            machine->direct.plain_msr = true;
+            pmud_direct_probe(&machine->direct, &machine->cpu);
+        }
+    }
+    /* Until a set needs the guard, SIGILL is the application's, to set a handler that we chain. */
+    pmud_guard_disarm();
+    pmud_keep_reason(&machine->hardware, explain_no_hardware(machine));
+}

@@ -1,0 +1,32 @@
+/* What can be counted on this machine, and by which routes. Probed once, then only read. */
+#ifndef PMUD_COUNTING_MACHINE_H
+#define PMUD_COUNTING_MACHINE_H
+
+#include "src/base/settings.h"
+#include "src/routes/direct/direct.h"
+#include "src/routes/perf/host.h"
+
+struct pmud_machine {
+    struct pmud_settings settings;
+    struct pmud_cpu cpu;
+    struct pmud_perf_host perf;
+    struct pmud_direct_host direct;
+    struct pmud_reason hardware; /* why no route counts hardware events */
+};
+
+void pmud_machine_probe(struct pmud_machine *machine, const struct pmud_settings *settings);
+
+static inline bool pmud_has_direct(const struct pmud_machine *machine)
+{
+    return machine->direct.access.status == PMUD_OK;
+}
+
+static inline bool pmud_has_perf_hardware(const struct pmud_machine *machine)
+{
+    return machine->perf.hardware.status == PMUD_OK;
+}
+
+/* The last refusal says why direct access fails; this adds why perf cannot stand in. */
+enum pmud_status pmud_refuse_both_routes(const struct pmud_machine *machine);
+
+#endif

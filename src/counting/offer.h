@@ -1,0 +1,22 @@
+/* Which names this machine can count. None of this is safe for two threads at once. */
+#ifndef PMUD_COUNTING_OFFER_H
+#define PMUD_COUNTING_OFFER_H
+
+#include "src/catalog/name.h"
+#include "src/counting/machine.h"
+
+/* Encodes any name known for this CPU, countable or not: from our tables, else by libpfm4. */
+enum pmud_status pmud_resolve(const struct pmud_machine *machine, const char *text,
+                              struct pmud_event *event);
+
+/* Only the kernel knows its generic events, and asking disturbs Arm's direct counters. Where those
+ * may be in use, it is asked only if the user named the event. */
+enum pmud_asker {
+    PMUD_FOR_LISTING,
+    PMUD_FOR_USER
+};
+
+enum pmud_status pmud_check_countable(const struct pmud_machine *machine,
+                                      const struct pmud_event *event, enum pmud_asker asker);
+
+#endif

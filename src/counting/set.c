@@ -1,0 +1,162 @@
+/* Reading and stopping any set that the inline functions do not cover. */
+#include <string.h>
+
+#include "src/counting/body.h"
+#include "src/counting/threads.h"
+#include "src/routes/perf/overflow.h"
+
+static enum pmud_status collect_direct(const struct pmud_set *set, bool by_owner, uint64_t *counts)
+{
+    const struct pmud_request *request = &set->body->request;
+    uint64_t in_plan[PMUD_MAX_COUNTERS];
+    const enum pmud_status status = pmud_direct_read(set->thread->session, by_owner, in_plan);
+
+    for (unsigned i = 0, next = 0; i < request->count && status == PMUD_OK; i++)
+        if (request->members[i].event->kind == PMUD_HARDWARE)
+            counts[i] = in_plan[next++];
+    return status;
+}
+
+static enum pmud_status collect_hardware(struct pmud_set *set, uint64_t *counts)
+{
+    struct pmud_body *body = set->body;
+    void *owner = body->owner == pmud_thread_pointer() ? body->owner : NULL;
+
+    if (body->route == PMUD_DIRECT)
+        return collect_direct(set, owner != NULL, counts);
+    return pmud_has_hardware(body) ? pmud_perf_read(&body->hardware, owner, counts, NULL) : PMUD_OK;
+}
+
+static enum pmud_status collect_multiplexed(struct pmud_body *body, uint64_t *counts)
+{
+    struct pmud_perf_times times[PMUD_MAX_EVENTS];
+
+    memset(times, 0, body->request.count * sizeof *times);
+    enum pmud_status status = pmud_perf_read(&body->hardware, NULL, counts, times);
+    if (status == PMUD_OK)
+        status = pmud_perf_read(&body->software, NULL, counts, times);
+    for (unsigned i = 0; i < body->request.count && status == PMUD_OK; i++)
+        counts[i] = pmud_estimate_update(&body->estimates[i], counts[i], times[i]);
+    return status;
+}
+
+enum pmud_status pmud_collect(struct pmud_set *set, enum pmud_moment moment, uint64_t *counts)
+{
+    struct pmud_body *body = set->body;
+    enum pmud_status status = PMUD_OK;
+
+    memset(counts, 0, body->request.count * sizeof *counts);
+    if (body->estimates != NULL)
+        return collect_multiplexed(body, counts);
+    if (moment == PMUD_ENDING)
+        status = collect_hardware(set, counts);
+    if (status == PMUD_OK && body->software.count > 0)
+        status = pmud_perf_read(&body->software, NULL, counts, NULL);
+    if (status != PMUD_OK || moment == PMUD_ENDING)
+        return status;
+    status = collect_hardware(set, counts);
+    if (body->route == PMUD_DIRECT)
+        body->baseline_checks = pmud_direct_checks_made(set->thread->session);
+    return status;
+}
+
+bool pmud_set_start_warm_slowly(struct pmud_set *set)
+{
+    const struct pmud_body *body = set->body;
+
+    set->is_running = body->is_warm && body->owner == pmud_thread_pointer() &&
+                      pmud_collect(set, PMUD_BEGINNING, set->baseline) == PMUD_OK;
+    return set->is_running;
+}
+
+enum pmud_status pmud_set_read_slowly(struct pmud_set *set)
+{
+    struct pmud_body *body = set->body;
+    uint64_t counts[PMUD_MAX_EVENTS];
+
+    if (body->health == PMUD_FINISHED)
+        return PMUD_OK;
+    /* PAPI_stop reads before it stops, and looks like any other read. For a stranded set to be
+     * stoppable, the read right after a failed one has to pass, with the last good totals. */
+    if (body->health == PMUD_STRANDED && body->last_read_failed) {
+        body->last_read_failed = false;
+        return PMUD_OK;
+    }
+    if (body->health != PMUD_HEALTHY || pmud_collect(set, PMUD_ENDING, counts) != PMUD_OK) {
+        body->last_read_failed = true;
+        return pmud_fail_over(set);
+    }
+
+    uint64_t *totals = pmud_set_spare_buffer(set);
+    for (unsigned i = 0; i < body->request.count; i++)
+        totals[i] = counts[i] - set->baseline[i];
+    set->totals = totals;
+    return PMUD_OK;
+}
+
+enum pmud_status pmud_set_reset_slowly(struct pmud_set *set)
+{
+    struct pmud_body *body = set->body;
+    uint64_t counts[PMUD_MAX_EVENTS];
+
+    body->last_read_failed = false;
+    if (body->health == PMUD_FINISHED)
+        return PMUD_OK;
+    if (body->health != PMUD_HEALTHY || pmud_collect(set, PMUD_BEGINNING, counts) != PMUD_OK)
+        return pmud_fail_over(set);
+    memcpy(set->baseline, counts, body->request.count * sizeof *counts);
+    return PMUD_OK;
+}
+
+enum pmud_status pmud_set_stop_slowly(struct pmud_set *set)
+{
+    if (!set->is_running)
+        return PMUD_OK;
+    struct pmud_body *body = set->body;
+
+    if (body->health == PMUD_HEALTHY && body->route == PMUD_DIRECT &&
+        pmud_direct_checks_lag(set->thread->session) &&
+        pmud_direct_check(set->thread->session) != PMUD_OK) {
+        body->last_read_failed = true;
+        return pmud_fail_over(set);
+    }
+    set->is_running = false;
+    if (body->is_warm)
+        return PMUD_OK;
+
+    pmud_close_fast_path(set);
+    pmud_perf_disable(&body->hardware);
+    pmud_perf_disable(&body->software);
+    /* New events begin a whole period, with no signals owed. */
+    if (pmud_request_overflows(&body->request)) {
+        pmud_perf_close(&body->hardware);
+        pmud_perf_close(&body->software);
+    }
+    if (body->route == PMUD_DIRECT || body->health != PMUD_HEALTHY) {
+        pmud_enter_alone();
+        pmud_set_let_go(set);
+        pmud_leave();
+    }
+    return PMUD_OK;
+}
+
+void pmud_set_overflowed(struct pmud_set *set, const siginfo_t *signal,
+                         void (*deliver)(unsigned position, void *), void *argument)
+{
+    if (!set->is_running)
+        return;
+    struct pmud_body *body = set->body;
+    const struct pmud_perf_groups *groups =
+        pmud_perf_find(&body->hardware, signal->si_fd) != NULL ? &body->hardware : &body->software;
+    const struct pmud_perf_counter *counter = pmud_perf_find(groups, signal->si_fd);
+
+    if (counter == NULL)
+        return;
+    if (signal->si_code == POLL_HUP)
+        body->health = PMUD_SIGNALS_FULL;
+    pmud_perf_pause(counter);
+    deliver(counter->position, argument);
+    /* The application's handler may have stopped the set, or even emptied it. */
+    if (set->is_running && set->body == body)
+        pmud_perf_resume(groups, counter);
+}

@@ -1,0 +1,103 @@
+/* An event set. Counters run free: start and reset take a baseline, and read subtracts it.
+ *
+ * The inline functions are the whole of the common case, a warm set of one hardware group on its
+ * own thread. Reading allocates nothing, takes no lock, and is safe in a signal handler. */
+#ifndef PMUD_COUNTING_SET_H
+#define PMUD_COUNTING_SET_H
+
+#include <signal.h>
+#include <sys/queue.h>
+
+#include "src/arch/arch.h"
+#include "src/counting/machine.h"
+#include "src/routes/request.h"
+
+struct pmud_body;
+struct pmud_thread;
+
+/* All zeros is an empty set. */
+struct pmud_set {
+    void *fast_owner; /* the thread pointer of the one thread that may use the sampler */
+    struct pmud_sampler sampler;
+    uint64_t *baseline;
+    const uint64_t *totals; /* the last good ones */
+    uint64_t *buffers[2];   /* a read fills the one that `totals` is not, so that it may fail */
+    bool is_running;
+    bool stop_is_free; /* nothing is to be switched off or checked */
+
+    struct pmud_body *body;
+    struct pmud_thread *thread;
+    LIST_ENTRY(pmud_set) link;
+};
+
+/* Sets use the machine from begin to end. The end empties them all, whichever thread's they are. */
+enum pmud_status pmud_counting_begin(const struct pmud_machine *machine);
+void pmud_counting_end(void);
+
+/* Copies the request, and checks that it can be counted. On failure the set is as it was. */
+enum pmud_status pmud_set_configure(struct pmud_set *set, const struct pmud_request *request);
+/* NULL while the set is empty. */
+const struct pmud_request *pmud_set_request(const struct pmud_set *set);
+void pmud_set_clear(struct pmud_set *set);
+
+/* `polled`: the set will be read or switched from a timer signal. */
+enum pmud_status pmud_set_start_cold(struct pmud_set *set, bool polled);
+bool pmud_set_start_warm_slowly(struct pmud_set *set);
+enum pmud_status pmud_set_read_slowly(struct pmud_set *set);
+enum pmud_status pmud_set_reset_slowly(struct pmud_set *set);
+enum pmud_status pmud_set_stop_slowly(struct pmud_set *set);
+
+/* Calls `deliver` with the position of the event whose overflow this signal is, if any. */
+void pmud_set_overflowed(struct pmud_set *set, const siginfo_t *signal,
+                         void (*deliver)(unsigned position, void *), void *argument);
+
+static inline bool pmud_set_sample(const struct pmud_set *set, const uint64_t *baseline,
+                                   uint64_t *out)
+{
+    void *thread_pointer = pmud_thread_pointer();
+
+    return __builtin_expect(
+        set->fast_owner == thread_pointer &&
+            set->sampler.sample(set->sampler.source, baseline, out, thread_pointer) == PMUD_SAMPLED,
+        true);
+}
+
+/* False if the set has to start cold. The counters are read last, to count little of ourselves. */
+static inline bool pmud_set_start_warm(struct pmud_set *set)
+{
+    set->totals = pmud_zeros;
+    set->is_running = true;
+    return pmud_set_sample(set, pmud_zeros, set->baseline) || pmud_set_start_warm_slowly(set);
+}
+
+static inline uint64_t *pmud_set_spare_buffer(const struct pmud_set *set)
+{
+    return set->totals == set->buffers[0] ? set->buffers[1] : set->buffers[0];
+}
+
+/* Leaves the counts in set->totals. */
+static inline enum pmud_status pmud_set_read(struct pmud_set *set)
+{
+    uint64_t *totals = pmud_set_spare_buffer(set);
+
+    if (!pmud_set_sample(set, set->baseline, totals))
+        return pmud_set_read_slowly(set);
+    set->totals = totals;
+    return PMUD_OK;
+}
+
+static inline enum pmud_status pmud_set_reset(struct pmud_set *set)
+{
+    set->totals = pmud_zeros;
+    return pmud_set_sample(set, pmud_zeros, set->baseline) ? PMUD_OK : pmud_set_reset_slowly(set);
+}
+
+static inline enum pmud_status pmud_set_stop(struct pmud_set *set)
+{
+    if (!set->stop_is_free)
+        return pmud_set_stop_slowly(set);
+    set->is_running = false;
+    return PMUD_OK;
+}
+
+#endif

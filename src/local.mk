@@ -1,0 +1,65 @@
+libpmud_a_SOURCES += \
+	src/arch/arch.h src/arch/ticks.c src/arch/timer.h \
+	src/base/files.c src/base/files.h \
+	src/base/log.c src/base/log.h \
+	src/base/settings.c src/base/settings.h \
+	src/base/status.c src/base/status.h \
+	src/catalog/cpu.c src/catalog/cpu.h \
+	src/catalog/event.h \
+	src/catalog/fit.c src/catalog/fit.h \
+	src/catalog/formula.c src/catalog/formula.h \
+	src/catalog/identify.h src/catalog/identify_arm.c src/catalog/identify_x86.c \
+	src/catalog/libpfm.c src/catalog/libpfm.h \
+	src/catalog/name.c src/catalog/name.h \
+	src/catalog/selector.c src/catalog/selector.h \
+	src/catalog/tables.c src/catalog/tables.h \
+	src/counting/body.h \
+	src/counting/choice.c \
+	src/counting/configure.c \
+	src/counting/estimate.c src/counting/estimate.h \
+	src/counting/failover.c \
+	src/counting/listing.c src/counting/listing.h \
+	src/counting/machine.c src/counting/machine.h \
+	src/counting/offer.c src/counting/offer.h \
+	src/counting/set.c src/counting/set.h \
+	src/counting/threads.c src/counting/threads.h \
+	src/routes/guard.h src/routes/guard.inc \
+	src/routes/request.h \
+	src/routes/sampler.c src/routes/sampler.h \
+	src/routes/direct/arm_registers.h \
+	src/routes/direct/arm_settings.c src/routes/direct/arm_settings.h \
+	src/routes/direct/arm_transport.h \
+	src/routes/direct/bank.h \
+	src/routes/direct/direct.h \
+	src/routes/direct/driver.h \
+	src/routes/direct/interfaces.c src/routes/direct/interfaces.h \
+	src/routes/direct/keeper.c src/routes/direct/keeper.h \
+	src/routes/direct/on_cpu.c src/routes/direct/on_cpu.h \
+	src/routes/direct/registers.c \
+	src/routes/direct/session.c src/routes/direct/session.h \
+	src/routes/perf/groups.c src/routes/perf/groups.h \
+	src/routes/perf/host.c src/routes/perf/host.h \
+	src/routes/perf/open.c src/routes/perf/open.h \
+	src/routes/perf/overflow.c src/routes/perf/overflow.h \
+	src/routes/perf/perf_read.c \
+	src/routes/perf/user_read.h
+
+if ARCH_X86
+libpmud_a_SOURCES += src/arch/cpuid_x86.c src/routes/perf/user_read_x86.c
+else
+libpmud_a_SOURCES += src/arch/cpuid_none.c
+endif
+
+arm_sources = src/routes/guard.c src/routes/direct/arm_pmu.c src/routes/direct/arm_transport.c
+
+if ARCH_AARCH64
+libpmud_a_SOURCES += $(arm_sources) src/arch/timer_aarch64.c \
+	src/routes/direct/arm_registers_aarch64.S \
+	src/routes/perf/user_access_aarch64.c src/routes/perf/user_read_aarch64.S
+else
+libpmud_a_SOURCES += src/arch/timer_none.c src/routes/guard_none.c \
+	src/routes/direct/arm_pmu_none.c
+if !ARCH_X86
+libpmud_a_SOURCES += src/routes/perf/user_read_none.c
+endif
+endif

@@ -1,0 +1,214 @@
+#include "src/routes/direct/arm_registers.h"
+#include "src/routes/guard.inc"
+
+#define USERENR_FULL_ACCESS 0
+#define CODE_SHIFT 7
+#define COUNTERS 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30
+
+/* The frame of every slot's code. x3 is the slot; the body leaves the count in x7.
+ * The type is read after the count: an interrupt may reprogram the counter in between. */
+.macro slot_begin
+    .balign 1 << CODE_SHIFT
+    landing
+    ldp x5, x6, [x3, #SLOT_TYPE]
+.endm
+
+.macro slot_end type_register
+    mrs x8, \type_register
+    cmp x8, x5
+    b.ne .Lchanged
+    ldr x8, [x1], #8
+    sub x7, x7, x8
+    str x7, [x2], #8
+    ldr x4, [x3, #SLOT_SIZE]!
+    br x4
+.endm
+
+.macro chained_slot low, high
+    slot_begin
+1:  mrs x6, pmevcntr\high\()_el0
+    mrs x7, pmevcntr\low\()_el0
+    mrs x8, pmevcntr\high\()_el0
+    cmp x6, x8
+    b.ne 1b
+    bfi x7, x6, #32, #32
+    slot_end pmevtyper\low\()_el0
+.endm
+
+    rseq_descriptor .Lsample
+
+/* x0 the bank, x1 baseline, x2 out, x3 the thread pointer.
+ * Each slot holds the address of code for its very counter, and each jumps to the next. That
+ * spares a loop, and the pipeline flush that selecting a counter through PMSELR takes. */
+function pmud_arm_sample
+    ldp x4, x5, [x0, #BANK_RSEQ_OFFSET]
+    add x3, x3, x4
+    adrp x4, .Lsample_descriptor
+    add x4, x4, :lo12:.Lsample_descriptor
+    str x4, [x3, #RSEQ_CS]
+.Lsample_start:
+    ldr w4, [x3, #RSEQ_CPU_ID]
+    cmp w4, w5
+    b.ne .Lmoved
+    mrs x4, pmuserenr_el0
+    tbz x4, #USERENR_FULL_ACCESS, .Lno_access
+    add x3, x0, #BANK_SLOTS
+    ldr x4, [x0, #BANK_SLOTS]
+    br x4
+
+    .balign 1 << CODE_SHIFT
+.Lnarrow_slots:
+    .irp n, COUNTERS
+    slot_begin
+    mrs x7, pmevcntr\n\()_el0
+    sub w7, w7, w6
+    add x7, x7, x6
+    slot_end pmevtyper\n\()_el0
+    .endr
+
+    .balign 1 << CODE_SHIFT
+.Lwide_slots:
+    .irp n, COUNTERS
+    slot_begin
+    mrs x7, pmevcntr\n\()_el0
+    slot_end pmevtyper\n\()_el0
+    .endr
+    slot_begin
+    mrs x7, pmccntr_el0
+    slot_end pmccfiltr_el0
+
+    .balign 1 << CODE_SHIFT
+.Lchained_slots:
+    chained_slot 0, 1
+    chained_slot 2, 3
+    chained_slot 4, 5
+    chained_slot 6, 7
+    chained_slot 8, 9
+    chained_slot 10, 11
+    chained_slot 12, 13
+    chained_slot 14, 15
+    chained_slot 16, 17
+    chained_slot 18, 19
+    chained_slot 20, 21
+    chained_slot 22, 23
+    chained_slot 24, 25
+    chained_slot 26, 27
+    chained_slot 28, 29
+
+.Ltimed_end:
+    landing
+    mrs x7, cntvct_el0
+    ldr x5, [x0, #BANK_DEADLINE]
+    cmp x7, x5
+    b.hi .Llate
+.Luntimed_end:
+    landing
+    ldp x5, x6, [x0, #BANK_CONTROL]
+    mrs x7, pmcr_el0
+    mrs x8, pmcntenset_el0
+.Lsample_end:
+    cmp x7, x5
+    ccmp x8, x6, #0, eq
+    b.ne .Lchanged
+    mov w0, #PMUD_SAMPLED
+    ret
+
+    rseq_abort .Lsample
+    mov w0, #PMUD_INTERRUPTED
+    ret
+.Lmoved:
+    mov w0, #PMUD_MOVED
+    ret
+.Lno_access:
+    mov w0, #PMUD_NO_ACCESS
+    ret
+.Lchanged:
+    mov w0, #PMUD_CHANGED
+    ret
+.Llate:
+    mov w0, #PMUD_LATE
+    ret
+    .size pmud_arm_sample, . - pmud_arm_sample
+
+/* w0 counter, w1 width, w2 chained */
+function pmud_arm_slot_code
+    adr x3, .Lnarrow_slots
+    adr x4, .Lwide_slots
+    cmp w1, #32
+    csel x3, x3, x4, eq
+    tbz w2, #0, 1f
+    adr x3, .Lchained_slots
+    lsr w0, w0, #1
+1:  lsl w0, w0, #CODE_SHIFT
+    add x0, x3, x0
+    ret
+    .size pmud_arm_slot_code, . - pmud_arm_slot_code
+
+function pmud_arm_end_code
+    adr x1, .Ltimed_end
+    adr x2, .Luntimed_end
+    tst w0, #1
+    csel x0, x1, x2, ne
+    ret
+    .size pmud_arm_end_code, . - pmud_arm_end_code
+
+.macro operation instruction:vararg
+    .balign 16
+    landing
+    \instruction
+    b .Ldone
+.endm
+
+    rseq_descriptor .Laccess
+
+/* x0 the access. x3 is its operation, x4 its counter, x5 its value. */
+function pmud_arm_access
+    ldp x1, x2, [x0]
+    ldp x3, x4, [x0, #16]
+    ldr x5, [x0, #32]
+    adrp x6, .Laccess_descriptor
+    add x6, x6, :lo12:.Laccess_descriptor
+    str x6, [x1, #RSEQ_CS]
+.Laccess_start:
+    mrs x6, pmuserenr_el0
+    cbnz x3, 1f
+    mov x5, x6
+    b .Laccess_end
+1:  ldr w7, [x1, #RSEQ_CPU_ID]
+    cmp w7, w2
+    b.ne .Lmoved
+    tbz x6, #USERENR_FULL_ACCESS, .Lno_access
+    mrs x7, pmselr_el0
+    msr pmselr_el0, x4
+    isb
+    adr x6, .Loperations - 16
+    add x6, x6, x3, lsl #4
+    br x6
+
+    .balign 16
+.Loperations:
+    operation mrs x5, pmcr_el0
+    operation msr pmcr_el0, x5
+    operation mrs x5, pmcntenset_el0
+    operation msr pmcntenset_el0, x5
+    operation msr pmcntenclr_el0, x5
+    operation msr pmovsclr_el0, x5
+    operation mrs x5, pmceid0_el0
+    operation mrs x5, pmceid1_el0
+    operation mrs x5, pmxevtyper_el0
+    operation msr pmxevtyper_el0, x5
+    operation mrs x5, pmxevcntr_el0
+    operation msr pmxevcntr_el0, x5
+
+.Ldone:
+    msr pmselr_el0, x7
+    isb
+.Laccess_end:
+    str x5, [x0, #32]
+    mov w0, #PMUD_SAMPLED
+    ret
+
+    rseq_abort .Laccess
+    mov w0, #PMUD_INTERRUPTED
+    ret
+    .size pmud_arm_access, . - pmud_arm_access

@@ -1,0 +1,129 @@
+#include "src/routes/direct/arm_transport.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "src/arch/arch.h"
+#include "src/routes/direct/arm_registers.h"
+#include "src/routes/direct/session.h"
+#include "src/routes/guard.h"
+
+#define LEASE_DEVICE "/dev/pmudirect"
+#define USERENR_FULL_ACCESS 1
+
+enum pmud_status pmud_arm_operate(struct pmud_session *session, unsigned operation,
+                                  unsigned counter, uint64_t *value)
+{
+    struct pmud_arm_access access = {
+        .rseq = (char *)pmud_thread_pointer() + session->bank.rseq_offset,
+        .cpu = session->bank.cpu,
+        .operation = operation,
+        .counter = counter,
+        .value = (unsigned long)*value,
+    };
+    int result = PMUD_INTERRUPTED;
+
+    pmud_guard_faulted();
+    for (unsigned try = 0; try < ARM_MAX_TRIES && result == PMUD_INTERRUPTED; try++)
+        result = pmud_guard_faulted() ? PMUD_NO_ACCESS : pmud_arm_access(&access);
+    *value = access.value;
+    return result == PMUD_SAMPLED ? PMUD_OK : pmud_refuse_sample(session, result);
+}
+
+static enum pmud_status refuse_lease(const struct pmud_session *session)
+{
+    if (errno == EACCES || errno == EPERM)
+        return pmud_refuse(PMUD_FILE_MODE, "this user may not open " LEASE_DEVICE PMUD_FIX
+                                           "sudo usermod -aG pmudirect $USER, and log in again");
+    if (errno == EBUSY)
+        return pmud_refuse(PMUD_BUSY,
+                           "CPU %ld's PMU is leased to another thread, or perf is using it" PMUD_FIX
+                           "end that measurement, or pin to another CPU",
+                           session->bank.cpu);
+    if (errno == ENODEV)
+        return pmud_refuse(PMUD_NO_PMU, "CPU %ld has no PMU to lease", session->bank.cpu);
+    return pmud_refuse_errno(LEASE_DEVICE);
+}
+
+static enum pmud_status check_user_access(struct pmud_session *session)
+{
+    uint64_t access = 0;
+    const enum pmud_status status = pmud_guard_arm(&session->bank.rseq_offset);
+
+    if (status != PMUD_OK)
+        return status;
+    if (pmud_arm_operate(session, ARM_READ_USERENR, 0, &access) != PMUD_OK)
+        return pmud_refuse(PMUD_NO_PMU, "this CPU has no PMU registers" PMUD_FIX
+                                        "enable the hypervisor's virtual PMU");
+    if ((access & USERENR_FULL_ACCESS) == 0)
+        return pmud_refuse(PMUD_NOT_GRANTED,
+                           "PMUSERENR is clear, so user mode may not program the PMU" PMUD_FIX
+                           "sudo modprobe pmudirect");
+    return PMUD_OK;
+}
+
+static enum pmud_status granted(struct pmud_session *session, int cpu)
+{
+    session->bank.cpu = cpu;
+    if (faccessat(AT_FDCWD, LEASE_DEVICE, R_OK | W_OK, AT_EACCESS) == 0)
+        return PMUD_OK;
+    return errno == ENOENT ? check_user_access(session) : refuse_lease(session);
+}
+
+/* Where our device exists, an open PMUSERENR is somebody else's lease. */
+static enum pmud_status open_registers(struct pmud_session *session)
+{
+    session->device = open(LEASE_DEVICE, O_RDWR | O_CLOEXEC);
+    session->is_leased = session->device >= 0;
+    if (!session->is_leased && errno != ENOENT)
+        return refuse_lease(session);
+    return check_user_access(session);
+}
+
+static enum pmud_status read_registers(struct pmud_session *session, const uint32_t *ids,
+                                       uint64_t *values, unsigned count)
+{
+    enum pmud_status status = PMUD_OK;
+
+    for (unsigned i = 0; i < count && status == PMUD_OK; i++) {
+        values[i] = 0;
+        if (ids[i] >= ARM_TYPE_ID)
+            status = pmud_arm_operate(session, ARM_READ_TYPE, ids[i] - ARM_TYPE_ID, &values[i]);
+        else
+            status = pmud_arm_operate(
+                session, ids[i] == ARM_PMCR_ID ? ARM_READ_PMCR : ARM_READ_ENABLED, 0, &values[i]);
+    }
+    return status;
+}
+
+static enum pmud_status write_register(struct pmud_session *session, uint32_t id, uint64_t value)
+{
+    if (id >= ARM_TYPE_ID)
+        return pmud_arm_operate(session, ARM_WRITE_TYPE, id - ARM_TYPE_ID, &value);
+    if (id == ARM_PMCR_ID)
+        return pmud_arm_operate(session, ARM_WRITE_PMCR, 0, &value);
+
+    /* Only our own bits, since perf may have changed the others since they were read. */
+    uint64_t on = value & session->counters_taken, off = ~value & session->counters_taken;
+    const enum pmud_status status = pmud_arm_operate(session, ARM_DISABLE, 0, &off);
+    return status == PMUD_OK ? pmud_arm_operate(session, ARM_ENABLE, 0, &on) : status;
+}
+
+static enum pmud_status ignored_write(struct pmud_session *session,
+                                      const struct pmud_setting *setting)
+{
+    return pmud_refuse(PMUD_NOT_COUNTING,
+                       "CPU %ld's %s does not keep what is written to it" PMUD_FIX
+                       "enable the hypervisor's virtual PMU (QEMU: -cpu host,pmu=on)",
+                       session->bank.cpu, setting->name);
+}
+
+const struct pmud_transport pmud_arm_transport = {
+    .granted = granted,
+    .open = open_registers,
+    .read = read_registers,
+    .write = write_register,
+    .ignored_write = ignored_write,
+    .needs_own_cpu = true,
+};

@@ -1,0 +1,56 @@
+/* The state that a direct read needs, laid out for the assembly that reads Arm's counters. */
+#ifndef PMUD_ROUTES_DIRECT_BANK_H
+#define PMUD_ROUTES_DIRECT_BANK_H
+
+#define PMUD_WORD __SIZEOF_POINTER__
+
+#define BANK_DEADLINE 0
+#define BANK_RSEQ_OFFSET 8
+#define BANK_CPU (8 + PMUD_WORD)
+#define BANK_CONTROL (8 + 2 * PMUD_WORD)
+#define BANK_ENABLED (8 + 3 * PMUD_WORD)
+#define BANK_SLOTS (8 + 4 * PMUD_WORD)
+
+#define SLOT_CODE 0
+#define SLOT_TYPE PMUD_WORD
+#define SLOT_LAST (2 * PMUD_WORD)
+#define SLOT_COUNTER (2 * PMUD_WORD + 8)
+#define SLOT_SIZE (2 * PMUD_WORD + 16)
+
+#ifndef __ASSEMBLER__
+
+#include <stdatomic.h>
+#include <stddef.h>
+
+#include "src/catalog/fit.h"
+
+struct pmud_slot {
+    const void *code;   /* Arm: what reads this counter; after the last slot, what ends the read */
+    unsigned long type; /* Arm: what its event register must still hold; x86: rdpmc's index */
+    /* The count at the last fold. A reading is this plus the counter's gain, modulo its width. */
+    _Atomic uint64_t last;
+    uint32_t counter; /* Arm: its number; x86: its MSR */
+    uint32_t width;
+};
+
+struct pmud_bank {
+    /* In ticks. After it, a counter may have wrapped unseen since the last fold. */
+    _Atomic uint64_t deadline;
+    ptrdiff_t rseq_offset;
+    long cpu;
+    unsigned long control, enabled; /* Arm: what PMCR and PMCNTENSET must still hold */
+    struct pmud_slot slots[PMUD_MAX_COUNTERS + 1];
+};
+
+_Static_assert(offsetof(struct pmud_bank, rseq_offset) == BANK_RSEQ_OFFSET, "");
+_Static_assert(offsetof(struct pmud_bank, cpu) == BANK_CPU, "");
+_Static_assert(offsetof(struct pmud_bank, control) == BANK_CONTROL, "");
+_Static_assert(offsetof(struct pmud_bank, enabled) == BANK_ENABLED, "");
+_Static_assert(offsetof(struct pmud_bank, slots) == BANK_SLOTS, "");
+_Static_assert(offsetof(struct pmud_slot, type) == SLOT_TYPE, "");
+_Static_assert(offsetof(struct pmud_slot, last) == (size_t)SLOT_LAST, "");
+_Static_assert(offsetof(struct pmud_slot, counter) == SLOT_COUNTER, "");
+_Static_assert(sizeof(struct pmud_slot) == SLOT_SIZE, "");
+
+#endif
+#endif

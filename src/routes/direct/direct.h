@@ -1,0 +1,50 @@
+/* The direct route: counters programmed by this process, on the CPU that a thread is pinned to. */
+#ifndef PMUD_ROUTES_DIRECT_DIRECT_H
+#define PMUD_ROUTES_DIRECT_DIRECT_H
+
+#include "src/catalog/fit.h"
+#include "src/routes/sampler.h"
+
+struct pmud_direct_host {
+    const struct pmud_cpu *cpu;
+    bool plain_msr; /* root's /dev/cpu/N/msr may be used, though nobody granted it */
+    bool watchdog;
+    bool knows_all_limits;
+    struct pmud_reason access;
+};
+
+/* Tries direct access once, from a thread of its own, and adds what the PMU says to `cpu`. */
+void pmud_direct_probe(struct pmud_direct_host *host, struct pmud_cpu *cpu);
+
+/* The one CPU that the calling thread may run on. */
+enum pmud_status pmud_pinned_cpu(int *cpu);
+
+struct pmud_session;
+
+/* For the calling thread. NULL if there is no memory. */
+struct pmud_session *pmud_direct_new(const struct pmud_direct_host *host);
+void pmud_direct_free(struct pmud_session *session);
+
+/* Makes the plan count on that CPU, in place of any other. On failure nothing is held. */
+enum pmud_status pmud_direct_start(struct pmud_session *session, int cpu, struct pmud_plan *plan);
+
+/* Counts in the plan's order. Any failure means that they can no longer be trusted. */
+enum pmud_status pmud_direct_read(struct pmud_session *session, bool by_owner, uint64_t *counts);
+
+/* Whether reads check the registers only now and then. If so, pmud_direct_check does it now, and
+ * the last counts that a check vouched for are those to keep after a loss. */
+bool pmud_direct_checks_lag(const struct pmud_session *session);
+enum pmud_status pmud_direct_check(struct pmud_session *session);
+unsigned pmud_direct_checks_made(const struct pmud_session *session);
+const uint64_t *pmud_direct_checked_counts(const struct pmud_session *session);
+
+struct pmud_sampler pmud_direct_sampler(const struct pmud_session *session);
+
+/* Gives up as much as is safe in a signal handler. pmud_direct_release does the rest. */
+void pmud_direct_abandon(struct pmud_session *session);
+/* Restores the registers and lets go, from any thread. */
+void pmud_direct_release(struct pmud_session *session);
+/* In a forked child: forgets the parent's registers without touching them. */
+void pmud_direct_disown(struct pmud_session *session);
+
+#endif

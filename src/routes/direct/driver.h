@@ -1,0 +1,75 @@
+/* What a register interface supplies to the direct route. */
+#ifndef PMUD_ROUTES_DIRECT_DRIVER_H
+#define PMUD_ROUTES_DIRECT_DRIVER_H
+
+#include "src/catalog/fit.h"
+#include "src/routes/sampler.h"
+
+struct pmud_session;
+
+/* The value that some bits of a register must hold. */
+struct pmud_setting {
+    const char *name; /* the manual's, with `number` after it unless that is negative */
+    int number;
+    uint32_t id; /* the transport's */
+    uint64_t value, bits;
+    uint64_t optional_bits; /* some chips lack them, and count rightly without */
+    uint64_t selects;       /* the counters whose event it chooses */
+    bool enables_counters;  /* bit n switches on counter n */
+    bool shared;            /* governs other users' counters too */
+};
+
+#define PMUD_MAX_SETTINGS (PMUD_MAX_COUNTERS + 4)
+
+/* A way to reach the registers of the session's CPU. */
+struct pmud_transport {
+    /* A cheap look for a grant, from any CPU, that spares most programs the full probe. */
+    enum pmud_status (*granted)(struct pmud_session *session, int cpu);
+    /* Opens session->device, on the session's CPU. Refuses if access is not granted there. */
+    enum pmud_status (*open)(struct pmud_session *session);
+    enum pmud_status (*read)(struct pmud_session *session, const uint32_t *ids, uint64_t *values,
+                             unsigned count);
+    enum pmud_status (*write)(struct pmud_session *session, uint32_t id, uint64_t value);
+    /* Explains why a register does not hold what was written to it. */
+    enum pmud_status (*ignored_write)(struct pmud_session *session,
+                                      const struct pmud_setting *setting);
+    bool needs_own_cpu;
+};
+
+enum pmud_purpose {
+    PMUD_FOR_READ,  /* on the session's CPU, as cheaply as may be */
+    PMUD_FOR_CHECK, /* proves the settings intact, whatever that costs */
+    PMUD_FOR_FOLD,  /* the keeper's: may run beside a read, so it changes nothing */
+};
+
+struct pmud_driver {
+    const struct pmud_transport *transport; /* NULL if this build cannot reach the registers */
+
+    /* Refuses before anything is opened, if the machine's state forbids this chip. Optional. */
+    enum pmud_status (*permitted)(const struct pmud_cpu *cpu);
+    /* Asks the PMU what it has, into session->pmu. Optional. */
+    enum pmud_status (*survey)(struct pmud_session *session);
+    /* Learns what takes a write to find out, once the CPU is locked. Optional. */
+    enum pmud_status (*calibrate)(struct pmud_session *session);
+    /* The counters that are switched on. */
+    enum pmud_status (*find_busy)(struct pmud_session *session, uint64_t *busy);
+    /* The registers that make a placed plan count, in the order of writing. Touches nothing. */
+    unsigned (*describe)(const struct pmud_plan *plan, const struct pmud_cpu *cpu,
+                         struct pmud_setting *settings);
+    /* Fills the session's bank, once the settings are written. */
+    enum pmud_status (*attach)(struct pmud_session *session, const struct pmud_plan *plan);
+    /* Each count, extended to 64 bits. */
+    enum pmud_status (*sample)(struct pmud_session *session, uint64_t *counts,
+                               enum pmud_purpose purpose);
+    /* Clears what counting left in these counters' status bits. Optional. */
+    void (*tidy)(struct pmud_session *session, uint64_t counters);
+
+    pmud_sample_fn *fast_sample; /* optional; its source is the bank */
+    uint64_t shareable;          /* counters that others may have on while we use the rest */
+    bool knows_all_limits;       /* a set that we cannot fit, the kernel cannot either */
+};
+
+/* NULL if user mode has no way to program that chip. */
+const struct pmud_driver *pmud_driver_for(const struct pmud_cpu *cpu);
+
+#endif

@@ -1,0 +1,40 @@
+/* A sleeping thread that reads narrow counters often enough for no wrap to go unseen.
+ *
+ * A timer signal would make the application's system calls fail with EINTR, and a CPU-time timer
+ * would miss what other tasks count while the thread sleeps. */
+#ifndef PMUD_ROUTES_DIRECT_KEEPER_H
+#define PMUD_ROUTES_DIRECT_KEEPER_H
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "src/base/status.h"
+
+struct pmud_session;
+
+struct pmud_keeper {
+    pthread_t thread;
+    bool is_running;
+    sem_t wake, ready;
+    pthread_mutex_t lock; /* held to fold, and to reprogram; readers never take it */
+    atomic_bool quit;
+    uint64_t safe_ns;       /* the least time to a wrap; 0 while there is nothing to keep */
+    uint64_t period_ns;     /* of its present sleep; 0 is for ever */
+    atomic_bool has_failed; /* published after `failure` */
+    struct pmud_reason failure;
+};
+
+void pmud_keeper_init(struct pmud_keeper *keeper);
+
+/* Holds the keeper off the bank until pmud_keeper_resume. */
+void pmud_keeper_suspend(struct pmud_keeper *keeper);
+/* Makes the bank's first fold, sets its deadline, and starts the thread if one is needed. */
+enum pmud_status pmud_keeper_resume(struct pmud_session *session);
+
+/* Safe in a signal handler. */
+void pmud_keeper_dismiss(struct pmud_keeper *keeper);
+void pmud_keeper_join(struct pmud_keeper *keeper);
+
+#endif

@@ -1,0 +1,78 @@
+#include "src/routes/direct/on_cpu.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+
+/* The most that Linux can be built for. */
+#define MAX_CPUS 8192
+
+struct affinity {
+    cpu_set_t sets[MAX_CPUS / CPU_SETSIZE];
+};
+
+int pmud_only_cpu_of(pid_t thread)
+{
+    struct affinity affinity;
+    size_t cpu = 0;
+
+    if (sched_getaffinity(thread, sizeof affinity, affinity.sets) != 0 ||
+        CPU_COUNT_S(sizeof affinity, affinity.sets) != 1)
+        return -1;
+    while (!CPU_ISSET_S(cpu, sizeof affinity, affinity.sets))
+        cpu++;
+    return (int)cpu;
+}
+
+enum pmud_status pmud_spawn_on_cpu(pthread_t *thread, int cpu, void *(*run)(void *), void *argument)
+{
+    struct affinity affinity = {0};
+    pthread_attr_t attributes;
+    sigset_t blocked, callers;
+
+    CPU_SET_S((size_t)cpu, sizeof affinity, affinity.sets);
+    sigfillset(&blocked);
+    /* The guard's handler needs it: a fault with the signal blocked kills the process. */
+    sigdelset(&blocked, SIGILL);
+
+    pthread_attr_init(&attributes);
+    int error = pthread_attr_setaffinity_np(&attributes, sizeof affinity, affinity.sets);
+    if (error == 0) {
+        pthread_sigmask(SIG_SETMASK, &blocked, &callers);
+        error = pthread_create(thread, &attributes, run, argument);
+        pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    }
+    pthread_attr_destroy(&attributes);
+    if (error == 0)
+        return PMUD_OK;
+    errno = error;
+    return pmud_refuse_errno("starting a thread on the counters' CPU");
+}
+
+struct errand {
+    enum pmud_status (*work)(void *);
+    void *argument;
+    struct pmud_reason outcome;
+};
+
+static void *run_errand(void *argument)
+{
+    struct errand *errand = argument;
+
+    pmud_keep_reason(&errand->outcome, errand->work(errand->argument));
+    return NULL;
+}
+
+enum pmud_status pmud_run_on_cpu(int cpu, enum pmud_status (*work)(void *), void *argument)
+{
+    struct errand errand = {.work = work, .argument = argument};
+    pthread_t thread;
+
+    if (pmud_only_cpu_of(0) == cpu)
+        return work(argument);
+    const enum pmud_status status = pmud_spawn_on_cpu(&thread, cpu, run_errand, &errand);
+    if (status != PMUD_OK)
+        return status;
+    pthread_join(thread, NULL);
+    return pmud_repeat_reason(&errand.outcome);
+}

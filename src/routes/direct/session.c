@@ -1,0 +1,380 @@
+#include "src/routes/direct/session.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "src/arch/arch.h"
+#include "src/base/files.h"
+#include "src/catalog/tables.h"
+#include "src/routes/direct/on_cpu.h"
+
+#define SELF_CHECK_TURNS 200
+
+enum pmud_status pmud_pinned_cpu(int *cpu)
+{
+    *cpu = pmud_only_cpu_of(0);
+    if (*cpu >= 0)
+        return PMUD_OK;
+    return pmud_refuse(PMUD_NOT_PINNED,
+                       "the thread is not pinned to one CPU" PMUD_FIX
+                       "pin it, as with taskset -c N, srun --cpu-bind or OMP_PROC_BIND");
+}
+
+enum pmud_status pmud_refuse_sample(const struct pmud_session *session, int result)
+{
+    const long cpu = session->bank.cpu;
+
+    switch (result) {
+    case PMUD_MOVED:
+        return pmud_refuse(PMUD_LOST, "the thread is no longer pinned to CPU %ld", cpu);
+    case PMUD_CHANGED:
+        return pmud_refuse(PMUD_LOST, "CPU %ld's counters were reprogrammed, as perf does", cpu);
+    case PMUD_LATE:
+        return pmud_refuse(PMUD_LOST, "CPU %ld's counters went unread long enough to wrap", cpu);
+    default:
+        return pmud_refuse(PMUD_LOST, "access to CPU %ld's counters was withdrawn", cpu);
+    }
+}
+
+struct pmud_session *pmud_direct_new(const struct pmud_direct_host *host)
+{
+    struct pmud_session *session = calloc(1, sizeof *session);
+
+    if (session == NULL)
+        return NULL;
+    session->host = host;
+    session->driver = pmud_driver_for(host->cpu);
+    session->owner = gettid();
+    session->lock = session->device = session->batch_device = -1;
+    pmud_keeper_init(&session->keeper);
+    return session;
+}
+
+void pmud_direct_free(struct pmud_session *session)
+{
+    if (session != NULL)
+        pmud_direct_release(session);
+    free(session);
+}
+
+/* The registers cannot settle a race between two threads that both find them free. Any user can
+ * lock the CPU's sysfs folder, and the kernel unlocks it when its holder dies. */
+static enum pmud_status lock_cpu(struct pmud_session *session)
+{
+    char path[64];
+
+    snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%ld", session->bank.cpu);
+    session->lock = open(path, O_RDONLY | O_CLOEXEC);
+    if (session->lock >= 0 && flock(session->lock, LOCK_EX | LOCK_NB) == 0)
+        return PMUD_OK;
+    if (errno != EWOULDBLOCK)
+        return pmud_refuse_errno(path);
+    return pmud_refuse(PMUD_BUSY,
+                       "another thread counts directly on CPU %ld" PMUD_FIX
+                       "pin each thread to a CPU of its own",
+                       session->bank.cpu);
+}
+
+static void unlock_cpu(struct pmud_session *session)
+{
+    /* A child that was just forked may still have a copy, which would keep the lock. */
+    if (session->lock >= 0)
+        flock(session->lock, LOCK_UN);
+    pmud_close(&session->lock);
+}
+
+static enum pmud_status refuse_busy(const struct pmud_session *session, uint64_t busy)
+{
+    const int counter = __builtin_ctzll(busy);
+    char name[32] = "the cycle counter";
+
+    if (counter != PMUD_CYCLE_COUNTER)
+        snprintf(name, sizeof name, "%scounter %d", counter > PMUD_CYCLE_COUNTER ? "fixed " : "",
+                 counter % PMUD_FIRST_FIXED_COUNTER);
+    if (session->host->watchdog && __builtin_popcountll(busy) == 1)
+        return pmud_refuse(PMUD_WATCHDOG,
+                           "%s of CPU %ld is in use, and the NMI watchdog is on" PMUD_FIX
+                           "sudo sysctl kernel.nmi_watchdog=0",
+                           name, session->bank.cpu);
+    return pmud_refuse(PMUD_BUSY,
+                       "%s of CPU %ld is in use, by perf or by a program that left it on" PMUD_FIX
+                       "end that measurement, or take the CPU offline and back",
+                       name, session->bank.cpu);
+}
+
+static enum pmud_status place(struct pmud_session *session, struct pmud_plan *plan)
+{
+    enum pmud_status status = session->driver->find_busy(session, &session->busy_before);
+
+    for (unsigned i = 0; i < plan->count && status == PMUD_OK; i++)
+        status = pmud_cpu_has_event(&session->pmu, plan->placements[i].event);
+    if (status != PMUD_OK)
+        return status;
+
+    const uint64_t busy = session->busy_before, available = session->pmu.counters & ~busy;
+    if ((busy & ~session->driver->shareable) != 0)
+        return refuse_busy(session, busy & ~session->driver->shareable);
+    if (session->can_chain && pmud_plan_place(plan, &session->pmu, available, true) == PMUD_OK)
+        return PMUD_OK;
+    status = pmud_plan_place(plan, &session->pmu, available, false);
+    return status != PMUD_OK && busy != 0 ? refuse_busy(session, busy) : status;
+}
+
+static enum pmud_status load(struct pmud_session *session, struct pmud_plan *plan)
+{
+    if (!pmud_settings_undo(session))
+        return pmud_repeat_reason(pmud_last_refusal());
+    enum pmud_status status = place(session, plan);
+
+    session->count = plan->count;
+    session->bank.deadline = UINT64_MAX;
+    if (status == PMUD_OK)
+        status = pmud_settings_apply(session, plan);
+    return status == PMUD_OK ? session->driver->attach(session, plan) : status;
+}
+
+/* Some hypervisors accept every write and count nothing. */
+static enum pmud_status check_counting(struct pmud_session *session)
+{
+    struct pmud_plan plan = {0};
+    struct pmud_event cycles;
+    uint64_t before = 0, after = 0;
+
+    pmud_row_encode(&session->pmu, pmud_generic_row(session->pmu.chip, PMUD_GENERIC_CYCLES),
+                    &cycles);
+    pmud_plan_add(&plan, &cycles, PMUD_USER);
+    enum pmud_status status = load(session, &plan);
+    if (status == PMUD_OK)
+        status = session->driver->sample(session, &before, PMUD_FOR_CHECK);
+    for (volatile unsigned turn = 0; turn < SELF_CHECK_TURNS; turn++)
+        continue;
+    if (status == PMUD_OK)
+        status = session->driver->sample(session, &after, PMUD_FOR_CHECK);
+    if (status == PMUD_OK && before == after)
+        return pmud_refuse(PMUD_NOT_COUNTING,
+                           "the counters take their settings but count nothing" PMUD_FIX
+                           "enable the hypervisor's virtual PMU (QEMU: -cpu host,pmu=on)");
+    return status;
+}
+
+static enum pmud_status claim(struct pmud_session *session, int cpu)
+{
+    const struct pmud_driver *driver = session->driver;
+
+    /* What could not be undone on another CPU is past helping. */
+    if (cpu != session->bank.cpu)
+        session->setting_count = 0;
+    session->bank.cpu = cpu;
+    session->pmu = *session->host->cpu;
+
+    enum pmud_status status =
+        driver->permitted != NULL ? driver->permitted(&session->pmu) : PMUD_OK;
+    if (status == PMUD_OK)
+        status = driver->transport->open(session);
+    if (status == PMUD_OK && driver->survey != NULL)
+        status = driver->survey(session);
+    if (status == PMUD_OK)
+        status = lock_cpu(session);
+    session->is_claimed = status == PMUD_OK;
+    if (status == PMUD_OK && driver->calibrate != NULL)
+        status = driver->calibrate(session);
+    return status == PMUD_OK ? check_counting(session) : status;
+}
+
+enum pmud_status pmud_direct_start(struct pmud_session *session, int cpu, struct pmud_plan *plan)
+{
+    enum pmud_status status = PMUD_OK;
+    struct pmud_reason failure;
+
+    if (session->is_claimed && cpu == session->bank.cpu && !session->keeper.quit) {
+        pmud_keeper_suspend(&session->keeper);
+        if (load(session, plan) == PMUD_OK && pmud_keeper_resume(session) == PMUD_OK)
+            return PMUD_OK;
+    }
+    /* A new claim is also the cure for an old one that was lost while no set ran. */
+    pmud_direct_release(session);
+    pmud_keeper_suspend(&session->keeper);
+    status = claim(session, cpu);
+    if (status == PMUD_OK)
+        status = load(session, plan);
+    if (status == PMUD_OK)
+        status = pmud_keeper_resume(session);
+    if (pmud_keep_reason(&failure, status) != PMUD_OK)
+        pmud_direct_release(session);
+    return pmud_repeat_reason(&failure);
+}
+
+struct reading {
+    struct pmud_session *session;
+    uint64_t *counts;
+};
+
+static enum pmud_status read_checked(void *argument)
+{
+    const struct reading *reading = argument;
+
+    return reading->session->driver->sample(reading->session, reading->counts, PMUD_FOR_CHECK);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): written through `reading`
+enum pmud_status pmud_direct_read(struct pmud_session *session, bool by_owner, uint64_t *counts)
+{
+    struct reading reading = {session, counts};
+    enum pmud_status status;
+
+    if (!session->is_claimed)
+        return pmud_refuse_sample(session, PMUD_NO_ACCESS);
+    if (by_owner)
+        status = session->driver->sample(session, counts, PMUD_FOR_READ);
+    else if (pmud_only_cpu_of(session->owner) != session->bank.cpu)
+        status = pmud_refuse_sample(session, PMUD_MOVED);
+    else
+        status = pmud_run_on_cpu((int)session->bank.cpu, read_checked, &reading);
+    /* The keeper stops all reads by ending the deadline, but it knows the true cause. */
+    return session->keeper.has_failed ? pmud_repeat_reason(&session->keeper.failure) : status;
+}
+
+bool pmud_direct_checks_lag(const struct pmud_session *session)
+{
+    return session->checks_lag;
+}
+
+enum pmud_status pmud_direct_check(struct pmud_session *session)
+{
+    uint64_t counts[PMUD_MAX_COUNTERS];
+
+    return read_checked(&(struct reading){session, counts});
+}
+
+unsigned pmud_direct_checks_made(const struct pmud_session *session)
+{
+    return session->checks_made;
+}
+
+const uint64_t *pmud_direct_checked_counts(const struct pmud_session *session)
+{
+    return session->checked_counts;
+}
+
+struct pmud_sampler pmud_direct_sampler(const struct pmud_session *session)
+{
+    return (struct pmud_sampler){pmud_ticks_are_a_register() ? session->driver->fast_sample : NULL,
+                                 &session->bank};
+}
+
+static void end_lease(struct pmud_session *session)
+{
+    if (!session->is_leased)
+        return;
+    pmud_close(&session->device);
+    session->is_leased = false;
+    session->setting_count = 0;
+}
+
+void pmud_direct_abandon(struct pmud_session *session)
+{
+    pmud_keeper_dismiss(&session->keeper);
+    session->bank.deadline = 0;
+    if (!session->is_claimed)
+        return;
+    pmud_settings_undo(session);
+    end_lease(session);
+    if (session->setting_count == 0) {
+        session->is_claimed = false;
+        unlock_cpu(session);
+    }
+}
+
+static enum pmud_status undo(void *session)
+{
+    /* Once more, since a system call can fail for a moment and this is the last chance. */
+    return pmud_settings_undo(session) || pmud_settings_undo(session) ? PMUD_OK : PMUD_LOST;
+}
+
+static void close_devices(struct pmud_session *session)
+{
+    session->is_claimed = false;
+    pmud_close(&session->device);
+    pmud_close(&session->batch_device);
+}
+
+void pmud_direct_release(struct pmud_session *session)
+{
+    pmud_keeper_join(&session->keeper);
+    session->keeper.quit = false;
+    session->bank.deadline = 0;
+    if (session->is_claimed && session->setting_count > 0) {
+        if (session->driver->transport->needs_own_cpu)
+            pmud_run_on_cpu((int)session->bank.cpu, undo, session);
+        else
+            undo(session);
+    }
+    end_lease(session);
+    close_devices(session);
+    unlock_cpu(session);
+}
+
+void pmud_direct_disown(struct pmud_session *session)
+{
+    close_devices(session);
+    pmud_close(&session->lock);
+    session->is_leased = false;
+    session->setting_count = 0;
+    session->owner = gettid();
+    pmud_keeper_init(&session->keeper);
+}
+
+struct probe {
+    struct pmud_session *session;
+    int cpu;
+};
+
+static enum pmud_status claim_once(void *argument)
+{
+    const struct probe *probe = argument;
+    struct pmud_reason outcome;
+
+    pmud_keep_reason(&outcome, claim(probe->session, probe->cpu));
+    pmud_direct_release(probe->session);
+    return pmud_repeat_reason(&outcome);
+}
+
+static enum pmud_status probe_access(struct pmud_direct_host *host, struct pmud_cpu *cpu)
+{
+    const struct pmud_driver *driver = pmud_driver_for(cpu);
+
+    if (cpu->chip->no_direct != NULL)
+        return pmud_refuse(PMUD_UNSUPPORTED, "%s", cpu->chip->no_direct);
+    if (driver == NULL || driver->transport == NULL)
+        return pmud_refuse(PMUD_UNSUPPORTED, "this build cannot reach the %s's counter registers",
+                           cpu->chip->title);
+    host->knows_all_limits = driver->knows_all_limits;
+
+    struct probe probe = {.session = pmud_direct_new(host), .cpu = sched_getcpu()};
+    if (probe.session == NULL)
+        return pmud_refuse_errno("probing direct access");
+    probe.session->pmu = *cpu;
+    enum pmud_status status = driver->transport->granted(probe.session, probe.cpu);
+    if (status == PMUD_OK)
+        status = pmud_run_on_cpu(probe.cpu, claim_once, &probe);
+    /* Counters in use now may be free at the start; they are checked again then. */
+    if (status == PMUD_BUSY || status == PMUD_WATCHDOG)
+        status = PMUD_OK;
+    if (status == PMUD_OK) {
+        cpu->counters = probe.session->pmu.counters;
+        pmud_common_events_intersect(&cpu->common, &probe.session->pmu.common);
+    }
+    free(probe.session);
+    return status;
+}
+
+void pmud_direct_probe(struct pmud_direct_host *host, struct pmud_cpu *cpu)
+{
+    host->cpu = cpu;
+    pmud_keep_reason(&host->access, probe_access(host, cpu));
+}

@@ -1,0 +1,105 @@
+#include "src/routes/guard.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+/* glibc registers rseq for every thread from 2.35 on; before that these are absent. */
+extern const ptrdiff_t __rseq_offset __attribute__((weak));
+extern const unsigned int __rseq_size __attribute__((weak));
+
+/* The linker's bounds of the section that holds all guarded code. */
+extern const char __start_pmud_guarded[] __attribute__((visibility("hidden")));
+extern const char __stop_pmud_guarded[] __attribute__((visibility("hidden")));
+
+static pthread_mutex_t install_lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool installed;
+static struct sigaction previous;
+static _Thread_local volatile sig_atomic_t faulted;
+
+static void pass_on(int signal, siginfo_t *info, void *context)
+{
+    const struct sigaction action = previous;
+    const bool is_fault = info->si_code > 0;
+
+    if (action.sa_handler == SIG_IGN && !is_fault)
+        return;
+    if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
+        /* A fault comes again by itself, from the very instruction that a core dump should show. */
+        sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+        if (!is_fault)
+            raise(signal);
+        return;
+    }
+    if ((unsigned)action.sa_flags & SA_RESETHAND)
+        previous.sa_handler = SIG_DFL;
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(signal, info, context);
+    else
+        action.sa_handler(signal);
+}
+
+static void on_sigill(int signal, siginfo_t *info, void *context)
+{
+    const uintptr_t address = (uintptr_t)info->si_addr;
+
+    /* The kernel has already pointed the context at the section's abort code. */
+    if (info->si_code > 0 && address >= (uintptr_t)__start_pmud_guarded &&
+        address < (uintptr_t)__stop_pmud_guarded)
+        faulted = 1;
+    else
+        pass_on(signal, info, context);
+}
+
+static enum pmud_status install(void)
+{
+    struct sigaction action = {.sa_sigaction = on_sigill};
+
+    if (installed)
+        return PMUD_OK;
+    if (sigaction(SIGILL, NULL, &previous) != 0)
+        return pmud_refuse_errno("reading the SIGILL handler");
+    action.sa_mask = previous.sa_mask;
+    action.sa_flags = SA_SIGINFO | (previous.sa_flags & (SA_ONSTACK | SA_NODEFER | SA_RESTART));
+    if (sigaction(SIGILL, &action, NULL) != 0)
+        return pmud_refuse_errno("installing a SIGILL handler");
+    installed = true;
+    return PMUD_OK;
+}
+
+enum pmud_status pmud_guard_arm(ptrdiff_t *rseq_offset)
+{
+    if (&__rseq_size == NULL || __rseq_size == 0)
+        return pmud_refuse(PMUD_UNSUPPORTED,
+                           "reading Arm's counters safely takes restartable sequences" PMUD_FIX
+                           "use glibc 2.35 and Linux 4.18 or later, with rseq allowed");
+    *rseq_offset = __rseq_offset;
+    /* The first touch of a thread-local may allocate, which the handler must not. */
+    faulted = 0;
+    if (installed)
+        return PMUD_OK;
+    pthread_mutex_lock(&install_lock);
+    const enum pmud_status status = install();
+    pthread_mutex_unlock(&install_lock);
+    return status;
+}
+
+void pmud_guard_disarm(void)
+{
+    struct sigaction current;
+
+    /* A handler that the application put over ours may chain to it, so then ours stays. */
+    if (installed && sigaction(SIGILL, NULL, &current) == 0 && current.sa_sigaction == on_sigill &&
+        sigaction(SIGILL, &previous, NULL) == 0)
+        installed = false;
+}
+
+bool pmud_guard_faulted(void)
+{
+    const bool did = faulted;
+
+    faulted = 0;
+    return did;
+}

@@ -1,0 +1,22 @@
+/* What keeps an Arm register access from killing the application.
+ *
+ * Every access stands in an rseq section, after a look at PMUSERENR. Whatever withdraws access from
+ * this CPU has to preempt the section, and the kernel then abandons it. An interrupt sent by
+ * another CPU does not, so the access can still fault; a SIGILL handler absorbs that. */
+#ifndef PMUD_ROUTES_GUARD_H
+#define PMUD_ROUTES_GUARD_H
+
+#include <stddef.h>
+
+#include "src/base/status.h"
+
+/* Readies the guard for this thread, and gives its rseq area's offset from the thread pointer. */
+enum pmud_status pmud_guard_arm(ptrdiff_t *rseq_offset);
+
+/* Gives SIGILL back to the application. No guarded access may be under way or follow. */
+void pmud_guard_disarm(void);
+
+/* Whether a guarded access of this thread has faulted since the last call. */
+bool pmud_guard_faulted(void);
+
+#endif

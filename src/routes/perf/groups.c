@@ -1,0 +1,283 @@
+#include "src/routes/perf/groups.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "src/base/files.h"
+#include "src/routes/guard.h"
+#include "src/routes/perf/open.h"
+#include "src/routes/perf/overflow.h"
+
+static const struct pmud_event *event_at(const struct pmud_perf_groups *groups, unsigned position)
+{
+    return groups->request->members[position].event;
+}
+
+static int cpu_of(const struct pmud_perf_groups *groups, unsigned position)
+{
+    const int own = event_at(groups, position)->cpu;
+
+    return own != PMUD_ANY_CPU ? own : groups->request->options.cpu;
+}
+
+/* False if the event is not one of these groups', or does not count on that kind of core. */
+static bool describe(const struct pmud_perf_groups *groups, unsigned position, unsigned core_type,
+                     struct perf_event_attr *attr)
+{
+    const struct pmud_perf_host *host = groups->host;
+    const struct pmud_event *event = event_at(groups, position);
+    const int cpu = cpu_of(groups, position);
+
+    if (event->kind != groups->kind)
+        return false;
+    pmud_perf_describe(host->cpu, event, groups->request->options.domain, attr);
+    if (event->kind == PMUD_SOFTWARE)
+        return core_type == 0;
+    if (host->core_type_count > 1 && cpu != PMUD_ANY_CPU &&
+        !pmud_cpu_list_has(host->core_types[core_type].cpus, cpu))
+        return false;
+    return pmud_perf_aim(host, core_type, event, attr);
+}
+
+static void add_counter(struct pmud_perf_groups *groups, unsigned position, unsigned core_type)
+{
+    struct pmud_perf_counter *leader = NULL;
+
+    for (unsigned i = 0; i < groups->count; i += groups->counters[i].group_size)
+        leader = &groups->counters[i];
+    const bool follows = leader != NULL && !groups->request->options.multiplex &&
+                         leader->core_type == core_type &&
+                         cpu_of(groups, leader->position) == cpu_of(groups, position);
+    groups->counters[groups->count++] = (struct pmud_perf_counter){.descriptor = -1,
+                                                                   .position = (uint8_t)position,
+                                                                   .group_size = !follows,
+                                                                   .core_type = (uint8_t)core_type};
+    if (follows)
+        leader->group_size++;
+}
+
+static enum pmud_status check_all_placed(const struct pmud_perf_groups *groups)
+{
+    for (unsigned position = 0; position < groups->request->count; position++) {
+        bool placed = event_at(groups, position)->kind != groups->kind;
+
+        for (unsigned i = 0; i < groups->count; i++)
+            placed |= groups->counters[i].position == position;
+        if (!placed)
+            return pmud_refuse(PMUD_ABSENT_EVENT,
+                               "CPU %d is not of a kind that has this event" PMUD_FIX
+                               "choose another CPU, or a preset",
+                               cpu_of(groups, position));
+    }
+    return PMUD_OK;
+}
+
+enum pmud_status pmud_perf_lay_out(struct pmud_perf_groups *groups,
+                                   const struct pmud_perf_host *host,
+                                   const struct pmud_request *request, enum pmud_kind kind)
+{
+    const struct pmud_options *options = &request->options;
+    const unsigned core_types = kind == PMUD_HARDWARE ? host->core_type_count : 1;
+    size_t most = 0;
+
+    *groups = (struct pmud_perf_groups){.host = host, .request = request, .kind = kind};
+    for (unsigned position = 0; position < request->count; position++)
+        most += event_at(groups, position)->kind == kind ? core_types : 0;
+    if (most == 0)
+        return PMUD_OK;
+    groups->counters = calloc(most, sizeof *groups->counters);
+    groups->pages = calloc(most, sizeof *groups->pages);
+    if (groups->counters == NULL || groups->pages == NULL)
+        return pmud_refuse_errno("laying out perf events");
+
+    for (unsigned core_type = 0; core_type < core_types; core_type++)
+        for (unsigned position = 0; position < request->count; position++)
+            if (describe(groups, position, core_type, &(struct perf_event_attr){0}))
+                add_counter(groups, position, core_type);
+    /* A child's pinned group would fail unseen, so inherited groups are watched by their times. */
+    groups->timed = options->multiplex || (options->inherit && kind == PMUD_HARDWARE &&
+                                           core_types == 1 && options->cpu == PMUD_ANY_CPU);
+    return check_all_placed(groups);
+}
+
+void pmud_perf_free(struct pmud_perf_groups *groups)
+{
+    pmud_perf_close(groups);
+    free(groups->counters);
+    free(groups->pages);
+    *groups = (struct pmud_perf_groups){0};
+}
+
+static bool can_read_in_user_space(const struct pmud_perf_groups *groups)
+{
+    for (unsigned i = 0; i < groups->count; i++)
+        if (event_at(groups, groups->counters[i].position)->perf.no_user_read)
+            return false;
+    return groups->kind == PMUD_HARDWARE && groups->host->user_reads.status == PMUD_OK;
+}
+
+/* The kernel gives one error for a bad event and for a full group: the event alone tells which. */
+static enum pmud_status explain_open(const struct pmud_perf_groups *groups,
+                                     struct perf_event_attr *attr, int cpu, bool follows)
+{
+    if (follows && (errno == EINVAL || errno == ENOSPC)) {
+        attr->disabled = 1;
+        int alone = pmud_perf_open_attr(attr, groups->task, cpu, -1);
+
+        if (alone >= 0) {
+            pmud_close(&alone);
+            return pmud_perf_refuse_no_room(groups->host);
+        }
+    }
+    return pmud_perf_refusal(groups->host, attr, groups->task);
+}
+
+static enum pmud_status open_counter(struct pmud_perf_groups *groups,
+                                     struct pmud_perf_counter *counter, int leader)
+{
+    const struct pmud_options *options = &groups->request->options;
+    const int cpu = cpu_of(groups, counter->position);
+    struct perf_event_attr attr = {0};
+
+    describe(groups, counter->position, counter->core_type, &attr);
+    attr.read_format = PERF_FORMAT_GROUP;
+    if (groups->timed)
+        attr.read_format |= PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    attr.disabled = leader < 0;
+    /* A pinned group is never rotated out: it counts all the time, or reads fail. */
+    attr.pinned = leader < 0 && !groups->timed;
+    attr.exclusive = attr.exclusive && leader < 0;
+    attr.inherit = options->inherit;
+    attr.sample_period = groups->request->members[counter->position].period;
+    if (groups->view.pages != NULL)
+        attr.config1 |= pmud_user_read_request;
+
+    counter->descriptor = pmud_perf_open_attr(&attr, groups->task, cpu, leader);
+    if (counter->descriptor < 0)
+        return explain_open(groups, &attr, cpu, leader >= 0);
+    return attr.sample_period != 0 ? pmud_perf_direct_signal(groups, counter) : PMUD_OK;
+}
+
+enum pmud_status pmud_perf_open(struct pmud_perf_groups *groups, pid_t owner, bool user_reads)
+{
+    const struct pmud_options *options = &groups->request->options;
+    enum pmud_status status = PMUD_OK;
+    int leader = -1;
+
+    if (groups->is_open)
+        return PMUD_OK;
+    groups->task = options->whole_cpu ? PMUD_EVERY_TASK : options->task ? options->task : owner;
+    groups->view = (struct pmud_group_view){.count = groups->count};
+    if (user_reads && can_read_in_user_space(groups))
+        groups->view.pages = groups->pages;
+    groups->time_short = 0;
+    groups->is_open = true;
+    for (unsigned i = 0; i < groups->count && status == PMUD_OK; i++) {
+        struct pmud_perf_counter *counter = &groups->counters[i];
+
+        status = open_counter(groups, counter, counter->group_size > 0 ? -1 : leader);
+        if (counter->group_size > 0)
+            leader = counter->descriptor;
+    }
+    if (status != PMUD_OK)
+        pmud_perf_close(groups);
+    return status;
+}
+
+static void unmap(struct pmud_perf_groups *groups)
+{
+    groups->is_mapped = false;
+    groups->view.pages = NULL;
+    for (unsigned i = 0; i < groups->count; i++) {
+        if (groups->pages[i].page != NULL)
+            munmap((void *)groups->pages[i].page, (size_t)getpagesize());
+        groups->pages[i].page = NULL;
+    }
+}
+
+static bool map_page(struct pmud_page_view *view, int descriptor)
+{
+    void *page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, descriptor, 0);
+
+    if (page == MAP_FAILED)
+        return false;
+    view->page = page;
+    view->unused_bits = 64UL - view->page->pmc_width;
+    return view->page->cap_user_rdpmc && view->unused_bits < 64;
+}
+
+bool pmud_perf_map(struct pmud_perf_groups *groups)
+{
+    if (groups->is_mapped || groups->view.pages == NULL)
+        return groups->is_mapped;
+    bool mapped = pmud_guard_arm(&groups->view.rseq_offset) == PMUD_OK;
+
+    for (unsigned i = 0; i < groups->count && mapped; i++)
+        mapped = map_page(&groups->pages[i], groups->counters[i].descriptor);
+    if (!mapped)
+        unmap(groups);
+    return groups->is_mapped = mapped;
+}
+
+void pmud_perf_close(struct pmud_perf_groups *groups)
+{
+    if (!groups->is_open)
+        return;
+    unmap(groups);
+    /* Followers first: without their leader they would each start to count alone. */
+    for (unsigned i = groups->count; i-- > 0;)
+        pmud_close(&groups->counters[i].descriptor);
+    groups->is_open = groups->is_enabled = false;
+}
+
+void pmud_perf_disown(struct pmud_perf_groups *groups)
+{
+    for (unsigned i = 0; i < groups->count; i++)
+        groups->pages[i].page = NULL;
+    pmud_perf_close(groups);
+}
+
+enum pmud_status pmud_perf_enable(struct pmud_perf_groups *groups)
+{
+    if (groups->is_enabled)
+        return PMUD_OK;
+    groups->is_enabled = true;
+    for (unsigned i = 0; i < groups->count; i += groups->counters[i].group_size)
+        if (ioctl(groups->counters[i].descriptor, PERF_EVENT_IOC_ENABLE, 0) != 0)
+            return pmud_refuse_errno("enabling a perf event");
+    return PMUD_OK;
+}
+
+void pmud_perf_disable(struct pmud_perf_groups *groups)
+{
+    if (!groups->is_enabled)
+        return;
+    groups->is_enabled = false;
+    for (unsigned i = 0; i < groups->count; i += groups->counters[i].group_size)
+        if (ioctl(groups->counters[i].descriptor, PERF_EVENT_IOC_DISABLE, 0) != 0) {
+            pmud_perf_close(groups);
+            return;
+        }
+}
+
+enum pmud_status pmud_perf_check_room(struct pmud_perf_groups *groups)
+{
+    uint64_t values[PMUD_MAX_EVENTS] = {0};
+    enum pmud_status status = pmud_perf_enable(groups);
+
+    if (status == PMUD_OK)
+        status = pmud_perf_read(groups, NULL, values, NULL);
+    pmud_perf_disable(groups);
+    return status == PMUD_LOST ? pmud_perf_refuse_no_room(groups->host) : status;
+}
+
+struct pmud_sampler pmud_perf_sampler(const struct pmud_perf_groups *groups)
+{
+    const bool whole_set = groups->is_mapped && groups->count == groups->request->count &&
+                           groups->counters[0].group_size == groups->count;
+
+    return (struct pmud_sampler){whole_set ? pmud_user_read : NULL, &groups->view};
+}

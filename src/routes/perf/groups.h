@@ -1,0 +1,64 @@
+/* The perf events behind a set's hardware events, or behind its software events. */
+#ifndef PMUD_ROUTES_PERF_GROUPS_H
+#define PMUD_ROUTES_PERF_GROUPS_H
+
+#include "src/routes/perf/host.h"
+#include "src/routes/perf/user_read.h"
+#include "src/routes/request.h"
+
+struct pmud_perf_counter {
+    int descriptor;
+    uint8_t position;   /* in the set */
+    uint8_t group_size; /* 0 unless it leads; its followers come next */
+    uint8_t core_type;
+};
+
+struct pmud_perf_times {
+    uint64_t enabled, running;
+};
+
+struct pmud_perf_groups {
+    const struct pmud_perf_host *host;
+    const struct pmud_request *request;
+    enum pmud_kind kind;
+    unsigned count;
+    struct pmud_perf_counter *counters;
+    struct pmud_page_view *pages; /* beside the counters */
+    struct pmud_group_view view;
+    pid_t task;
+    bool is_open, is_enabled, is_mapped;
+    bool timed;          /* reads give times, because the kernel may rotate these groups */
+    uint64_t time_short; /* how long they had been rotated out, at the last read */
+};
+
+/* Allocates all that later calls need, and opens nothing. `request` must outlive the groups. */
+enum pmud_status pmud_perf_lay_out(struct pmud_perf_groups *groups,
+                                   const struct pmud_perf_host *host,
+                                   const struct pmud_request *request, enum pmud_kind kind);
+void pmud_perf_free(struct pmud_perf_groups *groups);
+
+/* `owner` is the thread to count if the request names no task. With `user_reads`, it is the thread
+ * that will read. The groups open disabled. */
+enum pmud_status pmud_perf_open(struct pmud_perf_groups *groups, pid_t owner, bool user_reads);
+void pmud_perf_close(struct pmud_perf_groups *groups);
+/* In a forked child: the mapped pages stayed with the parent. */
+void pmud_perf_disown(struct pmud_perf_groups *groups);
+
+enum pmud_status pmud_perf_enable(struct pmud_perf_groups *groups);
+void pmud_perf_disable(struct pmud_perf_groups *groups);
+
+/* Runs the groups for an instant, since only then does the kernel say whether they have room. */
+enum pmud_status pmud_perf_check_room(struct pmud_perf_groups *groups);
+
+/* Adds each count to values[position], and its times to times[position] unless that is NULL.
+ * Only the owner may pass its thread pointer, which allows reads from user space. */
+enum pmud_status pmud_perf_read(struct pmud_perf_groups *groups, void *thread_pointer,
+                                uint64_t *values, struct pmud_perf_times *times);
+
+/* Readies reads from user space once the groups are enabled. True if they are in use. */
+bool pmud_perf_map(struct pmud_perf_groups *groups);
+
+/* A sampler for the whole set, if it is one mapped group. */
+struct pmud_sampler pmud_perf_sampler(const struct pmud_perf_groups *groups);
+
+#endif

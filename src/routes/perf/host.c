@@ -1,0 +1,179 @@
+#include "src/routes/perf/host.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "src/base/files.h"
+#include "src/routes/perf/open.h"
+#include "src/routes/perf/user_read.h"
+
+#define PMU_FOLDER "/sys/bus/event_source/devices"
+#define PROBE_TURNS 2000
+
+static void read_common_events(const char *pmu, struct pmud_cpu *cpu)
+{
+    struct pmud_common_events listed = {0};
+    char folder[320], text[64];
+
+    snprintf(folder, sizeof folder, PMU_FOLDER "/%s/events", pmu);
+    DIR *events = opendir(folder);
+    if (events == NULL)
+        return;
+    for (const struct dirent *entry; (entry = readdir(events)) != NULL;)
+        if (entry->d_name[0] != '.' &&
+            pmud_read_text(text, sizeof text, "%s/%s", folder, entry->d_name) &&
+            strncmp(text, "event=", strlen("event=")) == 0)
+            pmud_common_events_add(&listed, strtoull(text + strlen("event="), NULL, 16));
+    closedir(events);
+    pmud_common_events_intersect(&cpu->common, &listed);
+}
+
+/* A core's PMU is named "cpu" or lists its "cpus"; an uncore one has a "cpumask" instead. */
+static bool read_core_type(const char *pmu, struct pmud_core_type *type)
+{
+    char number[16];
+
+    if (!pmud_read_text(type->cpus, sizeof type->cpus, PMU_FOLDER "/%s/cpus", pmu) &&
+        strcmp(pmu, "cpu") != 0)
+        return false;
+    if (!pmud_read_text(number, sizeof number, PMU_FOLDER "/%s/type", pmu))
+        return false;
+    type->perf_type = (uint32_t)strtoul(number, NULL, 10);
+    return true;
+}
+
+static void find_core_types(struct pmud_perf_host *host, struct pmud_cpu *cpu)
+{
+    DIR *pmus = opendir(PMU_FOLDER);
+    unsigned count = 0;
+
+    for (const struct dirent *entry;
+         pmus != NULL && count < PMUD_MAX_CORE_TYPES && (entry = readdir(pmus)) != NULL;) {
+        struct pmud_core_type type;
+
+        if (!read_core_type(entry->d_name, &type))
+            continue;
+        const unsigned place = pmud_cpu_list_has(type.cpus, 0) ? 0 : count;
+        host->core_types[count++] = host->core_types[place];
+        host->core_types[place] = type;
+        if (pmud_cpu_is_arm(cpu))
+            read_common_events(entry->d_name, cpu);
+    }
+    if (pmus != NULL)
+        closedir(pmus);
+    host->has_driver = count > 0;
+    host->core_type_count = count > 0 ? count : 1;
+    cpu->hybrid |= count > 1;
+}
+
+static enum pmud_status refuse_absent_driver(const struct pmud_cpu *cpu)
+{
+    if (cpu->chip->no_perf != NULL)
+        return pmud_refuse(PMUD_NO_DRIVER, "%s", cpu->chip->no_perf);
+    if (cpu->virtualised && (cpu->pmu_hidden || cpu->chip->interface == PMUD_INTERFACE_OTHER))
+        return pmud_refuse(PMUD_NO_PMU, "the hypervisor gives this virtual machine no PMU" PMUD_FIX
+                                        "enable its virtual PMU (QEMU: -cpu host,pmu=on)");
+    if (cpu->pmu_hidden)
+        return pmud_refuse(PMUD_NO_PMU,
+                           "the hypervisor or firmware describes no PMU" PMUD_FIX
+                           "enable the virtual PMU (QEMU: -cpu host,pmu=on), or add a pmu node to "
+                           "the device tree");
+    if (cpu->virtualised)
+        return pmud_refuse(PMUD_NO_PMU,
+                           "the kernel found no working PMU in this virtual machine" PMUD_FIX
+                           "enable its virtual PMU (QEMU: -cpu host,pmu=on)");
+    return pmud_refuse(PMUD_NO_DRIVER, "the kernel has no perf driver for this PMU" PMUD_FIX
+                                       "boot a kernel that has one (dmesg | grep -i 'perf\\|pmu')");
+}
+
+void pmud_perf_survey(struct pmud_perf_host *host, struct pmud_cpu *cpu)
+{
+    *host = (struct pmud_perf_host){
+        .cpu = cpu,
+        .paranoid = pmud_read_number("/proc/sys/kernel/perf_event_paranoid", 0),
+        .watchdog = pmud_read_number("/proc/sys/kernel/nmi_watchdog", 0) != 0,
+    };
+    find_core_types(host, cpu);
+    host->may_count_kernel = pmud_perf_try_target(host, 0, PMUD_ANY_CPU, true) == PMUD_OK;
+    pmud_keep_reason(&host->software, host->may_count_kernel
+                                          ? PMUD_OK
+                                          : pmud_perf_try_target(host, 0, PMUD_ANY_CPU, false));
+    /* No permission would help a machine that has no PMU, so that cause comes first. */
+    pmud_keep_reason(&host->hardware, host->has_driver ? pmud_repeat_reason(&host->software)
+                                                       : refuse_absent_driver(cpu));
+    pmud_keep_reason(&host->user_reads, host->hardware.status != PMUD_OK
+                                            ? pmud_repeat_reason(&host->hardware)
+                                            : pmud_user_reads_allowed());
+}
+
+static enum pmud_status see_cycles_count(int descriptor)
+{
+    struct {
+        uint64_t cycles, time_running;
+    } reading;
+
+    for (volatile unsigned turn = 0; turn < PROBE_TURNS; turn++)
+        continue;
+    if (read(descriptor, &reading, sizeof reading) != sizeof reading)
+        return pmud_refuse_errno("reading a perf event");
+    /* If others hold every counter just now, the PMU is in use, and so it works. */
+    if (reading.cycles == 0 && reading.time_running != 0)
+        return pmud_refuse(PMUD_NOT_COUNTING,
+                           "the PMU takes events but counts nothing" PMUD_FIX
+                           "enable the hypervisor's virtual PMU (QEMU: -cpu host,pmu=on)");
+    return PMUD_OK;
+}
+
+static int open_cycles(const struct pmud_cpu *cpu, struct perf_event_attr *attr)
+{
+    *attr = (struct perf_event_attr){.type = PERF_TYPE_HARDWARE,
+                                     .config = PERF_COUNT_HW_CPU_CYCLES,
+                                     .read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
+                                     .exclude_kernel = !cpu->no_privilege_filter};
+    return pmud_perf_open_attr(attr, 0, PMUD_ANY_CPU, -1);
+}
+
+static enum pmud_status probe_hardware(const struct pmud_perf_host *host, struct pmud_cpu *cpu)
+{
+    struct perf_event_attr attr;
+    int descriptor = open_cycles(cpu, &attr);
+
+    /* This is how a driver says that its PMU has no privilege filter. */
+    if (descriptor < 0 && errno == EOPNOTSUPP && host->has_driver && !cpu->no_privilege_filter) {
+        cpu->no_privilege_filter = true;
+        descriptor = open_cycles(cpu, &attr);
+    }
+    if (descriptor < 0 && (errno == ENOENT || errno == ENODEV || errno == EOPNOTSUPP))
+        return refuse_absent_driver(cpu);
+    if (descriptor < 0)
+        return pmud_perf_refusal(host, &attr, 0);
+    const enum pmud_status status = see_cycles_count(descriptor);
+    pmud_close(&descriptor);
+    return status;
+}
+
+void pmud_perf_probe_hardware(struct pmud_perf_host *host, struct pmud_cpu *cpu)
+{
+    if (host->software.status != PMUD_OK || cpu->chip->no_perf != NULL)
+        return;
+    /* The kernel has the last word: sysfs may be hidden, or name the PMU in a way of its own. */
+    if (pmud_keep_reason(&host->hardware, probe_hardware(host, cpu)) != PMUD_OK)
+        host->user_reads = host->hardware;
+    else if (!host->has_driver)
+        pmud_keep_reason(&host->user_reads, pmud_user_reads_allowed());
+}
+
+enum pmud_status pmud_perf_refuse_no_room(const struct pmud_perf_host *host)
+{
+    if (host->watchdog)
+        return pmud_refuse(PMUD_WATCHDOG,
+                           "these hardware events do not fit beside the NMI watchdog" PMUD_FIX
+                           "count fewer, multiplex, or sudo sysctl kernel.nmi_watchdog=0");
+    return pmud_refuse(PMUD_NO_COUNTER,
+                       "the kernel has no free counters for all these hardware events" PMUD_FIX
+                       "count fewer at a time, or multiplex");
+}

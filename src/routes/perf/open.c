@@ -1,0 +1,166 @@
+#include "src/routes/perf/open.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "src/base/files.h"
+#include "src/catalog/selector.h"
+
+/* Where a generic event names the PMU that it is meant for. */
+#define GENERIC_PMU_SHIFT 32
+
+int pmud_perf_open_attr(struct perf_event_attr *attr, pid_t task, int cpu, int leader)
+{
+    attr->size = sizeof *attr;
+    return (int)syscall(SYS_perf_event_open, attr, task, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+}
+
+static enum pmud_status refuse_permission(const struct pmud_perf_host *host,
+                                          const struct perf_event_attr *attr, pid_t task)
+{
+    const int most_allowed = task == PMUD_EVERY_TASK ? 0 : attr->exclude_kernel ? 2 : 1;
+    static const char *const forbidden[] = {"counting a whole CPU", "counting in kernel mode",
+                                            "counting"};
+
+    if (errno == EACCES && host->paranoid > most_allowed)
+        return pmud_refuse(PMUD_PARANOID,
+                           "kernel.perf_event_paranoid is %ld, which forbids %s" PMUD_FIX
+                           "sudo sysctl kernel.perf_event_paranoid=%d",
+                           host->paranoid, forbidden[most_allowed], most_allowed);
+    if (errno == EACCES && task > 0)
+        return pmud_refuse(PMUD_DENIED,
+                           "this user may not observe task %d" PMUD_FIX "run as its owner", task);
+    if (prctl(PR_GET_SECCOMP) > 0)
+        return pmud_refuse(PMUD_SECCOMP,
+                           "a seccomp filter, as containers have, blocks perf_event_open" PMUD_FIX
+                           "start the container with --cap-add PERFMON, or allow the call in its "
+                           "seccomp profile");
+    if (errno == ENOSYS)
+        return pmud_refuse(PMUD_NO_DRIVER, "the kernel has no perf_event" PMUD_FIX
+                                           "boot one built with CONFIG_PERF_EVENTS");
+    return pmud_refuse(PMUD_DENIED, "a security policy forbids this perf event" PMUD_FIX
+                                    "give the program CAP_PERFMON, or ask the administrator");
+}
+
+enum pmud_status pmud_perf_refusal(const struct pmud_perf_host *host,
+                                   const struct perf_event_attr *attr, pid_t task)
+{
+    switch (errno) {
+    case EACCES:
+    case EPERM:
+    case ENOSYS:
+        return refuse_permission(host, attr, task);
+    case ENOENT:
+        return pmud_refuse(PMUD_ABSENT_EVENT,
+                           "the kernel cannot count event 0x%" PRIx64
+                           " of type %u on this CPU" PMUD_FIX
+                           "choose one that papi_native_avail lists",
+                           (uint64_t)attr->config, attr->type);
+    case EINVAL:
+    case ENODEV:
+    case EOPNOTSUPP:
+        return pmud_refuse(PMUD_UNSUPPORTED,
+                           "the kernel refuses event 0x%" PRIx64 " of type %u (%m)" PMUD_FIX
+                           "check its modifiers, and the set's CPU and options",
+                           (uint64_t)attr->config, attr->type);
+    case EBUSY:
+        return pmud_refuse(PMUD_BUSY, "another user has the PMU exclusively" PMUD_FIX
+                                      "wait until that measurement ends");
+    case ESRCH:
+        return pmud_refuse(PMUD_SYSTEM, "there is no task %d to count", task);
+    default:
+        return pmud_refuse_errno("perf_event_open");
+    }
+}
+
+void pmud_perf_describe(const struct pmud_cpu *cpu, const struct pmud_event *event,
+                        unsigned set_domain, struct perf_event_attr *attr)
+{
+    const unsigned domain = pmud_event_domain(event, set_domain);
+
+    *attr = (struct perf_event_attr){
+        .type = event->perf.type,
+        .config = event->perf.config,
+        .config1 = event->perf.config1,
+        .config2 = event->perf.config2,
+        .precise_ip = event->perf.precise_ip & 3U,
+        .exclusive = event->perf.exclusive,
+    };
+    if (attr->type == PERF_TYPE_RAW && attr->config == PMUD_ARM_CYCLES &&
+        cpu->chip->perf_cycle_code != 0)
+        attr->config = cpu->chip->perf_cycle_code;
+    /* The driver of a chip with no filter rejects every one of these flags. */
+    if (event->kind == PMUD_HARDWARE && cpu->no_privilege_filter)
+        return;
+    attr->exclude_user = (domain & PMUD_USER) == 0;
+    attr->exclude_kernel = (domain & PMUD_KERNEL) == 0;
+    attr->exclude_hv = (domain & PMUD_HYPERVISOR) == 0;
+    attr->exclude_guest = event->perf.exclude_guest;
+    attr->exclude_host = event->perf.exclude_host;
+}
+
+bool pmud_perf_aim(const struct pmud_perf_host *host, unsigned core_type,
+                   const struct pmud_event *event, struct perf_event_attr *attr)
+{
+    const uint32_t perf_type = host->core_types[core_type].perf_type;
+
+    if (host->core_type_count == 1)
+        return true;
+    if (attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE) {
+        attr->config |= (uint64_t)perf_type << GENERIC_PMU_SHIFT;
+        return true;
+    }
+    if (event->perf.one_core_type) {
+        unsigned own = host->core_type_count - 1;
+
+        /* Where libpfm4 names no PMU, its table is for the first core that it saw. */
+        while (own > 0 && host->core_types[own].perf_type != attr->type)
+            own--;
+        if (own != core_type)
+            return false;
+    }
+    attr->type = perf_type;
+    return true;
+}
+
+static enum pmud_status try_attr(const struct pmud_perf_host *host, struct perf_event_attr *attr,
+                                 pid_t task, int cpu)
+{
+    attr->disabled = 1;
+    int descriptor = pmud_perf_open_attr(attr, task, cpu, -1);
+
+    if (descriptor < 0)
+        return pmud_perf_refusal(host, attr, task);
+    pmud_close(&descriptor);
+    return PMUD_OK;
+}
+
+enum pmud_status pmud_perf_try(const struct pmud_perf_host *host, const struct pmud_event *event)
+{
+    const unsigned core_types = event->kind == PMUD_HARDWARE ? host->core_type_count : 1;
+
+    for (unsigned core_type = 0; core_type < core_types; core_type++) {
+        struct perf_event_attr attr;
+
+        pmud_perf_describe(host->cpu, event, PMUD_USER, &attr);
+        if (event->kind == PMUD_HARDWARE && !pmud_perf_aim(host, core_type, event, &attr))
+            continue;
+        const enum pmud_status status = try_attr(host, &attr, 0, PMUD_ANY_CPU);
+        if (status != PMUD_OK)
+            return status;
+    }
+    return PMUD_OK;
+}
+
+enum pmud_status pmud_perf_try_target(const struct pmud_perf_host *host, pid_t task, int cpu,
+                                      bool in_kernel)
+{
+    struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
+                                   .config = PERF_COUNT_SW_CPU_CLOCK,
+                                   .exclude_kernel = !in_kernel};
+
+    return try_attr(host, &attr, task, cpu);
+}

@@ -1,0 +1,70 @@
+#include "src/routes/perf/groups.h"
+
+#include <unistd.h>
+
+#define USER_READ_TRIES 3
+
+static enum pmud_status refuse_evicted(void)
+{
+    return pmud_refuse(PMUD_LOST, "the kernel gave this set's counters to other events" PMUD_FIX
+                                  "end the other measurement, count fewer events, or multiplex");
+}
+
+static bool read_in_user_space(const struct pmud_perf_groups *groups, unsigned leader,
+                               void *thread_pointer, uint64_t *counts)
+{
+    const struct pmud_group_view view = {.rseq_offset = groups->view.rseq_offset,
+                                         .count = groups->counters[leader].group_size,
+                                         .pages = groups->pages + leader};
+    int result = PMUD_INTERRUPTED;
+
+    for (unsigned try = 0; try < USER_READ_TRIES && result == PMUD_INTERRUPTED; try++)
+        result = pmud_user_read(&view, pmud_zeros, counts, thread_pointer);
+    return result == PMUD_SAMPLED;
+}
+
+static enum pmud_status account_times(struct pmud_perf_groups *groups,
+                                      const struct pmud_perf_counter *leader,
+                                      struct pmud_perf_times group, struct pmud_perf_times *times)
+{
+    if (times != NULL) {
+        /* Each kind of core is enabled for the whole time, and runs for its share of it. */
+        times[leader->position].enabled = group.enabled;
+        times[leader->position].running += group.running;
+    } else if (group.enabled > group.running + groups->time_short) {
+        groups->time_short = group.enabled - group.running;
+        return refuse_evicted();
+    }
+    return PMUD_OK;
+}
+
+enum pmud_status pmud_perf_read(struct pmud_perf_groups *groups, void *thread_pointer,
+                                uint64_t *values, struct pmud_perf_times *times)
+{
+    /* The kernel's record: the number of counts, the two times if asked for, the counts. */
+    uint64_t record[3 + PMUD_MAX_EVENTS];
+    uint64_t *counts = record + (groups->timed ? 3 : 1);
+
+    for (unsigned first = 0; first < groups->count; first += groups->counters[first].group_size) {
+        const struct pmud_perf_counter *leader = &groups->counters[first];
+
+        if (!groups->is_mapped || thread_pointer == NULL ||
+            !read_in_user_space(groups, first, thread_pointer, counts)) {
+            const ssize_t size = (counts + leader->group_size - record) * (ssize_t)sizeof *record;
+            const ssize_t got = read(leader->descriptor, record, (size_t)size);
+
+            if (got != size)
+                return got < 0 ? pmud_refuse_errno("reading a perf event") : refuse_evicted();
+        }
+        if (groups->timed) {
+            const enum pmud_status status = account_times(
+                groups, leader, (struct pmud_perf_times){record[1], record[2]}, times);
+
+            if (status != PMUD_OK)
+                return status;
+        }
+        for (unsigned i = 0; i < leader->group_size; i++)
+            values[leader[i].position] += counts[i];
+    }
+    return PMUD_OK;
+}

@@ -1,0 +1,18 @@
+#include "src/routes/perf/user_read.h"
+
+#include "src/base/files.h"
+
+/* The layouts that user_read_aarch64.S assumes. */
+_Static_assert(offsetof(struct pmud_group_view, count) == 8, "");
+_Static_assert(offsetof(struct pmud_group_view, pages) == 16, "");
+_Static_assert(sizeof(struct pmud_page_view) == 16, "");
+
+const uint64_t pmud_user_read_request = 2;
+
+enum pmud_status pmud_user_reads_allowed(void)
+{
+    if (pmud_read_number("/proc/sys/kernel/perf_user_access", 0) == 0)
+        return pmud_refuse(PMUD_NO_USER_READS, "kernel.perf_user_access is off" PMUD_FIX
+                                               "sudo sysctl kernel.perf_user_access=1");
+    return PMUD_OK;
+}

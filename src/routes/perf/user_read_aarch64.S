@@ -1,0 +1,80 @@
+#include "src/routes/guard.inc"
+#include "src/routes/perf/user_read.h"
+
+#define PAGE_LOCK 8 /* the index follows it */
+#define PAGE_OFFSET 16
+#define USERENR_READ_EVENTS 3
+#define LAST_COUNTER 31
+
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+#define ENTRY_SHIFT 4
+#else
+#define ENTRY_SHIFT 3
+#endif
+
+.macro read_entry register
+    .balign 1 << ENTRY_SHIFT
+    landing
+    mrs x8, \register
+    b .Lhave_count
+.endm
+
+    rseq_descriptor .Lread
+
+/* x0 the group's view, x1 baseline, x2 out, x3 the thread pointer */
+function pmud_user_read
+    ldp x4, x5, [x0]
+    ldr x0, [x0, #16]
+    add x3, x3, x4
+    adr x9, .Lentries
+    adrp x4, .Lread_descriptor
+    add x4, x4, :lo12:.Lread_descriptor
+    str x4, [x3, #RSEQ_CS]
+.Lread_start:
+    /* A page keeps its index after the administrator turns user reads off. */
+    mrs x4, pmuserenr_el0
+    tbz x4, #USERENR_READ_EVENTS, .Lno_access
+.Lnext_event:
+    ldp x3, x4, [x0], #16
+    ldp w6, w7, [x3, #PAGE_LOCK]
+    sub w7, w7, #1
+    cmp w7, #LAST_COUNTER
+    b.hi .Lno_access
+    add x7, x9, x7, lsl #ENTRY_SHIFT
+    br x7
+
+    .balign 1 << ENTRY_SHIFT
+.Lentries:
+    .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30
+    read_entry pmevcntr\n\()_el0
+    .endr
+    .balign 1 << ENTRY_SHIFT
+    landing
+    mrs x8, pmccntr_el0
+
+.Lhave_count:
+    ldr x7, [x3, #PAGE_OFFSET]
+    /* An overflow interrupt rewrites the page without preempting us. */
+    ldr w10, [x3, #PAGE_LOCK]
+    cmp w10, w6
+    b.ne .Lread_abort
+    lsl x8, x8, x4
+    asr x8, x8, x4
+    ldr x6, [x1], #8
+    add x8, x8, x7
+    sub x8, x8, x6
+    str x8, [x2], #8
+    subs x5, x5, #1
+    b.ne .Lnext_event
+.Lread_end:
+    mov w0, #PMUD_SAMPLED
+    ret
+
+.Lno_access:
+    mov w0, #PMUD_NO_ACCESS
+    ret
+
+    rseq_abort .Lread
+    mov w0, #PMUD_INTERRUPTED
+    ret
+    .size pmud_user_read, . - pmud_user_read

@@ -1,0 +1,32 @@
+/* The contract of a route's fastest read. */
+#ifndef PMUD_ROUTES_SAMPLER_H
+#define PMUD_ROUTES_SAMPLER_H
+
+#define PMUD_SAMPLED 0
+#define PMUD_INTERRUPTED 1 /* preempted or signalled part-way: try again */
+#define PMUD_MOVED 2       /* the thread is on another CPU */
+#define PMUD_NO_ACCESS 3   /* user mode may not touch the registers now */
+#define PMUD_CHANGED 4     /* someone else programmed them */
+#define PMUD_LATE 5        /* so long unread that a wrap could hide */
+
+#ifndef __ASSEMBLER__
+
+#include <stdint.h>
+
+/* More than any set holds. */
+#define PMUD_MAX_EVENTS 128
+
+extern const uint64_t pmud_zeros[PMUD_MAX_EVENTS];
+
+/* Stores each count less its baseline, without a system call, and returns one of the above.
+ * Unless that is PMUD_SAMPLED, `out` holds nothing of use. */
+typedef int pmud_sample_fn(const void *source, const uint64_t *baseline, uint64_t *out,
+                           void *thread_pointer);
+
+struct pmud_sampler {
+    pmud_sample_fn *sample; /* NULL if the route has none for this set */
+    const void *source;
+};
+
+#endif
+#endif
