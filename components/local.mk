@@ -1,0 +1,11 @@
+libcomponent_a_SOURCES += \
+	components/pmudirect/component.h \
+	components/pmudirect/control.c components/pmudirect/control.h \
+	components/pmudirect/errors.c \
+	components/pmudirect/installer.c \
+	components/pmudirect/natives.c components/pmudirect/natives.h \
+	components/pmudirect/options.c \
+	components/pmudirect/overflow.c \
+	components/pmudirect/presets.c components/pmudirect/presets.h \
+	components/pmudirect/vector.c \
+	components/pmudirect/versions.c components/pmudirect/versions.h

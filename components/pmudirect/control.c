@@ -1,0 +1,147 @@
+#include "components/pmudirect/control.h"
+
+#include "components/pmudirect/natives.h"
+
+int pmud_control_init(hwd_control_state_t *state)
+{
+    struct pmud_control *control = state;
+
+    *control = (struct pmud_control){
+        .options = {.cpu = PMUD_ANY_CPU,
+                    .overflow_signal = pmud_cpu_vector.cmp_info.hardware_intr_sig}};
+    pmud_options_set_granularity(&control->options, pmud_cpu_vector.cmp_info.default_granularity);
+    return PAPI_OK;
+}
+
+/* PAPI calls this before each event is added, and it is the only call then that names the set. */
+int pmud_control_note_owner(EventSetInfo_t *papi_set)
+{
+    ((struct pmud_control *)papi_set->ctl_state)->papi_set = papi_set;
+    return PAPI_OK;
+}
+
+enum pmud_status pmud_control_apply(struct pmud_control *control,
+                                    const struct pmud_options *options)
+{
+    const EventSetInfo_t *papi_set = control->papi_set;
+    struct pmud_member members[PMUD_MAX_EVENTS];
+    const struct pmud_request request = {
+        .options = *options,
+        .count = papi_set != NULL ? (unsigned)papi_set->NativeCount : 0,
+        .members = members,
+    };
+
+    for (unsigned i = 0; i < request.count; i++) {
+        const struct pmud_native *native =
+            pmud_native_at((unsigned)papi_set->NativeInfoArray[i].ni_event);
+
+        if (!native->is_countable) {
+            const enum pmud_status status = pmud_native_find(native->name, PMUD_FOR_USER, &native);
+
+            if (status != PMUD_OK)
+                return status;
+        }
+        members[i] =
+            (struct pmud_member){&native->event, pmud_overflow_period(papi_set, native->papi_code)};
+    }
+    const enum pmud_status status = pmud_set_configure(&control->set, &request);
+    if (status == PMUD_OK)
+        control->options = *options;
+    return status;
+}
+
+int pmud_control_update(hwd_control_state_t *state, NativeInfo_t *natives, int count,
+                        hwd_context_t *context)
+{
+    struct pmud_control *control = state;
+    const struct pmud_request *before = pmud_set_request(&control->set);
+
+    (void)context;
+    if (count == 0) {
+        pmud_set_clear(&control->set);
+        return PAPI_OK;
+    }
+    control->positions_moved |= before != NULL && (unsigned)count < before->count;
+    for (int i = 0; i < count; i++) {
+        natives[i].ni_position = i;
+        /* When PAPI fills the gap that a removed event left, it forgets to move this field. */
+        natives[i].ni_papi_code = pmud_native_at((unsigned)natives[i].ni_event)->papi_code;
+    }
+    return pmud_to_papi(pmud_control_apply(control, &control->options), "adding an event");
+}
+
+/* After a removal PAPI keeps the old positions, and would report one event's count as another's. */
+static void renumber(EventSetInfo_t *papi_set)
+{
+    _papi_hwi_map_events_to_native(papi_set);
+    for (int i = 0; i < papi_set->overflow.event_counter; i++)
+        papi_set->overflow.EventIndex[i] =
+            _papi_hwi_lookup_EventCodeIndex(papi_set, (unsigned)papi_set->overflow.EventCode[i]);
+}
+
+/* PAPI's software multiplexing starts hidden sets from its timer's handler, where the direct route
+ * cannot be set up. All that shows of it is that this signal, unlike SIGILL, is blocked. */
+static bool is_inside_multiplex_timer(void)
+{
+    sigset_t blocked;
+
+    return pmud_has_direct(&pmud_machine) && pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 &&
+           sigismember(&blocked, _papi_os_info.itimer_sig) && !sigismember(&blocked, SIGILL);
+}
+
+static __attribute__((noinline)) int start_cold(struct pmud_control *control)
+{
+    const bool polled =
+        (control->papi_set->state & PAPI_OVERFLOWING) || is_inside_multiplex_timer();
+
+    if (control->positions_moved)
+        renumber(control->papi_set);
+    control->positions_moved = false;
+    return pmud_to_papi(pmud_set_start_cold(&control->set, polled), "PAPI_start");
+}
+
+int pmud_control_start(hwd_context_t *context, hwd_control_state_t *state)
+{
+    struct pmud_control *control = state;
+
+    (void)context;
+    /* Overflow that is forced into software arrives with no call of its own. */
+    if ((control->papi_set->state & PAPI_OVERFLOWING) == 0 && pmud_set_start_warm(&control->set))
+        return PAPI_OK;
+    return start_cold(control);
+}
+
+int pmud_control_read(hwd_context_t *context, hwd_control_state_t *state, long long **counts,
+                      int flags)
+{
+    struct pmud_set *set = &((struct pmud_control *)state)->set;
+    const enum pmud_status status = pmud_set_read(set);
+
+    (void)context;
+    (void)flags;
+    *counts = (long long *)set->totals;
+    return pmud_to_papi(status, "reading a set");
+}
+
+int pmud_control_reset(hwd_context_t *context, hwd_control_state_t *state)
+{
+    (void)context;
+    return pmud_to_papi(pmud_set_reset(&((struct pmud_control *)state)->set), "PAPI_reset");
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the type is PAPI's
+int pmud_control_write(hwd_context_t *context, hwd_control_state_t *state, long long *counts)
+{
+    (void)context;
+    (void)state;
+    (void)counts;
+    return pmud_report(pmud_refuse(PMUD_UNSUPPORTED, "a running set's counts cannot be set" PMUD_FIX
+                                                     "add the offset to what PAPI_read gives"),
+                       "PAPI_write");
+}
+
+int pmud_control_stop(hwd_context_t *context, hwd_control_state_t *state)
+{
+    (void)context;
+    return pmud_to_papi(pmud_set_stop(&((struct pmud_control *)state)->set), "PAPI_stop");
+}

@@ -1,0 +1,40 @@
+/* PAPI's calls on an event set. */
+#ifndef PMUD_CONTROL_H
+#define PMUD_CONTROL_H
+
+#include "components/pmudirect/component.h"
+#include "src/counting/set.h"
+
+struct pmud_control {
+    struct pmud_set set;
+    EventSetInfo_t *papi_set;
+    struct pmud_options options;
+    bool positions_moved;
+};
+
+/* Gives the set these options, and the events and thresholds that PAPI now holds for it. */
+enum pmud_status pmud_control_apply(struct pmud_control *control,
+                                    const struct pmud_options *options);
+
+int pmud_control_init(hwd_control_state_t *state);
+int pmud_control_note_owner(EventSetInfo_t *papi_set);
+int pmud_control_update(hwd_control_state_t *state, NativeInfo_t *natives, int count,
+                        hwd_context_t *context);
+int pmud_control_start(hwd_context_t *context, hwd_control_state_t *state);
+int pmud_control_read(hwd_context_t *context, hwd_control_state_t *state, long long **counts,
+                      int flags);
+int pmud_control_reset(hwd_context_t *context, hwd_control_state_t *state);
+int pmud_control_write(hwd_context_t *context, hwd_control_state_t *state, long long *counts);
+int pmud_control_stop(hwd_context_t *context, hwd_control_state_t *state);
+
+/* options.c */
+void pmud_options_set_granularity(struct pmud_options *options, int granularity);
+int pmud_control_set_domain(hwd_control_state_t *state, int domain);
+int pmud_control_set_option(hwd_context_t *context, int code, _papi_int_option_t *option);
+
+/* overflow.c */
+uint64_t pmud_overflow_period(const EventSetInfo_t *papi_set, int native_code);
+int pmud_overflow_set(EventSetInfo_t *papi_set, int index, int threshold);
+void pmud_overflow_dispatch(int signal, hwd_siginfo_t *info, void *context);
+
+#endif

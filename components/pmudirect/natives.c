@@ -1,0 +1,210 @@
+#include "components/pmudirect/natives.h"
+
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CHUNK 512
+#define MAX_CHUNKS 256
+
+static struct pmud_native **chunks[MAX_CHUNKS];
+static unsigned native_count;
+static void *names; /* a search tree of the natives' names */
+static bool accepts_uncountable;
+static _Thread_local int last_lookup_error = PAPI_ENOEVNT;
+
+const struct pmud_native *pmud_native_at(unsigned number)
+{
+    return chunks[number / CHUNK][number % CHUNK];
+}
+
+const struct pmud_native *pmud_native_of_code(int papi_code)
+{
+    if (!IS_NATIVE(papi_code) || _papi_hwi_component_index(papi_code) != PMUD_CPU_SLOT)
+        return NULL;
+    return pmud_native_at((unsigned)_papi_hwi_eventcode_to_native(papi_code));
+}
+
+static int compare_names(const void *one, const void *other)
+{
+    return strcmp(one, other);
+}
+
+static struct pmud_native *find_known(const char *name)
+{
+    char **node = tfind(name, &names, compare_names);
+
+    return node != NULL ? (void *)(*node - offsetof(struct pmud_native, name)) : NULL;
+}
+
+static enum pmud_status add(const char *name, const struct pmud_native *model,
+                            struct pmud_native **added)
+{
+    const size_t size = strlen(name) + 1;
+
+    if (native_count == CHUNK * MAX_CHUNKS)
+        return pmud_refuse(PMUD_NO_MEMORY, "%u event names are in use already", native_count);
+    struct pmud_native ***chunk = &chunks[native_count / CHUNK];
+    if (*chunk == NULL)
+        *chunk = calloc(CHUNK, sizeof(struct pmud_native *));
+    struct pmud_native *native = *chunk != NULL ? malloc(sizeof *native + size) : NULL;
+    if (native == NULL)
+        return pmud_refuse(PMUD_NO_MEMORY, "keeping an event name: out of memory");
+
+    *native = *model;
+    memcpy(native->name, name, size);
+    native->number = native_count;
+    (*chunk)[native_count++ % CHUNK] = native;
+    /* Else PAPI answers with the code that this thread was last given. */
+    _papi_hwi_set_papi_event_code((unsigned)PAPI_NULL, -1);
+    native->papi_code = _papi_hwi_native_to_eventcode(PMUD_CPU_SLOT, (int)native->number, -1, name);
+    if (native->papi_code < 0 || tsearch(native->name, &names, compare_names) == NULL)
+        return pmud_refuse(PMUD_NO_MEMORY, "keeping an event name: out of memory");
+    *added = native;
+    return PMUD_OK;
+}
+
+static enum pmud_status find(const char *name, enum pmud_asker asker, struct pmud_native **found)
+{
+    struct pmud_native model = {0};
+    enum pmud_status status = PMUD_OK;
+
+    *found = find_known(name);
+    struct pmud_native *native = *found != NULL ? *found : &model;
+    if (*found == NULL || native->encoding != PMUD_OK)
+        status = pmud_resolve(&pmud_machine, name, &native->event);
+    if (status == PMUD_OK && !native->is_countable && !accepts_uncountable) {
+        status = pmud_check_countable(&pmud_machine, &native->event, asker);
+        native->is_countable = status == PMUD_OK;
+    }
+    if (status != PMUD_OK || *found != NULL)
+        return status;
+    model.cursor = pmud_cursor_at(&model.event);
+    return add(name, &model, found);
+}
+
+enum pmud_status pmud_native_find(const char *name, enum pmud_asker asker,
+                                  const struct pmud_native **found)
+{
+    struct pmud_native *native;
+
+    _papi_hwi_lock(NAMELIB_LOCK);
+    const enum pmud_status status = find(name, asker, &native);
+    _papi_hwi_unlock(NAMELIB_LOCK);
+    *found = native;
+    return status;
+}
+
+void pmud_natives_accept_uncountable(bool accept)
+{
+    accepts_uncountable = accept;
+}
+
+static void keep_name(void *name)
+{
+    (void)name;
+}
+
+void pmud_natives_clear(void)
+{
+    tdestroy(names, keep_name);
+    names = NULL;
+    for (unsigned number = 0; number < native_count; number++)
+        free(chunks[number / CHUNK][number % CHUNK]);
+    for (unsigned chunk = 0; chunk < MAX_CHUNKS; chunk++) {
+        free(chunks[chunk]);
+        chunks[chunk] = NULL;
+    }
+    native_count = 0;
+}
+
+/* PAPI then uses this code rather than making another for the same event. */
+static int answer(const struct pmud_native *native, unsigned *number)
+{
+    *number = native->number;
+    _papi_hwi_set_papi_event_code((unsigned)native->papi_code, 1);
+    return PAPI_OK;
+}
+
+int pmud_native_name_to_code(const char *name, unsigned *number)
+{
+    const struct pmud_native *native;
+    const enum pmud_status status = pmud_native_find(name, PMUD_FOR_USER, &native);
+
+    if (status == PMUD_OK)
+        return answer(native, number);
+    last_lookup_error = accepts_uncountable ? PAPI_ENOEVNT : pmud_report(status, name);
+    return last_lookup_error;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the type is PAPI's
+int pmud_native_repeat_refusal(const char *name, unsigned *number)
+{
+    const int error = last_lookup_error;
+
+    (void)name;
+    (void)number;
+    last_lookup_error = PAPI_ENOEVNT;
+    return error;
+}
+
+int pmud_native_code_to_name(unsigned number, char *name, int size)
+{
+    const char *own = pmud_native_at(number)->name;
+
+    return snprintf(name, (size_t)size, "%s", own) < size ? PAPI_OK : PAPI_EBUF;
+}
+
+int pmud_native_code_to_descr(unsigned number, char *text, int size)
+{
+    const struct pmud_native *native = pmud_native_at(number);
+
+    _papi_hwi_lock(NAMELIB_LOCK);
+    pmud_describe(&pmud_machine, &native->cursor, native->name, text, (size_t)size);
+    _papi_hwi_unlock(NAMELIB_LOCK);
+    return PAPI_OK;
+}
+
+int pmud_native_code_to_info(unsigned number, PAPI_event_info_t *info)
+{
+    pmud_native_code_to_descr(number, info->long_descr, sizeof info->long_descr);
+    return pmud_native_code_to_name(number, info->symbol, sizeof info->symbol);
+}
+
+static int step(struct pmud_cursor cursor, bool to_attribute, unsigned *number)
+{
+    char name[PMUD_NAME_SIZE];
+
+    if (!(to_attribute ? pmud_list_next_attribute : pmud_list_next_event)(&pmud_machine, &cursor,
+                                                                          name))
+        return PAPI_ENOEVNT;
+    struct pmud_native *native = find_known(name);
+    if (native == NULL) {
+        struct pmud_native model = {0};
+
+        model.encoding = pmud_resolve(&pmud_machine, name, &model.event);
+        model.is_countable = model.encoding == PMUD_OK;
+        const enum pmud_status status = add(name, &model, &native);
+        if (status != PMUD_OK)
+            return pmud_report(status, name);
+    }
+    native->cursor = cursor;
+    return answer(native, number);
+}
+
+int pmud_native_enumerate(unsigned *number, int modifier)
+{
+    if (modifier != PAPI_ENUM_FIRST && modifier != PAPI_ENUM_EVENTS &&
+        modifier != PAPI_NTV_ENUM_UMASKS)
+        return PAPI_ENOIMPL;
+    if (modifier != PAPI_ENUM_FIRST && (int)*number < 0)
+        return PAPI_ENOEVNT;
+
+    _papi_hwi_lock(NAMELIB_LOCK);
+    const int result =
+        step(modifier == PAPI_ENUM_FIRST ? PMUD_BEFORE_FIRST : pmud_native_at(*number)->cursor,
+             modifier == PAPI_NTV_ENUM_UMASKS, number);
+    _papi_hwi_unlock(NAMELIB_LOCK);
+    return result;
+}

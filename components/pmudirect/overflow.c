@@ -1,0 +1,94 @@
+/* PAPI_overflow, and with it PAPI_profil, which PAPI's core builds on top. */
+#include <errno.h>
+
+#include "components/pmudirect/control.h"
+
+#include "extras.h"
+
+/* The bits of PAPI's overflow vector. */
+#define MAX_OVERFLOW_POSITION 63
+
+extern hwi_presets_t user_defined_events[];
+
+static int first_native_of(int code)
+{
+    if (IS_PRESET(code))
+        return (int)_papi_hwi_presets[code & (int)PAPI_PRESET_AND_MASK].code[0];
+    if (IS_USER_DEFINED(code))
+        return (int)user_defined_events[code & (int)PAPI_UE_AND_MASK].code[0];
+    return code;
+}
+
+/* By event code, since PAPI's indices go stale when an event is removed. */
+uint64_t pmud_overflow_period(const EventSetInfo_t *papi_set, int native_code)
+{
+    const EventSetOverflowInfo_t *overflow = &papi_set->overflow;
+
+    for (int i = 0; i < overflow->event_counter && !(overflow->flags & PAPI_OVERFLOW_FORCE_SW); i++)
+        if (first_native_of(overflow->EventCode[i]) == native_code)
+            return (uint64_t)overflow->threshold[i];
+    return 0;
+}
+
+int pmud_overflow_set(EventSetInfo_t *papi_set, int index, int threshold)
+{
+    struct pmud_control *control = papi_set->ctl_state;
+    const int signal = control->options.overflow_signal;
+    enum pmud_status status = PMUD_OK;
+
+    if (threshold > 0 && papi_set->EventInfoArray[index].pos[0] > MAX_OVERFLOW_POSITION)
+        status = pmud_refuse(PMUD_UNSUPPORTED, "only a set's first 64 native events can overflow");
+    /* PAPI leaves the handler in place when its count of users falls to zero, and signals that are
+     * still queued after a stop need that. So there is no count for us to hold. */
+    if (status == PMUD_OK && threshold > 0 &&
+        (_papi_hwi_start_signal(signal, NEED_CONTEXT, PMUD_CPU_SLOT) != PAPI_OK ||
+         _papi_hwi_stop_signal(signal) != PAPI_OK))
+        status = pmud_refuse_errno("installing the overflow handler");
+    if (status == PMUD_OK)
+        status = pmud_control_apply(control, &control->options);
+
+    /* PAPI has listed the event already, and keeps it there even if we refuse. */
+    EventSetOverflowInfo_t *overflow = &papi_set->overflow;
+    const struct pmud_request *request = pmud_set_request(&control->set);
+    if (status != PMUD_OK && threshold > 0 &&
+        overflow->EventIndex[overflow->event_counter - 1] == index &&
+        request->members[papi_set->EventInfoArray[index].pos[0]].period == 0)
+        overflow->event_counter--;
+    return pmud_to_papi(status, "PAPI_overflow");
+}
+
+struct interruption {
+    _papi_hwi_context_t context;
+    ThreadInfo_t *thread;
+};
+
+static void dispatch(struct interruption *interruption, long long vector)
+{
+    _papi_hwi_dispatch_overflow_signal(&interruption->context,
+                                       GET_OVERFLOW_ADDRESS(interruption->context), NULL, vector, 0,
+                                       &interruption->thread, PMUD_CPU_SLOT);
+}
+
+static void deliver(unsigned position, void *interruption)
+{
+    dispatch(interruption, (long long)PMUD_BIT(position));
+}
+
+/* Both the kernel's overflow signal and PAPI's timer signal come here. */
+void pmud_overflow_dispatch(int signal, hwd_siginfo_t *info, void *context)
+{
+    const int saved_errno = errno;
+    struct interruption interruption = {{.si = info, .ucontext = context},
+                                        _papi_hwi_lookup_thread(0)};
+    const EventSetInfo_t *papi_set =
+        interruption.thread != NULL ? interruption.thread->running_eventset[PMUD_CPU_SLOT] : NULL;
+
+    if (papi_set == NULL || (papi_set->state & PAPI_OVERFLOWING) == 0)
+        return;
+    struct pmud_control *control = papi_set->ctl_state;
+    if (signal == control->options.overflow_signal)
+        pmud_set_overflowed(&control->set, info, deliver, &interruption);
+    else if (control->set.is_running && (papi_set->overflow.flags & PAPI_OVERFLOW_HARDWARE) == 0)
+        dispatch(&interruption, 0);
+    errno = saved_errno;
+}

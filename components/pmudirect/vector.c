@@ -1,0 +1,203 @@
+/* The CPU component that takes PAPI's first slot: its start, its end, and what it says of itself.
+ */
+#include <stdio.h>
+#include <string.h>
+
+#include "components/pmudirect/control.h"
+#include "components/pmudirect/natives.h"
+#include "components/pmudirect/presets.h"
+#include "src/base/log.h"
+#include "src/catalog/libpfm.h"
+
+/* papi_libpfm4_events.h would bring a second copy of the kernel's perf_event.h. */
+int _papi_libpfm4_init(papi_vector_t *vector);
+int _papi_libpfm4_shutdown(papi_vector_t *vector);
+
+/* PAPI lets no more events overflow than there are counters, so even software events need some. */
+#define COUNTERS_IF_UNKNOWN 4
+
+struct pmud_machine pmud_machine;
+
+static bool holds_libpfm;
+static bool is_initialised;
+
+static void list_pmu(PAPI_component_info_t *info, const char *name)
+{
+    for (unsigned i = 0; i < PAPI_PMU_MAX; i++) {
+        if (info->pmu_names[i] == NULL)
+            info->pmu_names[i] = (char *)name;
+        if (strcmp(info->pmu_names[i], name) == 0)
+            return;
+    }
+}
+
+/* PAPI passes on a name of the form pmu::NAME only if that PMU is listed. */
+static void list_pmus(PAPI_component_info_t *info)
+{
+    const struct pmud_chip *chip = pmud_machine.cpu.chip;
+
+    for (struct pmud_libpfm_pmu pmu = {0}; pmud_libpfm_next_pmu(&pmu);)
+        list_pmu(info, pmu.name);
+    for (unsigned i = 0; i < PMUD_CHIP_TABLES && chip->tables[i] != NULL; i++) {
+        list_pmu(info, chip->name);
+        list_pmu(info, chip->tables[i]->name);
+    }
+}
+
+static int count_counters(const struct pmud_libpfm_pmu *core)
+{
+    int count = __builtin_popcountll(pmud_machine.cpu.counters);
+
+    if (count == 0)
+        count = core != NULL && core->counters > 0 ? (int)core->counters : COUNTERS_IF_UNKNOWN;
+    return pmud_machine.perf.watchdog && count > 1 ? count - 1 : count;
+}
+
+static void describe_machine(PAPI_component_info_t *info)
+{
+    const struct pmud_machine *machine = &pmud_machine;
+    PAPI_hw_info_t *hardware = &_papi_hwi_system_info.hw_info;
+    struct pmud_libpfm_pmu core;
+    const bool has_core = pmud_libpfm_core_pmu(&core);
+
+    list_pmus(info);
+    info->num_cntrs = count_counters(has_core ? &core : NULL);
+    info->num_native_events = (int)pmud_count_listed(machine);
+    info->fast_counter_read = machine->perf.user_reads.status == PMUD_OK ||
+                              (pmud_has_direct(machine) && pmud_cpu_is_arm(&machine->cpu));
+    info->fast_real_timer =
+        hardware->vendor == PAPI_VENDOR_INTEL || hardware->vendor == PAPI_VENDOR_AMD;
+    if (machine->cpu.no_privilege_filter && machine->hardware.status == PMUD_OK)
+        info->default_domain = info->available_domains = PAPI_DOM_USER | PAPI_DOM_KERNEL;
+    else if (!machine->perf.may_count_kernel && !pmud_has_direct(machine))
+        info->available_domains &= ~PAPI_DOM_KERNEL;
+    /* Arm's /proc/cpuinfo has no name for the model. */
+    if (hardware->model_string[0] == '\0')
+        snprintf(hardware->model_string, sizeof hardware->model_string, "%.100s",
+                 has_core ? core.description : machine->cpu.title);
+}
+
+static void release(bool presets_owned)
+{
+    pmud_counting_end();
+    pmud_presets_clear(presets_owned);
+    pmud_natives_clear();
+    if (holds_libpfm)
+        _papi_libpfm4_shutdown(&pmud_cpu_vector);
+    holds_libpfm = is_initialised = false;
+    memset(pmud_cpu_vector.cmp_info.pmu_names, 0, sizeof pmud_cpu_vector.cmp_info.pmu_names);
+}
+
+static enum pmud_status begin(PAPI_component_info_t *info)
+{
+    struct pmud_settings settings;
+    enum pmud_status status = pmud_installed_settings(&settings);
+
+    if (status != PMUD_OK)
+        return status;
+    holds_libpfm = _papi_libpfm4_init(&pmud_cpu_vector) == PAPI_OK;
+    if (!holds_libpfm)
+        return pmud_refuse(PMUD_SYSTEM, "libpfm4 did not start: %.200s", info->disabled_reason);
+    pmud_machine_probe(&pmud_machine, &settings);
+    if (pmud_machine.hardware.status != PMUD_OK) {
+        pmud_explain("no hardware events: %s", pmud_machine.hardware.text);
+        if (pmud_machine.perf.software.status != PMUD_OK)
+            return pmud_repeat_reason(&pmud_machine.perf.software);
+    }
+    describe_machine(info);
+    status = pmud_presets_define(&info->num_preset_events);
+    return status == PMUD_OK ? pmud_counting_begin(&pmud_machine) : status;
+}
+
+static int initialise(int slot)
+{
+    PAPI_component_info_t *info = &pmud_cpu_vector.cmp_info;
+    struct pmud_reason failure;
+
+    /* A forked child initialises again without a shutdown. */
+    release(is_initialised);
+    info->CmpIdx = slot;
+    info->disabled_reason[0] = '\0';
+    info->hardware_intr_sig = SIGRTMIN + 2; /* as stock, for programs that know it */
+    info->default_domain = PAPI_DOM_USER;
+    info->available_domains = PAPI_DOM_USER | PAPI_DOM_KERNEL | PAPI_DOM_SUPERVISOR;
+    info->default_granularity = PAPI_GRN_THR;
+
+    if (pmud_keep_reason(&failure, begin(info)) == PMUD_OK) {
+        is_initialised = true;
+        pmud_presets_explain_absent(pmud_machine.hardware.status != PMUD_OK
+                                        ? pmud_machine.hardware.text
+                                        : "no event of this PMU is known to supply it");
+        pmud_installer_announce(&pmud_machine);
+        return PAPI_OK;
+    }
+    info->disabled = pmud_report(pmud_repeat_reason(&failure), "no events");
+    if (failure.status == PMUD_BAD_SETTING && !pmud_log_is_verbose())
+        pmud_warn("%s", failure.text);
+    snprintf(info->disabled_reason, sizeof info->disabled_reason, "%s", failure.text);
+    info->num_native_events = info->num_preset_events = info->num_cntrs = 0;
+    release(true);
+    pmud_presets_explain_absent(failure.text);
+    return info->disabled;
+}
+
+static int shut_down(void)
+{
+    release(false);
+    pmud_uninstall();
+    return PAPI_OK;
+}
+
+static int nothing_for_thread(hwd_context_t *context)
+{
+    (void)context;
+    return PAPI_OK;
+}
+
+papi_vector_t pmud_cpu_vector = {
+    .cmp_info =
+        {
+            /* PAPI's core and many tools look for the CPU component by these two names. */
+            .name = "perf_event",
+            .short_name = "perf",
+            .description = "CPU counters, by pmudirect " PMUD_VERSION,
+            .version = PMUD_VERSION,
+            .num_mpx_cntrs = PMUD_MAX_EVENTS,
+            .available_granularities = PAPI_GRN_THR | PAPI_GRN_SYS,
+            .hardware_intr = 1,
+            .kernel_multiplex = 1,
+            .attach = 1,
+            .attach_must_ptrace = 1,
+            .cntr_umasks = 1,
+            .cpu = 1,
+            .inherit = 1,
+        },
+    .size = {.context = 1,
+             .control_state = sizeof(struct pmud_control),
+             .reg_value = 1,
+             .reg_alloc = 1},
+
+    .init_component = initialise,
+    .shutdown_component = shut_down,
+    .init_thread = nothing_for_thread,
+    .shutdown_thread = nothing_for_thread,
+
+    .init_control_state = pmud_control_init,
+    .allocate_registers = pmud_control_note_owner,
+    .update_control_state = pmud_control_update,
+    .set_domain = pmud_control_set_domain,
+    .ctl = pmud_control_set_option,
+    .start = pmud_control_start,
+    .read = pmud_control_read,
+    .reset = pmud_control_reset,
+    .write = pmud_control_write,
+    .stop = pmud_control_stop,
+    .set_overflow = pmud_overflow_set,
+    .dispatch_timer = pmud_overflow_dispatch,
+
+    .ntv_name_to_code = pmud_native_name_to_code,
+    .ntv_code_to_name = pmud_native_code_to_name,
+    .ntv_code_to_descr = pmud_native_code_to_descr,
+    .ntv_code_to_info = pmud_native_code_to_info,
+    .ntv_enum_events = pmud_native_enumerate,
+};

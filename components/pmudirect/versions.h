@@ -1,0 +1,15 @@
+/* All that differs between PAPI 7.0, 7.1 and 7.2. */
+#ifndef PMUD_VERSIONS_H
+#define PMUD_VERSIONS_H
+
+#include "components/pmudirect/component.h"
+
+void pmud_before_presets_are_numbered(void);
+
+/* Sets a term whose name is on the heap, and takes that name. False if out of memory. */
+bool pmud_preset_set_term(hwi_presets_t *preset, unsigned term, char *name, unsigned code);
+
+/* Drops a preset's definition. Unless `owned`, PAPI has freed its strings already. */
+void pmud_preset_clear(hwi_presets_t *preset, bool owned);
+
+#endif
