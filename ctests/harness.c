@@ -37,8 +37,7 @@ void test_skip(const char *reason)
     snprintf(outcome->skip_reason, sizeof(outcome->skip_reason), "%s", reason);
     outcome->skipped = true;
     outcome->finished = true;
-    fflush(NULL);
-    _exit(EXIT_SUCCESS);
+    exit(EXIT_SUCCESS);
 }
 
 void test_fail(struct test_site site, const char *format, ...)
@@ -51,8 +50,8 @@ void test_fail(struct test_site site, const char *format, ...)
     vprintf(format, arguments);
     va_end(arguments);
     printf("\n");
-    fflush(NULL);
-    _exit(EXIT_FAILURE);
+    /* Not _exit: the library's exit code frees the counters for the next case. */
+    exit(EXIT_FAILURE);
 }
 
 void test_check_str_has(struct test_site site, const char *text, const char *part)

@@ -10,9 +10,26 @@ check_LIBRARIES += ctests/libharness.a
 ctests_libharness_a_SOURCES = ctests/harness.c ctests/harness.h
 
 UNIT_LDADD = ctests/libharness.a $(PMUD_LIBS)
-PAPI_LDADD = ctests/libharness.a $(PAPI_LIBS)
-PAPI_STATIC_LDADD = ctests/libharness.a $(PAPI_STATIC_LIBS)
+PAPI_LDADD = ctests/libsupport.a ctests/libharness.a $(PAPI_LIBS)
+PAPI_STATIC_LDADD = ctests/libsupport.a ctests/libharness.a $(PAPI_STATIC_LIBS)
 LDADD = $(UNIT_LDADD)
+
+check_LIBRARIES += ctests/libsupport.a
+ctests_libsupport_a_SOURCES = ctests/support.c ctests/support.h ctests/known_loop.h
+
+check_PROGRAMS += ctests/papi/hardware ctests/papi/names ctests/papi/software
+ctests_papi_hardware_LDADD = $(PAPI_LDADD)
+ctests_papi_names_LDADD = $(PAPI_LDADD)
+ctests_papi_software_LDADD = $(PAPI_LDADD)
+
+check_PROGRAMS += ctests/bench/costs
+ctests_bench_costs_LDADD = $(PAPI_LIBS)
+
+check_PROGRAMS += ctests/guest/direct
+ctests_guest_direct_SOURCES = ctests/guest/direct.c ctests/guest/registers.h
+ctests_guest_direct_LDADD = $(PAPI_LDADD)
+EXTRA_DIST += ctests/guest/exact.c ctests/guest/suite.bash ctests/guest/inside.bash \
+	ctests/host/tap.bash
 
 host_scripts = $(sort $(wildcard $(abs_srcdir)/ctests/host/*.sh))
 HOST_TESTS = $(abspath $(filter ctests/unit/% ctests/papi/%,$(check_PROGRAMS))) $(host_scripts)

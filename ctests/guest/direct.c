@@ -1,0 +1,122 @@
+/* What the direct route does to the registers. For a guest with access granted to everybody. */
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "ctests/guest/registers.h"
+
+#define USER_ONLY 0x80000000
+
+static int start_counting(void)
+{
+    init_papi_for_threads();
+    const int set = NEW_SET("PAPI_TOT_INS", "PAPI_TOT_CYC");
+    CHECK_OK(PAPI_start(set));
+    return set;
+}
+
+static struct pmu_state scribbled_state(void)
+{
+    pin_to(0);
+    for (unsigned counter = 0; counter < event_counters(); counter++) {
+        put_selection(counter);
+        put_selected_type(0x40000001 + counter);
+    }
+    return pmu_state();
+}
+
+TEST(programs_the_documented_codes_and_filters)
+{
+    const struct pmu_state before = scribbled_state();
+    const unsigned top = event_counters() - 1;
+
+    start_counting();
+    const struct pmu_state state = pmu_state();
+    CHECK_EQ(state.enabled, 1UL << CYCLE_COUNTER | 1UL << top);
+    CHECK_EQ(state.types[top], USER_ONLY | 0x08);
+    CHECK_EQ(state.types[CYCLE_COUNTER], USER_ONLY);
+    CHECK_EQ(state.control, before.control | 1);
+    PAPI_shutdown();
+    check_pmu_state(&before);
+}
+
+TEST(cleanup_restores_the_registers_and_ends_the_keeper)
+{
+    const struct pmu_state before = scribbled_state();
+    const int descriptors = count_descriptors(), set = start_counting();
+
+    CHECK_OK(PAPI_stop(set, NULL));
+    CHECK(get_enabled() != 0);
+    free_set(set);
+    check_pmu_state(&before);
+    CHECK_EQ(count_descriptors(), descriptors);
+}
+
+TEST(warm_0_restores_the_registers_at_every_stop)
+{
+    const struct pmu_state before = scribbled_state();
+
+    setenv("PAPI_PMUDIRECT_WARM", "0", 1);
+    const int set = start_counting();
+    CHECK_OK(PAPI_stop(set, NULL));
+    check_pmu_state(&before);
+    CHECK_OK(PAPI_start(set));
+    CHECK_OK(PAPI_stop(set, NULL));
+    check_pmu_state(&before);
+}
+
+static void exit_while_counting(void)
+{
+    start_counting();
+    exit(0);
+}
+
+TEST(exit_restores_the_registers)
+{
+    const struct pmu_state before = scribbled_state();
+
+    CHECK_EQ(status_of_child(exit_while_counting), 0);
+    check_pmu_state(&before);
+}
+
+static void *end_while_counting(void *set)
+{
+    *(int *)set = NEW_SET("PAPI_TOT_INS");
+    CHECK_OK(PAPI_start(*(int *)set));
+    known_loop(100000);
+    return NULL;
+}
+
+TEST(the_end_of_a_thread_restores_the_registers_and_keeps_its_count)
+{
+    const struct pmu_state before = scribbled_state();
+    long long instructions;
+    pthread_t thread;
+    int set;
+
+    init_papi_for_threads();
+    CHECK_EQ(pthread_create(&thread, NULL, end_while_counting, &set), 0);
+    pthread_join(thread, NULL);
+    check_pmu_state(&before);
+    known_loop(1000000);
+    CHECK_OK(PAPI_stop(set, &instructions));
+    CHECK_RANGE(instructions, 300000, 310000);
+}
+
+TEST(a_cycle_counter_that_was_left_on_is_left_alone)
+{
+    long long values[2];
+
+    pin_to(0);
+    put_enabled(1UL << CYCLE_COUNTER);
+    put_control(get_control() | 1);
+    const struct pmu_state before = pmu_state();
+    const int set = start_counting();
+    CHECK_EQ(pmu_state().types[CYCLE_COUNTER], before.types[CYCLE_COUNTER]);
+    known_loop(100000);
+    CHECK_OK(PAPI_stop(set, values));
+    CHECK_RANGE(values[1], 300000, 310000);
+    PAPI_shutdown();
+    check_pmu_state(&before);
+    put_disabled(1UL << CYCLE_COUNTER);
+    put_control(get_control() & ~1UL);
+}

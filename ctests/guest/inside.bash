@@ -1,0 +1,42 @@
+# shellcheck shell=sh
+# Functions for the scripts that run inside a guest.
+
+mount -t tracefs none /sys/kernel/tracing
+
+verdict() {
+    if [ "$2" = 0 ]; then
+        echo "ok - $1"
+    else
+        sed 's/^/# /' /tmp/output
+        echo "not ok - $1"
+    fi
+}
+
+# succeeds NAME WORDS COMMAND...: the command exits 0, and says WORDS in verbose mode.
+succeeds() {
+    name=$1 words=$2
+    shift 2
+    PAPI_PMUDIRECT_VERBOSE=1 "$@" >/tmp/output 2>&1 && grep -qe "$words" /tmp/output
+    verdict "$name" $?
+}
+
+# fails NAME WORDS COMMAND...: the command exits 1, and says WORDS in verbose mode.
+fails() {
+    name=$1 words=$2
+    shift 2
+    PAPI_PMUDIRECT_VERBOSE=1 "$@" >/tmp/output 2>&1
+    [ $? = 1 ] && grep -qe "$words" /tmp/output
+    verdict "$name" $?
+}
+
+# tap PREFIX COMMAND...: runs a program that prints TAP lines itself.
+tap() {
+    prefix=$1
+    shift
+    "$@" >/tmp/output 2>&1
+    status=$?
+    sed -E "s/^(not )?ok - /&$prefix: /" /tmp/output
+    if ! grep -q '^not ok' /tmp/output && { [ $status != 0 ] || ! grep -q '^ok' /tmp/output; }; then
+        echo "not ok - $prefix: exit status $status"
+    fi
+}

@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# What the guest suites share. A suite boots guests, and the programs in them print the TAP lines.
+set -euo pipefail
+
+guest_folder=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
+source_root=$(realpath "$guest_folder/../..")
+export PMUDIRECT_BUILD=${PMUDIRECT_BUILD:-$source_root/build}
+
+declare -rA triplet_of=([arm64]=aarch64-linux-gnu [armhf]=arm-linux-gnueabihf [i386]=i686-linux-gnu)
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# in_guest LABEL ARCH [LAB OPTION]... <<SCRIPT
+# The script finds the test programs on its PATH, and the functions of inside.bash.
+in_guest() {
+    local label=$1 arch=$2 status=0 program
+    local built=$PMUDIRECT_BUILD/${triplet_of[$arch]}/ctests
+
+    mkdir -p "$scratch/$arch"
+    { cat "$guest_folder/inside.bash" - && echo 'echo "# the script ended"'; } >"$scratch/$arch/script"
+    for program in $(find "$built/papi" "$built/guest" -maxdepth 1 -type f -executable); do
+        if grep -qw "${program##*/}" "$scratch/$arch/script"; then
+            cp "$program" "$scratch/$arch/"
+        fi
+    done
+    "$source_root/ctests/lab/guest" --arch "$arch" --timeout 400 --add "$scratch/$arch/." "${@:3}" \
+        -- sh script >"$scratch/output" 2>&1 || status=$?
+    sed -E "s/^(not )?ok - /&$label: /" "$scratch/output"
+    if ((status != 0)) || ! grep -qx '# the script ended' "$scratch/output"; then
+        echo "not ok - $label: the guest did not boot or did not finish (status $status)"
+    fi
+}
+
+# Builds the known loop against Debian's own libpapi, as the program "exact" of later guests.
+link_exact_against_stock() {
+    local arch=$1 triplet=${triplet_of[$1]} sysroot
+
+    sysroot=$("$source_root/ctests/lab/guest" --arch "$arch" --sysroot)
+    mkdir -p "$scratch/$arch"
+    "$triplet-gcc" -O2 -Wall -Wextra -Werror -I"$source_root" -idirafter "$sysroot/usr/include" \
+        "$guest_folder/exact.c" "$sysroot/usr/lib/$triplet/libpapi.so" \
+        -Wl,-rpath-link,"$sysroot/usr/lib/$triplet" -o "$scratch/$arch/exact"
+}

@@ -1,0 +1,211 @@
+#include "ctests/support.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+void init_papi(void)
+{
+    CHECK_EQ(PAPI_library_init(PAPI_VER_CURRENT), PAPI_VER_CURRENT);
+}
+
+static unsigned long thread_id(void)
+{
+    return (unsigned long)pthread_self();
+}
+
+void init_papi_for_threads(void)
+{
+    init_papi();
+    CHECK_OK(PAPI_thread_init(thread_id));
+}
+
+void init_papi_with_hardware(void)
+{
+    static PAPI_event_info_t info;
+
+    init_papi_for_threads();
+    CHECK_OK(PAPI_get_event_info(PAPI_TOT_INS, &info));
+    /* A guest is set up to have a PMU, so there its absence is a failure. */
+    if (info.count == 0 && getenv("EXPECTED_ROUTE") == NULL)
+        SKIP(info.note);
+    CHECK(info.count > 0);
+}
+
+int new_set(const char *const *names)
+{
+    int set = PAPI_NULL;
+
+    CHECK_OK(PAPI_create_eventset(&set));
+    for (; *names != NULL; names++)
+        test_check_eq(TEST_SITE(*names), PAPI_add_named_event(set, *names), PAPI_OK);
+    return set;
+}
+
+void free_set(int set)
+{
+    CHECK_OK(PAPI_cleanup_eventset(set));
+    CHECK_OK(PAPI_destroy_eventset(&set));
+}
+
+void set_domain(int set, int domain)
+{
+    CHECK_OK(
+        PAPI_set_opt(PAPI_DOMAIN, &(PAPI_option_t){.domain = {.eventset = set, .domain = domain}}));
+}
+
+void touch_pages(int count)
+{
+    const size_t page = (size_t)getpagesize(), size = page * (size_t)count;
+    volatile char *memory =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    CHECK(memory != MAP_FAILED);
+    madvise((void *)memory, size, MADV_NOHUGEPAGE);
+    for (size_t at = 0; at < size; at += page)
+        memory[at] = 1;
+    munmap((void *)memory, size);
+}
+
+void pin_to(int cpu)
+{
+    cpu_set_t cpus;
+
+    CPU_ZERO(&cpus);
+    CPU_SET(cpu, &cpus);
+    CHECK_EQ(sched_setaffinity(0, sizeof cpus, &cpus), 0);
+}
+
+void unpin(void)
+{
+    cpu_set_t cpus;
+
+    memset(&cpus, 0xff, sizeof cpus);
+    CHECK_EQ(sched_setaffinity(0, sizeof cpus, &cpus), 0);
+}
+
+void write_file(const char *path, const char *text)
+{
+    const int file = open(path, O_WRONLY | O_CLOEXEC);
+
+    test_check(TEST_SITE(path), file >= 0);
+    test_check_eq(TEST_SITE(path), write(file, text, strlen(text)), (long long)strlen(text));
+    close(file);
+}
+
+void use_event_file(const char *variable, const char *definitions)
+{
+    const int file = memfd_create("events", 0);
+    char path[32];
+
+    init_papi();
+    for (char *const *pmu = PAPI_get_component_info(0)->pmu_names; *pmu != NULL; pmu++)
+        dprintf(file, "CPU,%s\n", *pmu);
+    PAPI_shutdown();
+    dprintf(file, "CPU,other\n%s", definitions);
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    setenv(variable, path, 1);
+}
+
+static int count_entries(const char *path)
+{
+    DIR *folder = opendir(path);
+    int count = 0;
+
+    CHECK(folder != NULL);
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;)
+        count += entry->d_name[0] != '.';
+    closedir(folder);
+    return count;
+}
+
+int count_descriptors(void)
+{
+    return count_entries("/proc/self/fd");
+}
+
+int count_threads(void)
+{
+    return count_entries("/proc/self/task");
+}
+
+void capture_stderr(bool verbose)
+{
+    const int file = memfd_create("stderr", MFD_CLOEXEC);
+
+    CHECK_EQ(dup2(file, STDERR_FILENO), STDERR_FILENO);
+    close(file);
+    setenv("PAPI_PMUDIRECT_VERBOSE", verbose ? "1" : "0", 1);
+}
+
+const char *captured(void)
+{
+    static char text[1 << 16];
+    const ssize_t length = pread(STDERR_FILENO, text, sizeof text - 1, 0);
+
+    CHECK(length >= 0);
+    text[length] = '\0';
+    CHECK_EQ(ftruncate(STDERR_FILENO, 0), 0);
+    lseek(STDERR_FILENO, 0, SEEK_SET);
+    return text;
+}
+
+int count_lines(const char *text)
+{
+    int lines = 0;
+
+    for (; *text != '\0'; text++)
+        lines += *text == '\n';
+    return lines;
+}
+
+int status_of_child(void (*run)(void))
+{
+    int status;
+
+    fflush(NULL);
+    const pid_t child = fork();
+    CHECK(child >= 0);
+    if (child == 0) {
+        run();
+        _exit(0);
+    }
+    CHECK_EQ(waitpid(child, &status, 0), child);
+    return status;
+}
+
+static int system_call_counter;
+
+void begin_watching_system_calls(void)
+{
+    struct perf_event_attr attr = {.type = PERF_TYPE_TRACEPOINT, .size = sizeof attr};
+    FILE *id = fopen("/sys/kernel/tracing/events/raw_syscalls/sys_enter/id", "re");
+    char text[16];
+
+    if (id == NULL && getenv("EXPECTED_ROUTE") == NULL)
+        SKIP("this user cannot count system calls through tracefs");
+    CHECK(id != NULL && fgets(text, sizeof text, id) != NULL);
+    fclose(id);
+    attr.config = strtoul(text, NULL, 10);
+    system_call_counter = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+    CHECK(system_call_counter >= 0);
+}
+
+long end_watching_system_calls(void)
+{
+    long long calls;
+
+    CHECK_EQ(read(system_call_counter, &calls, sizeof calls), sizeof calls);
+    close(system_call_counter);
+    /* That read is one, which also proves that the counter works. */
+    return (long)calls - 1;
+}

@@ -1,0 +1,49 @@
+/* What tests of the PAPI interface have in common. Each fails the test if it cannot do its job. */
+#ifndef PMUD_CTESTS_SUPPORT_H
+#define PMUD_CTESTS_SUPPORT_H
+
+#include <papi.h>
+#include <stdbool.h>
+
+#include "ctests/harness.h"
+#include "ctests/known_loop.h"
+
+#define CHECK_OK(call) CHECK_EQ(call, PAPI_OK)
+
+#define CLOCK "perf::TASK-CLOCK"
+#define FAULTS "perf::PAGE-FAULTS"
+
+void init_papi(void);
+void init_papi_for_threads(void);
+/* Skips the test, with the library's reason, where there is no PMU. */
+void init_papi_with_hardware(void);
+
+#define NEW_SET(...) new_set((const char *[]){__VA_ARGS__, NULL})
+int new_set(const char *const *names);
+void free_set(int set);
+void set_domain(int set, int domain);
+
+/* Causes exactly that many page faults, once it has run before. */
+void touch_pages(int count);
+
+void pin_to(int cpu);
+void unpin(void);
+void write_file(const char *path, const char *text);
+/* Points the variable at a file that gives these definitions for this CPU. PAPI must be down. */
+void use_event_file(const char *variable, const char *definitions);
+int count_descriptors(void);
+int count_threads(void);
+
+/* From here on stderr goes to a file; with `verbose`, the library explains itself there. */
+void capture_stderr(bool verbose);
+/* What arrived since the last call. */
+const char *captured(void);
+int count_lines(const char *text);
+
+/* Runs the function in a child, and gives its wait status. */
+int status_of_child(void (*run)(void));
+/* Counts this thread's system calls in between, by the kernel's own account. */
+void begin_watching_system_calls(void);
+long end_watching_system_calls(void);
+
+#endif
