@@ -41,6 +41,8 @@ include events/local.mk
 include components/local.mk
 include ctests/local.mk
 include ctests/lab/local.mk
+include ctests/models/local.mk
+include utils/local.mk
 include examples/local.mk
 
 # $(call record,TEXT) writes the target only when TEXT is new, so that it can stand for a setting.

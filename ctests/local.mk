@@ -32,7 +32,7 @@ EXTRA_DIST += ctests/guest/exact.c ctests/guest/suite.bash ctests/guest/inside.b
 	ctests/host/tap.bash
 
 host_scripts = $(sort $(wildcard $(abs_srcdir)/ctests/host/*.sh))
-HOST_TESTS = $(abspath $(filter ctests/unit/% ctests/papi/%,$(check_PROGRAMS))) $(host_scripts)
+HOST_TESTS = $(abspath $(filter ctests/unit/% ctests/papi/% ctests/models/test_%,$(check_PROGRAMS))) $(host_scripts)
 
 EXTRA_DIST += ctests/run \
 	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/ctests/host/*.sh $(srcdir)/ctests/guest/*.sh))

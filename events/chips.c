@@ -30,6 +30,24 @@ static const struct pmud_code_range pmceid_codes[] = {{0x00, 0x3f}, {0x4000, 0x4
 
 static const struct pmud_code_range armv7_common_codes[] = {{0x00, 0x1d}, {0, 0}};
 
+static const struct pmud_code_range cortex_a5_codes[] = {{0x00, 0x15}, {0, 0}};
+static const struct pmud_code_range cortex_a8_codes[] = {{0x00, 0x12}, {0, 0}};
+static const struct pmud_code_range cortex_a9_codes[] = {
+    {0x00, 0x07}, {0x09, 0x0d}, {0x0f, 0x12}, {0, 0}};
+static const struct pmud_code_range cortex_a15_codes[] = {
+    {0x00, 0x05}, {0x08, 0x0b}, {0x10, 0x1d}, {0, 0}};
+
+/* Linux lists the same common events for every ARMv7 core, so these rows say which each one has. */
+#define OLDER_CORTEX(core, core_title, part, event_counters, rate, is_pmuv1)                       \
+    {                                                                                              \
+        .name = "cortex_" #core, .title = "Arm Cortex-" core_title,                                \
+        .interface = PMUD_INTERFACE_ARMV7, .midr = 0x41000000 | (part) << 4,                       \
+        .midr_mask = MIDR_IMPLEMENTER_AND_PART, .tables = {&pmud_pmuv3_table},                     \
+        .implemented = cortex_##core##_codes, .presets = pmud_arm_presets,                         \
+        .counters = FIRST_COUNTERS(event_counters) | CYCLE_COUNTER, .width = 32,                   \
+        .max_events_per_ns = (rate), .no_privilege_filter = (is_pmuv1), .perf_cycle_code = 0xff,   \
+    }
+
 static const char xscale_no_direct[] =
     "user mode can never reach XScale's counters in coprocessor 14";
 static const char winchip_no_perf[] = "the kernel has no perf_event driver for the WinChip";
@@ -74,6 +92,10 @@ const struct pmud_chip pmud_chips[] = {
         .max_events_per_ns = RATE(3, 4),
         .perf_cycle_code = 0xff,
     },
+    OLDER_CORTEX(a5, "A5", 0xc05, 2, RATE(2, 2), true),
+    OLDER_CORTEX(a8, "A8", 0xc08, 4, RATE(2, 4), true),
+    OLDER_CORTEX(a9, "A9", 0xc09, 6, RATE(3, 4), true),
+    OLDER_CORTEX(a15, "A15", 0xc0f, 6, RATE(3, 8), false),
     {
         .name = "xscale_v1",
         .title = "Intel XScale, first generation",

@@ -34,9 +34,15 @@ libpmud_a_SOURCES += \
 	src/routes/direct/driver.h \
 	src/routes/direct/interfaces.c src/routes/direct/interfaces.h \
 	src/routes/direct/keeper.c src/routes/direct/keeper.h \
+	src/routes/direct/msr_transport.c src/routes/direct/msr_transport.h \
 	src/routes/direct/on_cpu.c src/routes/direct/on_cpu.h \
 	src/routes/direct/registers.c \
 	src/routes/direct/session.c src/routes/direct/session.h \
+	src/routes/direct/x86_centaur.c \
+	src/routes/direct/x86_counters.c src/routes/direct/x86_counters.h \
+	src/routes/direct/x86_intel.c \
+	src/routes/direct/x86_p6.c \
+	src/routes/direct/x86_zen.c \
 	src/routes/perf/groups.c src/routes/perf/groups.h \
 	src/routes/perf/host.c src/routes/perf/host.h \
 	src/routes/perf/open.c src/routes/perf/open.h \
@@ -57,8 +63,12 @@ libpmud_a_SOURCES += $(arm_sources) src/arch/timer_aarch64.c \
 	src/routes/direct/arm_registers_aarch64.S \
 	src/routes/perf/user_access_aarch64.c src/routes/perf/user_read_aarch64.S
 else
+if ARCH_ARMV7
+libpmud_a_SOURCES += $(arm_sources) src/arch/timer_armv7.c src/routes/direct/arm_registers_armv7.S
+else
 libpmud_a_SOURCES += src/arch/timer_none.c src/routes/guard_none.c \
 	src/routes/direct/arm_pmu_none.c
+endif
 if !ARCH_X86
 libpmud_a_SOURCES += src/routes/perf/user_read_none.c
 endif

@@ -55,11 +55,11 @@ static enum pmud_status check_domain(const struct pmud_body *body)
 {
     const unsigned both = PMUD_USER | PMUD_KERNEL;
 
-    for (unsigned i = 0; i < body->request.count && body->machine->cpu.no_privilege_filter; i++) {
-        const struct pmud_event *event = body->request.members[i].event;
+    for (unsigned i = 0; i < body->hardware.count && body->machine->cpu.no_privilege_filter; i++) {
+        const struct pmud_member *member =
+            &body->request.members[body->hardware.counters[i].position];
 
-        if (event->kind == PMUD_HARDWARE &&
-            (pmud_event_domain(event, body->request.options.domain) & both) != both)
+        if ((pmud_event_domain(member->event, body->request.options.domain) & both) != both)
             return pmud_refuse(PMUD_UNSUPPORTED,
                                "this PMU counts user and kernel mode together" PMUD_FIX
                                "use the default domain, or PAPI_DOM_ALL");

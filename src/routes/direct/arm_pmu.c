@@ -35,8 +35,10 @@ static enum pmud_status survey(struct pmud_session *session)
 
     if (status != PMUD_OK)
         return status;
-    session->pmu.counters =
-        (PMUD_BIT(control >> PMCR_COUNT_SHIFT & 0x1f) - 1) | PMUD_BIT(PMUD_CYCLE_COUNTER);
+    session->pmu.counters = PMUD_BIT(control >> PMCR_COUNT_SHIFT & 0x1f) - 1;
+    /* PMUv1's cycle counter has no register that would show who programmed it. */
+    if (!session->pmu.no_privilege_filter)
+        session->pmu.counters |= PMUD_BIT(PMUD_CYCLE_COUNTER);
     session->can_chain = false;
     read_common_events(session);
     return PMUD_OK;

@@ -24,18 +24,25 @@
 
 #include "src/catalog/fit.h"
 
+/* Shared by a reader and the keeper. ARMv5 would need libatomic for it, and has no direct route. */
+#if ATOMIC_LLONG_LOCK_FREE == 2
+typedef _Atomic uint64_t pmud_shared_count;
+#else
+typedef uint64_t pmud_shared_count;
+#endif
+
 struct pmud_slot {
     const void *code;   /* Arm: what reads this counter; after the last slot, what ends the read */
     unsigned long type; /* Arm: what its event register must still hold; x86: rdpmc's index */
     /* The count at the last fold. A reading is this plus the counter's gain, modulo its width. */
-    _Atomic uint64_t last;
+    pmud_shared_count last;
     uint32_t counter; /* Arm: its number; x86: its MSR */
     uint32_t width;
 };
 
 struct pmud_bank {
     /* In ticks. After it, a counter may have wrapped unseen since the last fold. */
-    _Atomic uint64_t deadline;
+    pmud_shared_count deadline;
     ptrdiff_t rseq_offset;
     long cpu;
     unsigned long control, enabled; /* Arm: what PMCR and PMCNTENSET must still hold */

@@ -4,6 +4,7 @@
 
 #include "src/routes/direct/driver.h"
 
-extern const struct pmud_driver pmud_arm_driver;
+extern const struct pmud_driver pmud_arm_driver, pmud_p6_driver, pmud_winchip_driver,
+    pmud_via_c3_driver, pmud_intel_driver, pmud_zen_driver;
 
 #endif

@@ -66,7 +66,7 @@ static void *run_errand(void *argument)
 enum pmud_status pmud_run_on_cpu(int cpu, enum pmud_status (*work)(void *), void *argument)
 {
     struct errand errand = {.work = work, .argument = argument};
-    pthread_t thread;
+    pthread_t thread = {0};
 
     if (pmud_only_cpu_of(0) == cpu)
         return work(argument);

@@ -172,10 +172,7 @@ static enum pmud_status claim(struct pmud_session *session, int cpu)
     session->bank.cpu = cpu;
     session->pmu = *session->host->cpu;
 
-    enum pmud_status status =
-        driver->permitted != NULL ? driver->permitted(&session->pmu) : PMUD_OK;
-    if (status == PMUD_OK)
-        status = driver->transport->open(session);
+    enum pmud_status status = driver->transport->open(session);
     if (status == PMUD_OK && driver->survey != NULL)
         status = driver->survey(session);
     if (status == PMUD_OK)
@@ -293,7 +290,9 @@ void pmud_direct_abandon(struct pmud_session *session)
 static enum pmud_status undo(void *session)
 {
     /* Once more, since a system call can fail for a moment and this is the last chance. */
-    return pmud_settings_undo(session) || pmud_settings_undo(session) ? PMUD_OK : PMUD_LOST;
+    if (!pmud_settings_undo(session))
+        pmud_settings_undo(session);
+    return PMUD_OK;
 }
 
 static void close_devices(struct pmud_session *session)
@@ -359,7 +358,9 @@ static enum pmud_status probe_access(struct pmud_direct_host *host, struct pmud_
     if (probe.session == NULL)
         return pmud_refuse_errno("probing direct access");
     probe.session->pmu = *cpu;
-    enum pmud_status status = driver->transport->granted(probe.session, probe.cpu);
+    enum pmud_status status = driver->permitted != NULL ? driver->permitted(cpu) : PMUD_OK;
+    if (status == PMUD_OK)
+        status = driver->transport->granted(probe.session, probe.cpu);
     if (status == PMUD_OK)
         status = pmud_run_on_cpu(probe.cpu, claim_once, &probe);
     /* Counters in use now may be free at the start; they are checked again then. */

@@ -22,7 +22,7 @@ struct pmud_session {
     bool is_claimed;
     int lock, device, batch_device;
     bool is_leased; /* closing `device` stops the counters */
-    bool is_msr_safe, has_rdpmc;
+    bool is_msr_safe;
 
     /* What is written, and so must be undone; it outlives a claim that could not undo it. */
     unsigned setting_count;

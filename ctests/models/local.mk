@@ -1,0 +1,1 @@
+## Register models and a fake kernel.

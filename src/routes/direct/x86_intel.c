@@ -1,0 +1,98 @@
+/* Intel's architectural performance monitoring. */
+#include "src/routes/direct/interfaces.h"
+#include "src/routes/direct/session.h"
+#include "src/routes/direct/x86_counters.h"
+
+#define FIRST_FIXED_MSR 0x309
+#define FIXED_CONTROL 0x38d
+#define GLOBAL_CONTROL 0x38f
+#define RDPMC_FIXED (1UL << 30)
+
+/* Each fixed counter has four bits of FIXED_CONTROL. */
+#define FIXED_FIELD_BITS 4
+#define FIXED_KERNEL UINT64_C(1)
+#define FIXED_USER UINT64_C(2)
+
+static const struct pmud_msr_run selectors = {0x186, 1}, counters = {0xc1, 1};
+
+static enum pmud_status permitted(const struct pmud_cpu *cpu)
+{
+    if (cpu->hybrid)
+        return pmud_refuse(PMUD_UNSUPPORTED, "the cores of a hybrid x86 CPU differ in their PMUs");
+    return PMUD_OK;
+}
+
+/* GLOBAL_CONTROL proves nothing: Linux keeps every bit of it set. */
+static enum pmud_status find_busy(struct pmud_session *session, uint64_t *busy)
+{
+    const uint32_t msr = FIXED_CONTROL;
+    uint64_t fields = 0;
+    enum pmud_status status = pmud_x86_find_selected(session, selectors, X86_ENABLE, busy);
+
+    if (status == PMUD_OK && session->pmu.counters >> PMUD_FIRST_FIXED_COUNTER != 0)
+        status = pmud_msr_transport.read(session, &msr, &fields, 1);
+    for (unsigned counter = PMUD_FIRST_FIXED_COUNTER; fields != 0; counter++) {
+        *busy |= fields & (FIXED_KERNEL | FIXED_USER) ? PMUD_BIT(counter) : 0;
+        fields >>= FIXED_FIELD_BITS;
+    }
+    return status;
+}
+
+static struct pmud_setting fixed_setting(const struct pmud_placement *placed)
+{
+    const unsigned shift =
+        (placed->counter - (unsigned)PMUD_FIRST_FIXED_COUNTER) * FIXED_FIELD_BITS;
+    const uint64_t levels = (placed->domain & PMUD_USER ? FIXED_USER : 0) |
+                            (placed->domain & PMUD_KERNEL ? FIXED_KERNEL : 0);
+
+    return (struct pmud_setting){.name = "FIXED_CTR_CTRL",
+                                 .number = -1,
+                                 .id = FIXED_CONTROL,
+                                 .value = levels << shift,
+                                 .bits = UINT64_C(0xf) << shift,
+                                 .selects = PMUD_BIT(placed->counter)};
+}
+
+static unsigned describe(const struct pmud_plan *plan, const struct pmud_cpu *cpu,
+                         struct pmud_setting *settings)
+{
+    unsigned count = 0;
+
+    for (; count < plan->count; count++) {
+        const struct pmud_placement *placed = &plan->placements[count];
+
+        settings[count] = placed->counter >= PMUD_FIRST_FIXED_COUNTER
+                              ? fixed_setting(placed)
+                              : pmud_x86_select("PERFEVTSEL", selectors, placed->counter,
+                                                pmud_x86_selector(placed) | X86_ENABLE);
+    }
+    if (cpu->global_control)
+        settings[count++] = pmud_x86_global_enable(GLOBAL_CONTROL, plan);
+    return count;
+}
+
+static enum pmud_status attach(struct pmud_session *session, const struct pmud_plan *plan)
+{
+    pmud_x86_attach(session, plan, counters, true);
+    for (unsigned i = 0; i < plan->count; i++) {
+        struct pmud_slot *slot = &session->bank.slots[i];
+
+        if (plan->placements[i].counter < PMUD_FIRST_FIXED_COUNTER)
+            continue;
+        const unsigned fixed = plan->placements[i].counter - (unsigned)PMUD_FIRST_FIXED_COUNTER;
+        slot->type = RDPMC_FIXED | fixed;
+        slot->counter = FIRST_FIXED_MSR + fixed;
+        slot->width = session->pmu.fixed_width;
+    }
+    return PMUD_OK;
+}
+
+const struct pmud_driver pmud_intel_driver = {
+    .transport = &pmud_msr_transport,
+    .permitted = permitted,
+    .find_busy = find_busy,
+    .describe = describe,
+    .attach = attach,
+    .sample = pmud_x86_sample,
+    .shareable = UINT64_MAX,
+};
