@@ -4,7 +4,8 @@
 
 /* Codes have nine bits and no unit mask. Counter 0 is the time stamp counter. */
 static const struct pmud_event_row rows[] = {
-    {"INTERNAL_CLOCKS", 0x79, .description = "Core clock cycles", .counters = PMUD_BIT(1)},
+    {"INTERNAL_CLOCKS", 0x79, .description = "Core clock cycles", .counters = PMUD_BIT(1),
+     .generic = PMUD_GENERIC_CYCLES},
     {"INSTRUCTIONS_EXECUTED", 0xc0, .description = "Completed instructions",
      .counters = PMUD_BIT(1)},
     {"INSTRUCTIONS_EXECUTED_AND_STRING_ITERATIONS", 0x1c0,

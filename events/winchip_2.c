@@ -35,7 +35,7 @@ static const struct pmud_event_row rows[] = {
      .description = "Function returns whose target was guessed wrong", .counters = PMUD_BIT(0)},
     {"RETURNS_PREDICTED_CORRECTLY", 0x37,
      .description = "Function returns whose target was guessed right", .counters = PMUD_BIT(1)},
-    {"INTERNAL_CLOCKS", 0x3f, .description = "Core clock cycles"},
+    {"INTERNAL_CLOCKS", 0x3f, .description = "Core clock cycles", .generic = PMUD_GENERIC_CYCLES},
     {0},
 };
 

@@ -3,7 +3,7 @@
 #include "events/tables.h"
 
 static const struct pmud_event_row rows[] = {
-    {"INTERNAL_CLOCKS", 0x00, .description = "Core clock cycles"},
+    {"INTERNAL_CLOCKS", 0x00, .description = "Core clock cycles", .generic = PMUD_GENERIC_CYCLES},
     {"VALID_CYCLES_REACHING_WRITEBACKS", 0x01,
      .description = "Cycles in which work reached the last pipeline stage"},
     {"X86_INSTRUCTIONS", 0x02, .description = "Completed instructions"},
