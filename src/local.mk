@@ -5,6 +5,7 @@ libpmud_a_SOURCES += \
 	src/base/settings.c src/base/settings.h \
 	src/base/status.c src/base/status.h \
 	src/catalog/cpu.c src/catalog/cpu.h \
+	src/catalog/encode.c src/catalog/encode.h \
 	src/catalog/event.h \
 	src/catalog/fit.c src/catalog/fit.h \
 	src/catalog/formula.c src/catalog/formula.h \

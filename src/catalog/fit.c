@@ -6,6 +6,7 @@
 
 #define EVEN_COUNTERS UINT64_C(0x5555555555555555)
 #define NOBODY 0xff
+#define FIX_FEWER PMUD_FIX "count fewer at a time, or multiplex"
 
 struct matching {
     const struct pmud_need *needs;
@@ -99,6 +100,33 @@ enum pmud_status pmud_plan_add(struct pmud_plan *plan, const struct pmud_event *
     return PMUD_OK;
 }
 
+/* Names the smallest set of counters that too many events are bound to. */
+static enum pmud_status refuse_misfit(const struct pmud_need *needs, unsigned count,
+                                      uint64_t available)
+{
+    uint64_t scarce = available;
+    unsigned rivals = count;
+
+    for (unsigned i = 0; i < count; i++) {
+        const uint64_t counters = needs[i].allowed & available;
+        const int room = __builtin_popcountll(counters);
+        unsigned bound = 0;
+
+        for (unsigned other = 0; other < count; other++)
+            bound += (needs[other].allowed & available & ~counters) == 0;
+        if ((int)bound > room && room < __builtin_popcountll(scarce)) {
+            scarce = counters;
+            rivals = bound;
+        }
+    }
+    if (__builtin_popcountll(scarce) == 1)
+        return pmud_refuse(PMUD_NO_COUNTER, "%u events do not fit: each needs counter %u" FIX_FEWER,
+                           rivals, highest(scarce));
+    return pmud_refuse(PMUD_NO_COUNTER,
+                       "%u events do not fit the %d counters that can count them" FIX_FEWER, rivals,
+                       __builtin_popcountll(scarce));
+}
+
 enum pmud_status pmud_plan_place(struct pmud_plan *plan, const struct pmud_cpu *cpu,
                                  uint64_t available, bool chain)
 {
@@ -120,10 +148,7 @@ enum pmud_status pmud_plan_place(struct pmud_plan *plan, const struct pmud_cpu *
         }
     }
     if (!pmud_fit(needs, plan->count, available, counters))
-        return pmud_refuse(PMUD_NO_COUNTER,
-                           "these %u hardware events do not fit the PMU's %d counters" PMUD_FIX
-                           "count fewer at a time, or multiplex",
-                           plan->count, __builtin_popcountll(available));
+        return refuse_misfit(needs, plan->count, available);
     for (unsigned i = 0; i < plan->count; i++) {
         plan->placements[i].counter = counters[i];
         plan->placements[i].paired = needs[i].paired;

@@ -173,9 +173,9 @@ enum pmud_status pmud_libpfm_encode(const struct pmud_cpu *cpu, const struct pmu
         return pmud_refuse(PMUD_NO_MEMORY, "libpfm4 is out of memory");
     if (result != PFM_SUCCESS && result != PFM_ERR_NOTFOUND)
         return pmud_refuse(PMUD_BAD_MODIFIER,
-                           "%.120s: %s" PMUD_FIX
+                           "libpfm4 says \"%s\"" PMUD_FIX
                            "papi_native_avail lists its unit masks and modifiers",
-                           spelling, pfm_strerror(result));
+                           pfm_strerror(result));
     /* An uncore event belongs to another component. */
     if (result != PFM_SUCCESS || !pmud_libpfm_describe_event(argument.idx, &text))
         return pmud_refuse(PMUD_UNKNOWN_EVENT,

@@ -185,7 +185,7 @@ enum pmud_status pmud_tables_encode(const struct pmud_cpu *cpu, const struct pmu
     return status;
 }
 
-static bool is_implemented(const struct pmud_chip *chip, uint64_t code)
+bool pmud_chip_implements(const struct pmud_chip *chip, uint64_t code)
 {
     if (chip->implemented == NULL)
         return true;
@@ -217,7 +217,7 @@ static bool arm_has_event(const struct pmud_cpu *cpu, const struct pmud_event *e
 {
     const uint64_t code = event->selector;
 
-    if (event->row != NULL && !is_implemented(cpu->chip, code))
+    if (event->row != NULL && !pmud_chip_implements(cpu->chip, code))
         return false;
     if (code == PMUD_ARM_CYCLES)
         return true;

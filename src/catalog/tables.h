@@ -18,6 +18,8 @@ void pmud_adopt_raw_code(const struct pmud_cpu *cpu, struct pmud_event *event);
 /* Refuses an event that the PMU, CPUID or the core's table shows would count nothing. */
 enum pmud_status pmud_cpu_has_event(const struct pmud_cpu *cpu, const struct pmud_event *event);
 
+bool pmud_chip_implements(const struct pmud_chip *chip, uint64_t code);
+
 /* The chip's rows in order, less those overridden; starts from NULL and ends with NULL. */
 const struct pmud_event_row *pmud_next_row(const struct pmud_chip *chip,
                                            const struct pmud_event_row *row);

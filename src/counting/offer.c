@@ -1,6 +1,9 @@
 #include "src/counting/offer.h"
 
-#include "src/catalog/libpfm.h"
+#include <ctype.h>
+#include <string.h>
+
+#include "src/catalog/encode.h"
 #include "src/catalog/selector.h"
 #include "src/catalog/tables.h"
 #include "src/routes/perf/open.h"
@@ -8,25 +11,12 @@
 enum pmud_status pmud_resolve(const struct pmud_machine *machine, const char *text,
                               struct pmud_event *event)
 {
-    struct pmud_name name;
-    struct pmud_reason ours;
-    struct pmud_event theirs;
-    enum pmud_status status = pmud_name_parse(text, &name);
+    const enum pmud_status status = pmud_encode(&machine->cpu, text, event);
 
-    if (status != PMUD_OK)
-        return status;
-    if (pmud_keep_reason(&ours, pmud_tables_encode(&machine->cpu, &name, event)) == PMUD_OK &&
-        pmud_cpu_has_event(&machine->cpu, event) == PMUD_OK)
-        return PMUD_OK;
-    /* libpfm4 has more modifiers, and its table for the exact core can vouch for more events. */
-    status = pmud_libpfm_encode(&machine->cpu, &name, &theirs);
-    if (status == PMUD_OK)
-        *event = theirs;
-    else if (ours.status != PMUD_UNKNOWN_EVENT)
-        return pmud_repeat_reason(&ours);
-    else if (status == PMUD_UNKNOWN_EVENT && machine->cpu.pmu_hidden && *name.pmu == '\0' &&
-             machine->hardware.status != PMUD_OK)
-        return pmud_refuse(status, "no event is named %.80s here, where %.380s", name.event,
+    /* With the PMU hidden, even a rightly spelt name may be in no table that we would look in. */
+    if (status == PMUD_UNKNOWN_EVENT && machine->cpu.pmu_hidden && isalpha((unsigned char)*text) &&
+        strstr(text, "::") == NULL && machine->hardware.status != PMUD_OK)
+        return pmud_refuse(status, "no event is named %.80s here, where %.380s", text,
                            machine->hardware.text);
     return status;
 }
@@ -59,12 +49,10 @@ enum pmud_status pmud_check_countable(const struct pmud_machine *machine,
         return check_software(machine, event);
     if (machine->hardware.status != PMUD_OK)
         return pmud_repeat_reason(&machine->hardware);
-    if (cpu->no_privilege_filter && (event->levels_off & (PMUD_USER | PMUD_KERNEL)) != 0)
-        return pmud_refuse(PMUD_BAD_MODIFIER,
-                           "this PMU counts user and kernel mode together" PMUD_FIX
-                           "leave out :u and :k");
 
-    const enum pmud_status status = pmud_cpu_has_event(cpu, event);
+    enum pmud_status status = pmud_check_filter(cpu, event);
+    if (status == PMUD_OK)
+        status = pmud_cpu_has_event(cpu, event);
     if (status != PMUD_OK || (pmud_has_direct(machine) && pmud_event_can_go_direct(event) &&
                               pmud_counters_for(cpu, event) != 0))
         return status;

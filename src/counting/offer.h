@@ -5,7 +5,7 @@
 #include "src/catalog/name.h"
 #include "src/counting/machine.h"
 
-/* Encodes any name known for this CPU, countable or not: from our tables, else by libpfm4. */
+/* pmud_encode, with what the machine adds to the reason for an unknown name. */
 enum pmud_status pmud_resolve(const struct pmud_machine *machine, const char *text,
                               struct pmud_event *event);
 

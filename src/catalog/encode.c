@@ -1,0 +1,34 @@
+#include "src/catalog/encode.h"
+
+#include "src/catalog/libpfm.h"
+#include "src/catalog/tables.h"
+
+enum pmud_status pmud_encode(const struct pmud_cpu *cpu, const char *text, struct pmud_event *event)
+{
+    struct pmud_name name;
+    struct pmud_reason ours;
+    struct pmud_event theirs;
+    enum pmud_status status = pmud_name_parse(text, &name);
+
+    if (status != PMUD_OK)
+        return status;
+    if (pmud_keep_reason(&ours, pmud_tables_encode(cpu, &name, event)) == PMUD_OK &&
+        pmud_cpu_has_event(cpu, event) == PMUD_OK)
+        return PMUD_OK;
+    /* libpfm4 has more modifiers, and its table for the exact core can vouch for more events. */
+    status = pmud_libpfm_encode(cpu, &name, &theirs);
+    if (status == PMUD_OK)
+        *event = theirs;
+    return status == PMUD_OK || ours.status == PMUD_UNKNOWN_EVENT ? status
+                                                                  : pmud_repeat_reason(&ours);
+}
+
+enum pmud_status pmud_check_filter(const struct pmud_cpu *cpu, const struct pmud_event *event)
+{
+    if (event->kind == PMUD_HARDWARE && cpu->no_privilege_filter &&
+        (event->levels_off & (PMUD_USER | PMUD_KERNEL)) != 0)
+        return pmud_refuse(PMUD_BAD_MODIFIER,
+                           "this PMU counts user and kernel mode together" PMUD_FIX
+                           "leave out :u and :k");
+    return PMUD_OK;
+}

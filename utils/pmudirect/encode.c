@@ -1,0 +1,197 @@
+/* pmudirect encode */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/catalog/encode.h"
+#include "src/routes/direct/driver.h"
+#include "src/routes/perf/open.h"
+#include "utils/pmudirect/command.h"
+#include "utils/pmudirect/output.h"
+#include "utils/pmudirect/target.h"
+
+struct encoding {
+    struct target target;
+    unsigned count;
+    char *names[PMUD_MAX_EVENTS];
+    struct pmud_event events[PMUD_MAX_EVENTS];
+    struct pmud_plan plan;
+    const char *not_direct;
+};
+
+static void add_native(struct encoding *encoding, const char *name)
+{
+    const struct pmud_cpu *cpu = &encoding->target.cpu;
+
+    /* As in PAPI, presets share a term that they have in common. */
+    for (unsigned i = 0; i < encoding->count; i++)
+        if (strcmp(encoding->names[i], name) == 0)
+            return;
+    if (encoding->count == PMUD_MAX_EVENTS)
+        quit(EXIT_FAILURE, "a set holds %d events at most", PMUD_MAX_EVENTS);
+
+    struct pmud_event *event = &encoding->events[encoding->count];
+    if (target_encode(&encoding->target, name, event) != PMUD_OK ||
+        target_has_event(&encoding->target, event) != PMUD_OK ||
+        pmud_check_filter(cpu, event) != PMUD_OK)
+        quit(EXIT_FAILURE, "%.200s: %s", name, pmud_last_refusal()->text);
+    if (event->row != NULL && event->row->not_offered != NULL)
+        printf("%s encodes, but is not offered: %s\n", name, event->row->not_offered);
+    encoding->names[encoding->count++] = allocated(strdup(name));
+}
+
+static void add(struct encoding *encoding, const char *name)
+{
+    struct preset preset;
+
+    if (strncasecmp(name, "PAPI_", strlen("PAPI_")) != 0) {
+        add_native(encoding, name);
+        return;
+    }
+    for (unsigned position = 0; target_next_preset(&encoding->target, &position, &preset);) {
+        if (strcasecmp(preset.name, name) != 0)
+            continue;
+        if (preset.term_count == 0)
+            quit(EXIT_FAILURE, "%s: %s", preset.name, preset.note);
+        printf("%s = %s\n", preset.name, preset.formula);
+        for (unsigned term = 0; term < preset.term_count; term++)
+            add_native(encoding, preset.terms[term]);
+        return;
+    }
+    quit(EXIT_FAILURE, "%.200s: %s has no such preset", name, encoding->target.cpu.title);
+}
+
+static void place(struct encoding *encoding)
+{
+    const struct pmud_cpu *cpu = &encoding->target.cpu;
+    enum pmud_status status = PMUD_OK;
+
+    encoding->not_direct = cpu->chip->no_direct;
+    for (unsigned i = 0; i < encoding->count && status == PMUD_OK; i++) {
+        const struct pmud_event *event = &encoding->events[i];
+
+        if (event->kind != PMUD_HARDWARE)
+            continue;
+        if (pmud_event_can_go_direct(event))
+            status = pmud_plan_add(&encoding->plan, event, PMUD_USER);
+        else if (cpu->chip->no_perf != NULL)
+            quit(EXIT_FAILURE, "%s: this PMU's registers cannot hold that", encoding->names[i]);
+        else if (encoding->not_direct == NULL)
+            encoding->not_direct = formatted("only perf can count %s", encoding->names[i]);
+    }
+    if (status != PMUD_OK || pmud_plan_place(&encoding->plan, cpu, cpu->counters, false) != PMUD_OK)
+        quit(EXIT_FAILURE, "%s", pmud_last_refusal()->text);
+}
+
+static void add_counter(struct table *table, const struct pmud_plan *plan,
+                        const struct pmud_event *event)
+{
+    const struct pmud_placement *placed = plan->placements;
+
+    while (placed < plan->placements + plan->count && placed->event != event)
+        placed++;
+    if (placed == plan->placements + plan->count)
+        table_add(table, "%s", event->kind == PMUD_HARDWARE ? "the kernel's choice" : "none");
+    else if (placed->counter == PMUD_CYCLE_COUNTER)
+        table_add(table, "cycles");
+    else if (placed->counter >= PMUD_FIRST_FIXED_COUNTER)
+        table_add(table, "fixed %d", placed->counter - PMUD_FIRST_FIXED_COUNTER);
+    else if (placed->paired)
+        table_add(table, "%d and %d", placed->counter, placed->counter + 1);
+    else
+        table_add(table, "%d", placed->counter);
+}
+
+static void add_perf(struct table *table, const struct pmud_cpu *cpu,
+                     const struct pmud_event *event)
+{
+    struct perf_event_attr attr;
+    char config1[32] = "";
+
+    if (event->kind == PMUD_HARDWARE && cpu->chip->no_perf != NULL) {
+        table_add(table, "none: %s", cpu->chip->no_perf);
+        return;
+    }
+    pmud_perf_describe(cpu, event, PMUD_USER, &attr);
+    if (attr.config1 != 0)
+        snprintf(config1, sizeof config1, " config1=0x%" PRIx64, (uint64_t)attr.config1);
+    table_add(table, "type=%u config=0x%" PRIx64 "%s%s%s", attr.type, (uint64_t)attr.config,
+              config1, attr.exclude_user ? " exclude_user" : "",
+              attr.exclude_kernel ? " exclude_kernel" : "");
+}
+
+static void print_registers(const struct encoding *encoding)
+{
+    const struct pmud_cpu *cpu = &encoding->target.cpu;
+    struct pmud_setting settings[PMUD_MAX_SETTINGS];
+    struct table table = {.alignment = "lll"};
+    const unsigned count = pmud_driver_for(cpu)->describe(&encoding->plan, cpu, settings);
+
+    table_add_heading(&table, "register,value,in bits");
+    for (const struct pmud_setting *setting = settings; setting < settings + count; setting++) {
+        char number[16] = "", msr[24] = "";
+
+        if (setting->number >= 0)
+            snprintf(number, sizeof number, "%d", setting->number);
+        if (!pmud_cpu_is_arm(cpu))
+            snprintf(msr, sizeof msr, " (MSR 0x%x)", setting->id);
+        table_add(&table, "%s%s%s", setting->name, number, msr);
+        table_add(&table, "0x%" PRIx64, setting->value);
+        if (setting->bits == UINT64_MAX)
+            table_add(&table, "all");
+        else
+            table_add(&table, "0x%" PRIx64, setting->bits);
+    }
+    putchar('\n');
+    table_print(&table, stdout);
+}
+
+static void print(const struct encoding *encoding)
+{
+    struct table table = {.alignment = "lll"};
+
+    table_add_heading(&table, "event,counter,perf_event");
+    for (unsigned i = 0; i < encoding->count; i++) {
+        table_add(&table, "%s", encoding->names[i]);
+        add_counter(&table, &encoding->plan, &encoding->events[i]);
+        add_perf(&table, &encoding->target.cpu, &encoding->events[i]);
+    }
+    putchar('\n');
+    table_print(&table, stdout);
+    if (encoding->not_direct != NULL)
+        printf("\nNo registers: %s\n", encoding->not_direct);
+    else if (encoding->plan.count > 0)
+        print_registers(encoding);
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"pmu", required_argument, NULL, 'p'}, HELP_OPTION, {0}};
+    static struct encoding encoding;
+    const char *pmu = NULL;
+
+    while (next_option(argc, argv, ":h", options) != -1)
+        pmu = optarg;
+    if (optind == argc)
+        misuse("an event is missing");
+    target_open(&encoding.target, pmu);
+    printf("%s, counting in %s\n", encoding.target.cpu.title,
+           encoding.target.cpu.no_privilege_filter ? "user and kernel mode together"
+                                                   : "user mode unless a name says otherwise");
+    for (int i = optind; i < argc; i++)
+        add(&encoding, argv[i]);
+    place(&encoding);
+    print(&encoding);
+    return EXIT_SUCCESS;
+}
+
+const struct command encode_command = {
+    .name = "encode",
+    .arguments = "[--pmu NAME] EVENT...",
+    .summary = "Show the counters, register values and perf configs of a set of events",
+    .help = "  --pmu NAME  a family, such as cortex_a53 or p6, on any host; nothing is programmed\n"
+            "  EVENT       a preset or a native name\n\n"
+            "The exit status is 1 if the events are unknown or do not fit together.\n",
+    .run = run,
+};

@@ -1,0 +1,168 @@
+/* pmudirect events */
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/catalog/libpfm.h"
+#include "src/catalog/tables.h"
+#include "utils/pmudirect/command.h"
+#include "utils/pmudirect/output.h"
+#include "utils/pmudirect/target.h"
+
+#define COLUMNS "pmu,name,code,umask,counters,description"
+
+struct listing {
+    struct target target;
+    const char *pattern;
+    struct table events;
+};
+
+static bool matches(const char *pattern, const char *name)
+{
+    return name != NULL &&
+           (strcasestr(name, pattern) != NULL || fnmatch(pattern, name, FNM_CASEFOLD) == 0);
+}
+
+static void add_counters(struct table *table, uint64_t counters)
+{
+    if (counters == 0)
+        table_add(table, "any");
+    else
+        table_add(table, "0x%" PRIx64, counters);
+}
+
+static void add_row(struct listing *listing, const struct pmud_event_row *row)
+{
+    struct table *table = &listing->events;
+
+    if (!matches(listing->pattern, row->name) && !matches(listing->pattern, row->alias))
+        return;
+    table_add(table, "%s", pmud_table_of_row(listing->target.cpu.chip, row)->name);
+    table_add(table, "%s", row->name);
+    table_add(table, "0x%02x", row->code);
+    table_add(table, "0x%02x", row->umask);
+    add_counters(table, row->counters);
+    table_add(table, "%s%s%s%s%s", row->description, row->alias != NULL ? "; also named " : "",
+              row->alias != NULL ? row->alias : "", row->not_offered ? "; not offered: " : "",
+              row->not_offered != NULL ? row->not_offered : "");
+}
+
+static void add_family(struct listing *listing)
+{
+    const struct pmud_cpu *cpu = &listing->target.cpu;
+    struct pmud_event event;
+
+    for (const struct pmud_event_row *row = NULL; (row = pmud_next_row(cpu->chip, row)) != NULL;) {
+        pmud_row_encode(cpu, row, &event);
+        if (target_has_event(&listing->target, &event) == PMUD_OK)
+            add_row(listing, row);
+    }
+}
+
+static void add_native(struct listing *listing, const PAPI_event_info_t *info)
+{
+    struct table *table = &listing->events;
+    struct pmud_libpfm_text text = {.pmu = ""};
+    struct pmud_event event;
+    const bool encodes = target_encode(&listing->target, info->symbol, &event) == PMUD_OK;
+
+    if (encodes && event.row != NULL) {
+        add_row(listing, event.row);
+        return;
+    }
+    if (!matches(listing->pattern, info->symbol))
+        return;
+    if (encodes)
+        pmud_libpfm_describe_event(event.libpfm_index, &text);
+    table_add(table, "%s", text.pmu);
+    table_add(table, "%s", info->symbol);
+    if (encodes) {
+        const bool has_umask = text.of_core && !pmud_cpu_is_arm(&listing->target.cpu);
+        const uint64_t config = event.perf.config;
+
+        table_add(table, "0x%02" PRIx64,
+                  has_umask ? (config & 0xff) | (config >> 24 & 0xf00) : config);
+        table_add(table, "0x%02" PRIx64, has_umask ? config >> 8 & 0xff : 0);
+    } else {
+        table_add(table, "%s", "");
+        table_add(table, "%s", "");
+    }
+    add_counters(table, encodes ? event.counters : 0);
+    table_add(table, "%s%s", info->long_descr, encodes ? "" : "; needs a unit mask");
+}
+
+static void add_this_machine(struct listing *listing)
+{
+    PAPI_event_info_t info;
+    int code = PAPI_NATIVE_MASK;
+
+    for (int step = PAPI_ENUM_FIRST; PAPI_enum_cmp_event(&code, step, 0) == PAPI_OK;
+         step = PAPI_ENUM_EVENTS)
+        if (PAPI_get_event_info(code, &info) == PAPI_OK)
+            add_native(listing, &info);
+    if (PAPI_get_event_info(PAPI_TOT_CYC, &info) == PAPI_OK && info.count == 0)
+        complain("no hardware events here: %s", info.note);
+}
+
+static bool print_presets(const struct listing *listing, bool after_events)
+{
+    struct table table = {.alignment = "lll"};
+    struct preset preset;
+
+    for (unsigned position = 0; target_next_preset(&listing->target, &position, &preset);) {
+        if (preset.term_count == 0 || !matches(listing->pattern, preset.name))
+            continue;
+        if (table.cell_count == 0)
+            table_add_heading(&table, "preset,events,note");
+        table_add(&table, "%s", preset.name);
+        table_add(&table, "%s", preset.formula);
+        table_add(&table, "%s", preset.note);
+    }
+    const bool has_any = table.cell_count > 0;
+    if (has_any && after_events)
+        putchar('\n');
+    table_print(&table, stdout);
+    return has_any;
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"pmu", required_argument, NULL, 'p'}, {"csv", no_argument, NULL, 'c'}, HELP_OPTION, {0}};
+    struct listing listing = {.events.alignment = "llllll"};
+    const char *pmu = NULL;
+    bool as_csv = false;
+
+    for (int option; (option = next_option(argc, argv, ":h", options)) != -1;) {
+        pmu = option == 'p' ? optarg : pmu;
+        as_csv |= option == 'c';
+    }
+    if (argc - optind > 1)
+        misuse("give one pattern at most");
+    listing.pattern = optind < argc ? argv[optind] : "";
+    target_open(&listing.target, pmu);
+
+    table_add_heading(&listing.events, COLUMNS);
+    (pmu != NULL ? add_family : add_this_machine)(&listing);
+    bool found = listing.events.cell_count > strlen(listing.events.alignment);
+    if (as_csv)
+        table_print_csv(&listing.events, stdout);
+    else if (found)
+        table_print(&listing.events, stdout);
+    if (!as_csv)
+        found |= print_presets(&listing, found);
+    if (!found)
+        complain("nothing matches '%s'", listing.pattern);
+    return found ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const struct command events_command = {
+    .name = "events",
+    .arguments = "[--pmu NAME] [--csv] [PATTERN]",
+    .summary = "List the events and presets of this machine, or of any family",
+    .help = "  --pmu NAME  a family, such as cortex_a53 or p6, on any host; nothing is programmed\n"
+            "  --csv       the native events as CSV: " COLUMNS "\n"
+            "  PATTERN     part of a name, or a wildcard pattern, in any case\n",
+    .run = run,
+};
