@@ -17,6 +17,9 @@ LDADD = $(UNIT_LDADD)
 check_LIBRARIES += ctests/libsupport.a
 ctests_libsupport_a_SOURCES = ctests/support.c ctests/support.h ctests/known_loop.h
 
+check_PROGRAMS += ctests/unit/encodings ctests/unit/fit ctests/unit/libpfm_agrees
+EXTRA_DIST += ctests/host/documented-events.csv
+
 check_PROGRAMS += ctests/papi/hardware ctests/papi/names ctests/papi/software
 ctests_papi_hardware_LDADD = $(PAPI_LDADD)
 ctests_papi_names_LDADD = $(PAPI_LDADD)

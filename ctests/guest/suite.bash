@@ -19,7 +19,7 @@ in_guest() {
 
     mkdir -p "$scratch/$arch"
     { cat "$guest_folder/inside.bash" - && echo 'echo "# the script ended"'; } >"$scratch/$arch/script"
-    for program in $(find "$built/papi" "$built/guest" -maxdepth 1 -type f -executable); do
+    for program in $(find "$built/unit" "$built/papi" "$built/guest" -maxdepth 1 -type f -executable); do
         if grep -qw "${program##*/}" "$scratch/$arch/script"; then
             cp "$program" "$scratch/$arch/"
         fi
@@ -34,11 +34,12 @@ in_guest() {
 
 # Builds the known loop against Debian's own libpapi, as the program "exact" of later guests.
 link_exact_against_stock() {
-    local arch=$1 triplet=${triplet_of[$1]} sysroot
+    local arch=$1 triplet=${triplet_of[$1]} sysroot libraries
 
     sysroot=$("$source_root/ctests/lab/guest" --arch "$arch" --sysroot)
+    libraries=$sysroot/usr/lib/$("$triplet-gcc" -print-multiarch)
     mkdir -p "$scratch/$arch"
     "$triplet-gcc" -O2 -Wall -Wextra -Werror -I"$source_root" -idirafter "$sysroot/usr/include" \
-        "$guest_folder/exact.c" "$sysroot/usr/lib/$triplet/libpapi.so" \
-        -Wl,-rpath-link,"$sysroot/usr/lib/$triplet" -o "$scratch/$arch/exact"
+        "$guest_folder/exact.c" "$libraries/libpapi.so" \
+        -Wl,-rpath-link,"$libraries" -o "$scratch/$arch/exact"
 }

@@ -23,3 +23,7 @@ expect_status() {
 expect() {
     expect_status 0 "$@"
 }
+
+pmudirect() {
+    LD_LIBRARY_PATH=$STAGE/lib "$BUILDDIR/utils/pmudirect/pmudirect" "$@"
+}

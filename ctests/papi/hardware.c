@@ -8,8 +8,8 @@
 #include "ctests/support.h"
 
 #define MILLION 1000000L
-/* More than the calls around a measured loop take, on any route. */
-#define OVERHEAD 3000
+/* More than the calls around a measured loop take on any route, with their lazy binding. */
+#define OVERHEAD 6000
 
 static bool is_emulated(void)
 {

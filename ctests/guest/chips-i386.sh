@@ -1,0 +1,41 @@
+#!/bin/bash
+# QEMU's old x86 chips count nothing: each must be recognised, and refused for the true reason.
+# shellcheck source=suite.bash
+source "$(dirname "$0")/suite.bash"
+
+link_exact_against_stock i386
+centaur=pentium3,vendor=CentaurHauls
+
+in_guest "Pentium III" i386 <<'END'
+succeeds "is recognised" "Pentium Pro, II and III (family 0x6, model 0x7)" pmudirect encode FLOPS
+fails "perf has no PMU" "no hardware events: .*no working PMU in this virtual machine" exact
+insmod /modules/msr.ko
+fails "MSRs that do not count are refused" "no hardware events: the counters do not count" exact
+succeeds "libpfm4 agrees" "^ok - p6$" libpfm_agrees p6
+tap software software
+END
+
+in_guest "WinChip 2" i386 --cpu "$centaur,family=5,model=8" <<'END'
+succeeds "is recognised" "WinChip 2 and 3" pmudirect encode DATA_READ
+insmod /modules/msr.ko
+fails "is refused while the TSC is in use" "no hardware events: the TSC is in use" exact
+fails "has no perf driver" "no perf_event driver" env PAPI_PMUDIRECT_ROUTE=perf exact
+END
+
+in_guest "WinChip C6" i386 --cpu "$centaur,family=5,model=4" <<'END'
+succeeds "is recognised" "WinChip C6" pmudirect encode X86_INSTRUCTIONS
+insmod /modules/msr.ko
+fails "counters that count nothing are refused" "no hardware events: .*count nothing" exact
+END
+
+in_guest "VIA C3" i386 --cpu "$centaur,family=6,model=9" <<'END'
+succeeds "is recognised" "VIA C3" pmudirect encode INTERNAL_CLOCKS
+fails "needs the msr module" "no hardware events: .*modprobe msr" exact
+insmod /modules/msr.ko
+fails "needs the right to open the device" "no hardware events: this user may not open" su tester -c exact
+chmod 666 /dev/cpu/0/msr
+fails "needs the capability" "no hardware events: .*CAP_SYS_RAWIO" su tester -c exact
+fails "MSRs that do not count are refused" "no hardware events: the counters do not count" exact
+echo off >/sys/module/msr/parameters/allow_writes
+fails "needs MSR writes to be allowed" "no hardware events: msr.allow_writes is off" exact
+END

@@ -1,0 +1,41 @@
+#!/bin/bash
+# pmudirect events and pmudirect encode, as a user meets them.
+# shellcheck source=tap.bash
+source "$(dirname "$0")/tap.bash"
+
+expect "the CSV has its header" "^pmu,name,code,umask,counters,description$" \
+    pmudirect events --pmu p6 --csv
+expect "a description with a comma is quoted" ',"[^"]*, [^"]*"$' pmudirect events --pmu via_c3 --csv
+expect "presets are listed" "^PAPI_L1_DCM  *DATA_READ_CACHE_MISSES + DATA_WRITE_CACHE_MISSES" \
+    pmudirect events --pmu winchip_c6
+expect "a pattern matches an alias" "INST_DECODER" pmudirect events --pmu p6 inst_decoded
+expect "a pattern takes wildcards" "L2_M_LINES_INM" pmudirect events --pmu p6 'l2_*inm'
+expect_status 1 "no match is said" "nothing matches" pmudirect events --pmu p6 zzz
+expect_status 1 "a core lists only what it has" "nothing matches" \
+    pmudirect events --pmu cortex_a53 STALL_BACKEND
+expect "this machine's events are listed" "perf::TASK-CLOCK" pmudirect events
+expect_status 2 "an unknown PMU is misuse" "there are: .* p6 " pmudirect events --pmu z80
+expect_status 2 "an unknown option is misuse" "no option --nope" pmudirect events --nope
+expect_status 2 "encode needs an event" "an event is missing" pmudirect encode --pmu p6
+
+expect "a preset shows its registers" "^PMEVTYPER5  *0x80000008 " \
+    pmudirect encode --pmu cortex_a53 PAPI_TOT_INS PAPI_TOT_CYC
+expect "kernel mode on Arm includes EL2" "^PMEVTYPER5  *0x48000008 " \
+    pmudirect encode --pmu pmuv3 INST_RETIRED:k
+expect "P6 has its enable bit in the first selector alone" "^EVNTSEL0 .* 0x40002e " \
+    pmudirect encode --pmu p6 MUL
+expect "P6 takes edge, invert and threshold" "^EVNTSEL1 .* 0x28600c0 " \
+    pmudirect encode --pmu p6 INST_RETIRED:k:e:i:c=2
+expect "the Pentium M has its own masks" "config=0xf24 " pmudirect encode --pmu pentium_m L2_LINES_IN
+expect "Zen's FLOPs merge two counters" "^PERF_CTL5 .* 0xf004000ff " \
+    pmudirect encode --pmu amd_zen rff03
+expect "XScale has no registers to show" "No registers: .*coprocessor 14" \
+    pmudirect encode --pmu xscale_v1 PAPI_TOT_CYC
+expect "the C3 has no perf config" "none: .*no perf_event driver" \
+    pmudirect encode --pmu via_c3 VC3_INTERNAL_CLOCKS
+expect_status 1 "two events for one counter" "each needs counter 1" pmudirect encode --pmu p6 MUL DIV
+expect_status 1 "too many events" "3 events do not fit the 2 counters" \
+    pmudirect encode --pmu xscale_v1 DC_MISS DC_ACCESS IC_MISS
+expect_status 1 "a chip with no filter refuses :u" "together" \
+    pmudirect encode --pmu via_c3 INTERNAL_CLOCKS:u
+expect_status 1 "a withdrawn preset says why" "PAPI_BR_CN: ." pmudirect encode --pmu p6 PAPI_BR_CN
