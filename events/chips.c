@@ -13,7 +13,7 @@
 #define RATE(gigahertz, per_cycle) ((gigahertz) * (per_cycle))
 
 #define MIDR_IMPLEMENTER_AND_PART 0xff00fff0
-#define MIDR_XSCALE_GENERATION 0xffffe000
+#define MIDR_XSCALE_GENERATION 0xff00e000
 
 static const struct pmud_code_range cortex_a53_codes[] = {
     {0x00, 0x1a}, {0x1d, 0x1e}, {0x60, 0x61}, {0x7a, 0x7a}, {0x86, 0x87}, {0xc2, 0xc2}, {0, 0},
@@ -100,7 +100,7 @@ const struct pmud_chip pmud_chips[] = {
         .name = "xscale_v1",
         .title = "Intel XScale, first generation",
         .interface = PMUD_INTERFACE_XSCALE,
-        .midr = 0x69052000,
+        .midr = 0x69002000,
         .midr_mask = MIDR_XSCALE_GENERATION,
         .tables = {&pmud_xscale_table},
         .presets = pmud_xscale_presets,
@@ -115,7 +115,7 @@ const struct pmud_chip pmud_chips[] = {
         .name = "xscale_v2",
         .title = "Intel XScale, second generation",
         .interface = PMUD_INTERFACE_XSCALE,
-        .midr = 0x69054000,
+        .midr = 0x69004000,
         .midr_mask = MIDR_XSCALE_GENERATION,
         .tables = {&pmud_xscale_table},
         .presets = pmud_xscale_presets,

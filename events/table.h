@@ -77,7 +77,7 @@ struct pmud_chip {
     const char *vendor;
     unsigned first_family, last_family;
     uint64_t models;
-    /* Arm: (MIDR & midr_mask) == midr. */
+    /* Arm: (MIDR & midr_mask) == midr. Only the implementer and part fields are known. */
     uint32_t midr, midr_mask;
 
     /* Searched in order, so the first may override rows of the second. */
