@@ -62,6 +62,6 @@ unsigned pmud_arm_describe(const struct pmud_plan *plan, const struct pmud_cpu *
         .id = ARM_PMCR_ID,
         .value = PMCR_ENABLE,
         .bits = PMCR_ENABLE | (counters & PMUD_BIT(PMUD_CYCLE_COUNTER) ? PMCR_DIVIDE_CYCLES : 0),
-        .shared = true};
+        .shared_bits = UINT64_MAX};
     return count;
 }

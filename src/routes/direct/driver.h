@@ -15,8 +15,8 @@ struct pmud_setting {
     uint64_t value, bits;
     uint64_t optional_bits; /* some chips lack them, and count rightly without */
     uint64_t selects;       /* the counters whose event it chooses */
+    uint64_t shared_bits;   /* govern other users' counters too */
     bool enables_counters;  /* bit n switches on counter n */
-    bool shared;            /* governs other users' counters too */
 };
 
 #define PMUD_MAX_SETTINGS (PMUD_MAX_COUNTERS + 4)

@@ -91,14 +91,13 @@ bool pmud_settings_undo(struct pmud_session *session)
     for (unsigned i = session->setting_count; i-- > 0; session->setting_count = i) {
         const struct pmud_setting *setting = &session->settings[i];
         const uint64_t replaced = session->replaced[i];
+        const uint64_t needed_by_others = others_began ? setting->shared_bits : 0;
         uint64_t current;
 
-        if (setting->shared && others_began)
-            continue;
         if (read_one(session, setting->id, &current) != PMUD_OK)
             return false;
-        const uint64_t restored =
-            with_bits(current, replaced, bits_still_ours(setting, current, ours));
+        const uint64_t restored = with_bits(
+            current, replaced, bits_still_ours(setting, current, ours) & ~needed_by_others);
         if (restored != current &&
             driver->transport->write(session, setting->id, restored) != PMUD_OK)
             return false;

@@ -31,7 +31,7 @@ static unsigned describe(const struct pmud_plan *plan, const struct pmud_cpu *cp
         values[plan->placements[i].counter] = pmud_x86_selector(&plan->placements[i]);
     settings[0] = pmud_x86_select("EVNTSEL", selectors, 1, values[1]);
     settings[1] = pmud_x86_select("EVNTSEL", selectors, 0, values[0] | X86_ENABLE);
-    settings[1].shared = true;
+    settings[1].shared_bits = X86_ENABLE;
     return 2;
 }
 
