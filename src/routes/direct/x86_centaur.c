@@ -43,6 +43,16 @@ static enum pmud_status winchip_permitted(const struct pmud_cpu *cpu)
                        "boot with notsc, on a kernel built without CONFIG_X86_TSC");
 }
 
+/* A C6 counts cycles from power-on, so the self-check alone would never try a write. */
+static enum pmud_status winchip_try_write(struct pmud_session *session)
+{
+    const uint32_t msr = CESR;
+    uint64_t value;
+    const enum pmud_status status = pmud_msr_transport.read(session, &msr, &value, 1);
+
+    return status == PMUD_OK ? pmud_msr_transport.write(session, msr, value) : status;
+}
+
 static unsigned winchip_describe(const struct pmud_plan *plan, const struct pmud_cpu *cpu,
                                  struct pmud_setting *settings)
 {
@@ -67,6 +77,7 @@ static enum pmud_status winchip_attach(struct pmud_session *session, const struc
 const struct pmud_driver pmud_winchip_driver = {
     .transport = &pmud_msr_transport,
     .permitted = winchip_permitted,
+    .calibrate = winchip_try_write,
     .find_busy = none_busy,
     .describe = winchip_describe,
     .attach = winchip_attach,
