@@ -23,6 +23,17 @@ static int cpu_of(const struct pmud_perf_groups *groups, unsigned position)
     return own != PMUD_ANY_CPU ? own : groups->request->options.cpu;
 }
 
+/* A chip with no filter forces the kernel into every set's domain. That must not cost the
+ * software events that any other chip would allow. */
+static unsigned domain_of(const struct pmud_perf_groups *groups)
+{
+    const struct pmud_perf_host *host = groups->host;
+    const bool drops_kernel =
+        groups->kind == PMUD_SOFTWARE && host->cpu->no_privilege_filter && !host->may_count_kernel;
+
+    return groups->request->options.domain & ~(drops_kernel ? (unsigned)PMUD_KERNEL : 0U);
+}
+
 /* False if the event is not one of these groups', or does not count on that kind of core. */
 static bool describe(const struct pmud_perf_groups *groups, unsigned position, unsigned core_type,
                      struct perf_event_attr *attr)
@@ -33,7 +44,7 @@ static bool describe(const struct pmud_perf_groups *groups, unsigned position, u
 
     if (event->kind != groups->kind)
         return false;
-    pmud_perf_describe(host->cpu, event, groups->request->options.domain, attr);
+    pmud_perf_describe(host->cpu, event, domain_of(groups), attr);
     if (event->kind == PMUD_SOFTWARE)
         return core_type == 0;
     if (host->core_type_count > 1 && cpu != PMUD_ANY_CPU &&
