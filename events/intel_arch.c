@@ -2,7 +2,8 @@
 #include "events/table.h"
 #include "events/tables.h"
 
-/* The order matters: bit n of EBX in CPUID leaf 0xa says that row n is missing. */
+/* The order matters: bit n of EBX in CPUID leaf 0xa says that row n is missing. Bit 2 alone
+ * speaks of another event, bus cycles: reference cycles exist if their fixed counter does. */
 static const struct pmud_event_row rows[] = {
     {"UNHALTED_CORE_CYCLES", 0x3c, .description = "Core clock cycles outside halt",
      .generic = PMUD_GENERIC_CYCLES},

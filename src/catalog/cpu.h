@@ -27,6 +27,7 @@ struct pmud_cpu {
     uint32_t absent_architectural_events; /* Intel: bit n is row n of the chip's table */
     bool global_control;                  /* x86: a second enable bit for each counter */
     bool rdpmc_erratum;
+    bool sibling_erratum; /* some events also add to the other hyperthread's counter */
 };
 
 void pmud_cpu_identify(struct pmud_cpu *cpu);

@@ -85,11 +85,20 @@ static bool describe_zen(struct pmud_cpu *cpu)
     return (features.ecx & AMD_ECX_CORE_COUNTERS) != 0;
 }
 
+/* Sandy Bridge, Ivy Bridge and Haswell. */
+static bool has_sibling_erratum(const struct signature *signature)
+{
+    static const uint8_t models[] = {0x2a, 0x2d, 0x3a, 0x3e, 0x3c, 0x3f, 0x45, 0x46};
+
+    return signature->family == 6 && memchr(models, (int)signature->model, sizeof models) != NULL;
+}
+
 /* False if CPUID denies the counters that the row assumes. */
 static bool describe(struct pmud_cpu *cpu, const struct signature *signature)
 {
     switch (cpu->chip->interface) {
     case PMUD_INTERFACE_INTEL:
+        cpu->sibling_erratum = has_sibling_erratum(signature);
         return describe_intel(cpu);
     case PMUD_INTERFACE_ZEN:
         return describe_zen(cpu);

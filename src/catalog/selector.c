@@ -10,20 +10,26 @@
 #define INTEL_INSTRUCTIONS 0xc0
 #define INTEL_CYCLES 0x3c
 #define INTEL_REFERENCE_CYCLES 0x300
-#define INTEL_PRECISE_INSTRUCTIONS 0x1c0
 #define FIXED_COUNTER(n) PMUD_BIT(PMUD_FIRST_FIXED_COUNTER + (n))
 /* From Ice Lake on, counters 4 to 7 lack many events, and libpfm4 does not say which. */
 #define INTEL_COMMON_COUNTERS 0xf
 
 /* Events that some Intel core ties to one counter, or to a further MSR (offcore response, load
  * latency, front end). Only the kernel knows which core does; source: Linux's constraint lists. */
-static const uint8_t intel_perf_only_events[] = {0x10, 0x11, 0x12, 0x13, 0x14, 0x18, 0x19, 0x2a,
-                                                 0x2b, 0x48, 0x60, 0xa1, 0xa3, 0xa4, 0xb3, 0xb7,
-                                                 0xbb, 0xc6, 0xc9, 0xcb, 0xcd, 0xce};
+static const uint16_t intel_perf_only_events[] = {0x10, 0x11, 0x12, 0x13, 0x14, 0x18, 0x19, 0x2a,
+                                                  0x2b, 0x48, 0x60, 0xa1, 0xa3, 0xa4, 0xb3, 0xb7,
+                                                  0xbb, 0xc1, 0xc6, 0xc9, 0xcb, 0xcd, 0xce};
+/* The same, for one unit mask of an event. */
+static const uint16_t intel_perf_only_codes[] = {0x01c0, 0x04c2, 0x100b, 0x40ad};
+/* Where the sibling erratum holds, only the kernel can keep the other hyperthread off the counter.
+ */
+static const uint16_t intel_leaking_events[] = {0xd0, 0xd1, 0xd2, 0xd3};
 /* Nehalem and Westmere count these on the first two counters alone. */
-static const uint8_t intel_low_counter_events[] = {0x40, 0x41, 0x42, 0x43, 0x4e, 0x51, 0x63};
+static const uint16_t intel_low_counter_events[] = {0x40, 0x41, 0x42, 0x43, 0x4e, 0x51, 0x63};
 
-static bool is_among(uint8_t code, const uint8_t *codes, size_t count)
+#define IS_AMONG(code, codes) is_among(code, codes, sizeof(codes) / sizeof *(codes))
+
+static bool is_among(uint16_t code, const uint16_t *codes, size_t count)
 {
     while (count > 0 && codes[count - 1] != code)
         count--;
@@ -55,7 +61,7 @@ static uint64_t selector_bits(enum pmud_interface interface)
     }
 }
 
-static void apply_intel_rules(struct pmud_event *event)
+static void apply_intel_rules(const struct pmud_cpu *cpu, struct pmud_event *event)
 {
     const uint8_t code = (uint8_t)event->selector;
 
@@ -64,10 +70,11 @@ static void apply_intel_rules(struct pmud_event *event)
     } else if (code == 0) {
         /* The kernel's own numbers for fixed counters and top-down metrics. */
         event->perf_only = event->perf.no_user_read = true;
-    } else if (is_among(code, intel_perf_only_events, sizeof intel_perf_only_events) ||
-               (uint16_t)event->selector == INTEL_PRECISE_INSTRUCTIONS) {
+    } else if (IS_AMONG(code, intel_perf_only_events) ||
+               IS_AMONG((uint16_t)event->selector, intel_perf_only_codes) ||
+               (cpu->sibling_erratum && IS_AMONG(code, intel_leaking_events))) {
         event->perf_only = true;
-    } else if (is_among(code, intel_low_counter_events, sizeof intel_low_counter_events)) {
+    } else if (IS_AMONG(code, intel_low_counter_events)) {
         event->counters = 0x3;
     } else if (code != INTEL_INSTRUCTIONS && code != INTEL_CYCLES) {
         event->counters = INTEL_COMMON_COUNTERS;
@@ -91,7 +98,7 @@ void pmud_apply_selector_rules(const struct pmud_cpu *cpu, struct pmud_event *ev
     if ((event->selector & ~selector_bits(cpu->chip->interface)) != 0)
         event->perf_only = true;
     if (cpu->chip->interface == PMUD_INTERFACE_INTEL)
-        apply_intel_rules(event);
+        apply_intel_rules(cpu, event);
     else
         event->counters = documented_counters(
             cpu->chip, pmud_has_x86_selectors(cpu) ? event->selector & 0xff : event->selector);

@@ -248,7 +248,8 @@ enum pmud_status pmud_cpu_has_event(const struct pmud_cpu *cpu, const struct pmu
 
         for (unsigned i = 0; rows[i].name != NULL; i++)
             if (event->selector == (rows[i].code | (uint64_t)rows[i].umask << 8))
-                present = (cpu->absent_architectural_events & 1U << i) == 0;
+                present = rows[i].counters != 0 ? (rows[i].counters & cpu->counters) != 0
+                                                : (cpu->absent_architectural_events & 1U << i) == 0;
     }
     if (present)
         return PMUD_OK;

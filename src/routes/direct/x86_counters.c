@@ -67,6 +67,7 @@ void pmud_x86_attach(struct pmud_session *session, const struct pmud_plan *plan,
         slot->counter = pmud_msr_of(counters, plan->placements[i].counter);
         slot->width = session->pmu.width;
     }
+    /* Only root may read this file, and nothing else tells safely whether rdpmc would fault. */
     session->checks_lag =
         may_use_rdpmc &&
         pmud_read_number("/sys/bus/event_source/devices/cpu/rdpmc", 0) == RDPMC_FOR_EVERYBODY;

@@ -1,5 +1,4 @@
-/* What all x86 drivers share: reading counters, and the selector that began with the Pentium Pro.
- */
+/* What all x86 drivers share: reading counters, and the selector that began with the P6. */
 #ifndef PMUD_ROUTES_DIRECT_X86_COUNTERS_H
 #define PMUD_ROUTES_DIRECT_X86_COUNTERS_H
 
