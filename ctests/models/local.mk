@@ -1,1 +1,63 @@
-## Register models and a fake kernel.
+## The real library on register models and a fake kernel. The linker puts them under it.
+
+check_LIBRARIES += ctests/models/libmodels.a
+ctests_models_libmodels_a_SOURCES = \
+	ctests/models/checks.c ctests/models/checks.h \
+	ctests/models/chip.c ctests/models/chip.h ctests/models/chip_family.h \
+	ctests/models/chip_centaur.c ctests/models/chip_intel.c \
+	ctests/models/chip_p6.c ctests/models/chip_zen.c \
+	ctests/models/clock.c ctests/models/clock.h \
+	ctests/models/cpus.c ctests/models/cpus.h \
+	ctests/models/descriptors.c ctests/models/descriptors.h \
+	ctests/models/machine.c ctests/models/machine.h \
+	ctests/models/model.c ctests/models/model.h \
+	ctests/models/msr_devices.c ctests/models/msr_devices.h \
+	ctests/models/perf.c ctests/models/perf.h \
+	ctests/models/perf_drivers.c ctests/models/perf_drivers.h \
+	ctests/models/perf_scheduler.c ctests/models/perf_state.h \
+	ctests/models/root.c ctests/models/root.h
+
+AM_CPPFLAGS += -DALLOW_LIST_FOLDER=\"$(abs_srcdir)/utils/msr-safe\"
+
+model_seams = pmud_cpuid pmud_rdpmc pmud_ticks pmud_ticks_per_second \
+	open64 fopen fopen64 opendir access close read __read_chk pread64 __pread64_chk pwrite64 \
+	ioctl mmap64 munmap syscall prctl sem_clockwait sem_wait sem_post \
+	sched_getcpu sched_getaffinity sched_setaffinity pthread_attr_setaffinity_np
+model_link_flags = $(model_seams:%=-Wl,--wrap=%)
+model_libraries = ctests/models/libmodels.a $(PAPI_STATIC_LDADD)
+
+check_PROGRAMS += ctests/models/test_centaur
+ctests_models_test_centaur_LDADD = $(model_libraries)
+ctests_models_test_centaur_LDFLAGS = $(model_link_flags)
+
+check_PROGRAMS += ctests/models/test_intel
+ctests_models_test_intel_LDADD = $(model_libraries)
+ctests_models_test_intel_LDFLAGS = $(model_link_flags)
+
+check_PROGRAMS += ctests/models/test_p6
+ctests_models_test_p6_LDADD = $(model_libraries)
+ctests_models_test_p6_LDFLAGS = $(model_link_flags)
+
+check_PROGRAMS += ctests/models/test_perf_only
+ctests_models_test_perf_only_LDADD = $(model_libraries)
+ctests_models_test_perf_only_LDFLAGS = $(model_link_flags)
+
+check_PROGRAMS += ctests/models/test_refusals
+ctests_models_test_refusals_LDADD = $(model_libraries)
+ctests_models_test_refusals_LDFLAGS = $(model_link_flags)
+
+check_PROGRAMS += ctests/models/test_sharing
+ctests_models_test_sharing_LDADD = $(model_libraries)
+ctests_models_test_sharing_LDFLAGS = $(model_link_flags)
+
+check_PROGRAMS += ctests/models/test_strictness
+ctests_models_test_strictness_LDADD = $(model_libraries)
+ctests_models_test_strictness_LDFLAGS = $(model_link_flags)
+
+check_PROGRAMS += ctests/models/test_wraps
+ctests_models_test_wraps_LDADD = $(model_libraries)
+ctests_models_test_wraps_LDFLAGS = $(model_link_flags)
+
+check_PROGRAMS += ctests/models/test_zen
+ctests_models_test_zen_LDADD = $(model_libraries)
+ctests_models_test_zen_LDFLAGS = $(model_link_flags)

@@ -1,0 +1,119 @@
+#include "ctests/models/perf_drivers.h"
+
+#define GENERIC(name, code)                                                                        \
+    {                                                                                              \
+        true, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name, code                                       \
+    }
+#define L1D_READ_MISSES (PERF_COUNT_HW_CACHE_L1D | PERF_COUNT_HW_CACHE_RESULT_MISS << 16)
+
+#define X86_CONFIG_BITS UINT64_C(0xff84ffff)
+#define FIXED(n) BIT(32 + (n))
+#define XSCALE_CYCLE_COUNTER BIT(31)
+
+const struct perf_pmu p6_pmu = {
+    .name = "cpu",
+    .type = PERF_TYPE_RAW,
+    .counters = 0x3,
+    .ordinary_counters = 0x3,
+    /* Writes reach only 32 of the 40 bits, so the driver uses no more. */
+    .width = 32,
+    .config_bits = X86_CONFIG_BITS,
+    .has_rdpmc = true,
+    .generic_events = (const struct generic_event[]){GENERIC(CPU_CYCLES, 0x79),
+                                                     GENERIC(INSTRUCTIONS, 0xc0),
+                                                     GENERIC(BRANCH_INSTRUCTIONS, 0xc4),
+                                                     GENERIC(BRANCH_MISSES, 0xc5),
+                                                     {0}},
+    .constraints = (const struct constraint[]){{0xc1, 0xff, 0x1},
+                                               {0x10, 0xff, 0x1},
+                                               {0x14, 0xff, 0x1},
+                                               {0x11, 0xff, 0x2},
+                                               {0x12, 0xff, 0x2},
+                                               {0x13, 0xff, 0x2},
+                                               {0}},
+};
+
+static const struct generic_event intel_events[] = {
+    GENERIC(CPU_CYCLES, 0x3c),
+    GENERIC(INSTRUCTIONS, 0xc0),
+    GENERIC(BRANCH_INSTRUCTIONS, 0xc4),
+    {0},
+};
+
+const struct perf_pmu core_duo_pmu = {
+    .name = "cpu",
+    .type = PERF_TYPE_RAW,
+    .counters = 0x3,
+    .ordinary_counters = 0x3,
+    .width = 40,
+    .config_bits = X86_CONFIG_BITS,
+    .has_rdpmc = true,
+    .generic_events = intel_events,
+};
+
+const struct perf_pmu skylake_pmu = {
+    .name = "cpu",
+    .type = PERF_TYPE_RAW,
+    .counters = 0xf | FIXED(0) | FIXED(1) | FIXED(2),
+    .ordinary_counters = 0xf,
+    .width = 48,
+    .config_bits = X86_CONFIG_BITS,
+    .has_rdpmc = true,
+    .generic_events = intel_events,
+    .constraints = (const struct constraint[]){{0x00c0, UINT64_MAX, 0xf | FIXED(0)},
+                                               {0x003c, UINT64_MAX, 0xf | FIXED(1)},
+                                               {0x0300, UINT64_MAX, FIXED(2)},
+                                               {0x01c0, 0xffff, 0x2},
+                                               {0}},
+};
+
+const struct perf_pmu zen_pmu = {
+    .name = "cpu",
+    .type = PERF_TYPE_RAW,
+    .counters = 0x3f,
+    .ordinary_counters = 0x3f,
+    .width = 48,
+    .config_bits = X86_CONFIG_BITS | CODE_BITS,
+    .has_rdpmc = true,
+    .generic_events =
+        (const struct generic_event[]){GENERIC(CPU_CYCLES, 0x76), GENERIC(INSTRUCTIONS, 0xc0), {0}},
+};
+
+static const struct generic_event xscale_events[] = {
+    GENERIC(CPU_CYCLES, 0xfe),
+    GENERIC(INSTRUCTIONS, 0x07),
+    GENERIC(BRANCH_INSTRUCTIONS, 0x05),
+    GENERIC(BRANCH_MISSES, 0x06),
+    {0},
+};
+
+static const struct constraint xscale_constraints[] = {{0xfe, 0xff, XSCALE_CYCLE_COUNTER}, {0}};
+
+#define XSCALE_PMU(pmu_name, event_counters)                                                       \
+    {                                                                                              \
+        .name = (pmu_name), .type = 6, .cpus = 0xf,                                                \
+        .counters = (event_counters) | XSCALE_CYCLE_COUNTER,                                       \
+        .ordinary_counters = (event_counters), .width = 32, .config_bits = 0xff,                   \
+        .no_privilege_filter = true, .generic_events = xscale_events,                              \
+        .constraints = xscale_constraints,                                                         \
+    }
+
+const struct perf_pmu xscale_v1_pmu = XSCALE_PMU("armv5_xscale1", 0x3);
+const struct perf_pmu xscale_v2_pmu = XSCALE_PMU("armv5_xscale2", 0xf);
+
+const struct perf_pmu invented_pmu = {
+    .name = "cpu",
+    .type = PERF_TYPE_RAW,
+    .counters = 0xf,
+    .ordinary_counters = 0xf,
+    .width = 48,
+    .config_bits = 0xff,
+    .generic_events =
+        (const struct generic_event[]){
+            GENERIC(CPU_CYCLES, INVENTED_CYCLES),
+            GENERIC(INSTRUCTIONS, INVENTED_INSTRUCTIONS),
+            GENERIC(BRANCH_INSTRUCTIONS, INVENTED_BRANCHES),
+            GENERIC(BRANCH_MISSES, INVENTED_BRANCH_MISSES),
+            {true, PERF_TYPE_HW_CACHE, L1D_READ_MISSES, INVENTED_DATA_MISSES},
+            {0}},
+};
