@@ -31,7 +31,16 @@ ctests_bench_costs_LDADD = $(PAPI_LIBS)
 check_PROGRAMS += ctests/guest/direct
 ctests_guest_direct_SOURCES = ctests/guest/direct.c ctests/guest/registers.h
 ctests_guest_direct_LDADD = $(PAPI_LDADD)
-EXTRA_DIST += ctests/guest/exact.c ctests/guest/suite.bash ctests/guest/inside.bash \
+check_PROGRAMS += ctests/guest/loss ctests/guest/moves ctests/guest/wraps
+ctests_guest_loss_LDADD = $(PAPI_LDADD)
+ctests_guest_moves_LDADD = $(PAPI_LDADD)
+ctests_guest_wraps_LDADD = $(PAPI_LDADD)
+if ARCH_AARCH64
+check_PROGRAMS += ctests/guest/chain
+ctests_guest_chain_LDADD = $(PAPI_STATIC_LDADD)
+ctests_guest_chain_LDFLAGS = -Wl,--wrap=pmud_arm_access
+endif
+EXTRA_DIST += ctests/guest/failover.h ctests/guest/exact.c ctests/guest/suite.bash ctests/guest/inside.bash \
 	ctests/host/tap.bash
 
 host_scripts = $(sort $(wildcard $(abs_srcdir)/ctests/host/*.sh))

@@ -58,6 +58,8 @@ AS_IF([test "$enable_werror" = yes], [
     STRICT_CFLAGS="-Wconversion -Wsign-conversion -Wshadow -Wstrict-prototypes"
     STRICT_CFLAGS="$STRICT_CFLAGS -Wmissing-prototypes -Wformat=2"
 ])
+# GCC remarks that it once aligned 64-bit atomics otherwise on i386; ours cross no ABI.
+AS_IF([test $pmud_arch = i386], [WARNING_CFLAGS="$WARNING_CFLAGS -Wno-psabi"])
 AC_SUBST([WARNING_CFLAGS])
 AC_SUBST([STRICT_CFLAGS])
 ])

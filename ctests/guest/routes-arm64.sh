@@ -15,6 +15,7 @@ succeeds "papi_avail offers what PMCEID lists" "Of 2 available events" papi_avai
 tap direct env EXPECTED_ROUTE="route direct" hardware
 tap direct names
 tap registers direct
+tap chained chain
 END
 
 in_guest "a53" arm64 <<'END'

@@ -5,9 +5,14 @@
 #include "src/counting/body.h"
 #include "src/counting/threads.h"
 
+static bool is_forked(enum pmud_health health)
+{
+    return health == PMUD_FORKED || health == PMUD_FORKED_TOLD;
+}
+
 static void name_cause(const struct pmud_body *body)
 {
-    if (body->health == PMUD_FORKED)
+    if (is_forked(body->health))
         pmud_record_refusal(PMUD_LOST, "the set's counters stayed with the parent process");
     else if (body->health == PMUD_SIGNALS_FULL)
         pmud_record_refusal(PMUD_LOST,
@@ -45,7 +50,7 @@ static enum pmud_status resume(struct pmud_set *set)
 
     if (pmud_has_hardware(body))
         status = pmud_repeat_reason(&body->machine->perf.hardware);
-    if (status == PMUD_OK && set->thread->pointer == NULL && body->health != PMUD_FORKED &&
+    if (status == PMUD_OK && set->thread->pointer == NULL && !is_forked(body->health) &&
         !body->hardware.is_open && !body->software.is_open)
         status = pmud_refuse(PMUD_LOST, "its thread has ended");
     if (status != PMUD_OK)
@@ -85,8 +90,14 @@ enum pmud_status pmud_fail_over(struct pmud_set *set)
         pmud_direct_abandon(set->thread->session);
     }
     body->route = PMUD_PERF;
-    if (health == PMUD_FORKED)
+    if (is_forked(health))
         set->totals = pmud_zeros;
+    /* A child that merely shuts PAPI down gets here, and perf would end its parent's direct count.
+     */
+    if (health == PMUD_FORKED && pmud_has_hardware(body) && pmud_has_direct(body->machine)) {
+        body->health = PMUD_FORKED_TOLD;
+        return PMUD_LOST;
+    }
 
     const bool resumed = resume(set) == PMUD_OK;
     body->health = resumed ? PMUD_HEALTHY : PMUD_STRANDED;
@@ -98,8 +109,7 @@ enum pmud_status pmud_fail_over(struct pmud_set *set)
         pmud_record_refusal(PMUD_LOST, "%.200s; no route is left: %.260s", cause.text,
                             pmud_last_refusal()->text);
     }
-    /* A child that merely shuts PAPI down gets here too, and has lost nothing. */
-    if (health != PMUD_FORKED && health != PMUD_STRANDED && !pmud_log_is_verbose())
+    if (!is_forked(health) && health != PMUD_STRANDED && !pmud_log_is_verbose())
         pmud_warn("%s", pmud_last_refusal()->text);
-    return PMUD_LOST;
+    return resumed && health == PMUD_FORKED_TOLD ? PMUD_OK : PMUD_LOST;
 }

@@ -25,8 +25,7 @@ static uint64_t least_time_to_wrap(const struct pmud_session *session)
 /* The sample fails if the old deadline has passed, so a late fold renews nothing. */
 static enum pmud_status fold(struct pmud_session *session)
 {
-    const uint64_t safe_ticks =
-        session->keeper.safe_ns / NS_PER_MS * (pmud_ticks_per_second() / 1000);
+    const uint64_t safe_ticks = session->keeper.safe_ticks;
     const uint64_t began = pmud_ticks();
     uint64_t counts[PMUD_MAX_COUNTERS];
     const enum pmud_status status = session->driver->sample(session, counts, PMUD_FOR_FOLD);
@@ -71,9 +70,10 @@ static void doze(struct pmud_keeper *keeper, uint64_t ns)
         return;
     }
     clock_gettime(CLOCK_MONOTONIC, &until);
-    ns += (uint64_t)until.tv_nsec;
-    until.tv_sec += (time_t)(ns / NS_PER_SECOND);
-    until.tv_nsec = (long)(ns % NS_PER_SECOND);
+    /* A 64-bit division costs ARMv7 hundreds of instructions, which direct counts would hold. */
+    for (ns += (uint64_t)until.tv_nsec; ns >= NS_PER_SECOND; ns -= NS_PER_SECOND)
+        until.tv_sec++;
+    until.tv_nsec = (long)ns;
     sem_clockwait(&keeper->wake, CLOCK_MONOTONIC, &until);
 }
 
@@ -125,6 +125,7 @@ enum pmud_status pmud_keeper_resume(struct pmud_session *session)
 
     pthread_mutex_lock(&keeper->lock);
     keeper->safe_ns = safe_ns;
+    keeper->safe_ticks = safe_ns / NS_PER_MS * (pmud_ticks_per_second() / 1000);
     session->bank.deadline = NEVER;
     enum pmud_status status = fold(session);
     const bool wakes_in_time = keeper->period_ns == safe_ns / FOLDS_PER_WRAP;

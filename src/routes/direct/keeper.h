@@ -21,6 +21,7 @@ struct pmud_keeper {
     pthread_mutex_t lock; /* held to fold, and to reprogram; readers never take it */
     atomic_bool quit;
     uint64_t safe_ns;       /* the least time to a wrap; 0 while there is nothing to keep */
+    uint64_t safe_ticks;    /* the same, on the deadline's clock */
     uint64_t period_ns;     /* of its present sleep; 0 is for ever */
     atomic_bool has_failed; /* published after `failure` */
     struct pmud_reason failure;

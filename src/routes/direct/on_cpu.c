@@ -14,12 +14,15 @@ struct affinity {
 int pmud_only_cpu_of(pid_t thread)
 {
     struct affinity affinity;
-    size_t cpu = 0;
+    size_t cpu = 0, size = sizeof(long);
 
-    if (sched_getaffinity(thread, sizeof affinity, affinity.sets) != 0 ||
-        CPU_COUNT_S(sizeof affinity, affinity.sets) != 1)
+    /* The smallest mask that the kernel takes: the keeper's instructions are in direct counts. */
+    while (sched_getaffinity(thread, size, affinity.sets) != 0)
+        if (errno != EINVAL || (size *= 2) > sizeof affinity)
+            return -1;
+    if (CPU_COUNT_S(size, affinity.sets) != 1)
         return -1;
-    while (!CPU_ISSET_S(cpu, sizeof affinity, affinity.sets))
+    while (!CPU_ISSET_S(cpu, size, affinity.sets))
         cpu++;
     return (int)cpu;
 }

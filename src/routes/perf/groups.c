@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "src/base/files.h"
+#include "src/catalog/selector.h"
 #include "src/routes/guard.h"
 #include "src/routes/perf/open.h"
 #include "src/routes/perf/overflow.h"
@@ -34,6 +35,24 @@ static unsigned domain_of(const struct pmud_perf_groups *groups)
     return groups->request->options.domain & ~(drops_kernel ? (unsigned)PMUD_KERNEL : 0U);
 }
 
+static bool is_arm_cycles(const struct pmud_event *event)
+{
+    return event->kind == PMUD_HARDWARE && event->has_selector &&
+           event->selector == PMUD_ARM_CYCLES;
+}
+
+/* ARMv7's driver has a code for the cycle counter and one for the same event on any other. */
+static bool is_second_cycle_event(const struct pmud_perf_groups *groups, unsigned position)
+{
+    if (groups->host->cpu->chip->interface != PMUD_INTERFACE_ARMV7 ||
+        !is_arm_cycles(event_at(groups, position)))
+        return false;
+    while (position-- > 0)
+        if (is_arm_cycles(event_at(groups, position)))
+            return true;
+    return false;
+}
+
 /* False if the event is not one of these groups', or does not count on that kind of core. */
 static bool describe(const struct pmud_perf_groups *groups, unsigned position, unsigned core_type,
                      struct perf_event_attr *attr)
@@ -47,6 +66,10 @@ static bool describe(const struct pmud_perf_groups *groups, unsigned position, u
     pmud_perf_describe(host->cpu, event, domain_of(groups), attr);
     if (event->kind == PMUD_SOFTWARE)
         return core_type == 0;
+    if (is_second_cycle_event(groups, position)) {
+        attr->type = PERF_TYPE_RAW;
+        attr->config = PMUD_ARM_CYCLES;
+    }
     if (host->core_type_count > 1 && cpu != PMUD_ANY_CPU &&
         !pmud_cpu_list_has(host->core_types[core_type].cpus, cpu))
         return false;
