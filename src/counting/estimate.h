@@ -9,12 +9,14 @@ struct pmud_estimate {
     bool has_begun;
     uint64_t first_count;
     struct pmud_perf_times first;
+    uint64_t counted, running; /* at the last call, since the first */
     uint64_t time_made_up;
     double made_up;
 };
 
-/* Each stretch off the counters is filled in once, at the mean rate so far, and never revised: so
- * the result, a count since the first call, never falls. */
+/* Each stretch off the counters is filled in once, and never revised: so the result, a count since
+ * the first call, never falls. The rate is that since the last call, or if the event has not run
+ * since, the mean so far. */
 uint64_t pmud_estimate_update(struct pmud_estimate *estimate, uint64_t count,
                               struct pmud_perf_times times);
 
