@@ -9,6 +9,10 @@ const uint64_t pmud_user_read_request = 0;
 
 enum pmud_status pmud_user_reads_allowed(void)
 {
+    /* A thread can move between finding its counter's index and using it. */
+    if (pmud_read_number("/sys/bus/event_source/devices/cpu_atom/type", 0) != 0)
+        return pmud_refuse(PMUD_NO_USER_READS,
+                           "on a hybrid CPU, rdpmc of a P core's counter faults on an E core");
     /* Only root may read this file; for others the mapped page tells. */
     if (pmud_read_number("/sys/bus/event_source/devices/cpu/rdpmc", 1) == 0)
         return pmud_refuse(PMUD_NO_USER_READS,
