@@ -31,6 +31,7 @@ struct pmud_event {
         bool exclusive, exclude_guest, exclude_host;
         bool one_core_type; /* on a hybrid machine, the code means this on one kind of core */
         bool no_user_read;  /* rdpmc gives something other than its count */
+        bool must_lead;     /* Intel's slots: the kernel takes top-down metrics only behind them */
     } perf;
 
     bool has_selector; /* `selector` says which event of the chip this is */

@@ -10,6 +10,7 @@
 #define INTEL_INSTRUCTIONS 0xc0
 #define INTEL_CYCLES 0x3c
 #define INTEL_REFERENCE_CYCLES 0x300
+#define INTEL_SLOTS 0x400
 #define FIXED_COUNTER(n) PMUD_BIT(PMUD_FIRST_FIXED_COUNTER + (n))
 /* From Ice Lake on, counters 4 to 7 lack many events, and libpfm4 does not say which. */
 #define INTEL_COMMON_COUNTERS 0xf
@@ -70,6 +71,7 @@ static void apply_intel_rules(const struct pmud_cpu *cpu, struct pmud_event *eve
     } else if (code == 0) {
         /* The kernel's own numbers for fixed counters and top-down metrics. */
         event->perf_only = event->perf.no_user_read = true;
+        event->perf.must_lead = event->selector == INTEL_SLOTS;
     } else if (IS_AMONG(code, intel_perf_only_events) ||
                IS_AMONG((uint16_t)event->selector, intel_perf_only_codes) ||
                (cpu->sibling_erratum && IS_AMONG(code, intel_leaking_events))) {

@@ -99,12 +99,17 @@ static enum pmud_status check_perf_fit(struct pmud_set *set)
     struct pmud_body *body = set->body;
 
     pmud_make_way_for_perf(set);
-    const enum pmud_status status = pmud_open_groups(set, &body->hardware);
-    /* A running set would be in the way now, though not when this one runs. */
-    if (status != PMUD_OK || body->request.options.multiplex ||
-        pmud_request_overflows(&body->request) || thread_is_counting(set->thread))
+    enum pmud_status status = pmud_open_groups(set, &body->hardware);
+    if (status != PMUD_OK || body->request.options.multiplex)
         return status;
-    return pmud_perf_check_room(&body->hardware);
+
+    /* A running set would be in the way now, though not when this one runs. */
+    const bool may_run =
+        !pmud_request_overflows(&body->request) && !thread_is_counting(set->thread);
+    /* A run says nothing of the other kinds of core. */
+    if (!may_run || body->machine->cpu.hybrid)
+        status = pmud_perf_check_beside_watchdog(&body->hardware);
+    return status == PMUD_OK && may_run ? pmud_perf_check_room(&body->hardware) : status;
 }
 
 static enum pmud_status check_hardware(struct pmud_set *set)

@@ -93,6 +93,14 @@ static void add_counter(struct pmud_perf_groups *groups, unsigned position, unsi
         leader->group_size++;
 }
 
+static void add_counters(struct pmud_perf_groups *groups, unsigned core_type, bool must_lead)
+{
+    for (unsigned position = 0; position < groups->request->count; position++)
+        if (event_at(groups, position)->perf.must_lead == must_lead &&
+            describe(groups, position, core_type, &(struct perf_event_attr){0}))
+            add_counter(groups, position, core_type);
+}
+
 static enum pmud_status check_all_placed(const struct pmud_perf_groups *groups)
 {
     for (unsigned position = 0; position < groups->request->count; position++) {
@@ -127,10 +135,10 @@ enum pmud_status pmud_perf_lay_out(struct pmud_perf_groups *groups,
     if (groups->counters == NULL || groups->pages == NULL)
         return pmud_refuse_errno("laying out perf events");
 
-    for (unsigned core_type = 0; core_type < core_types; core_type++)
-        for (unsigned position = 0; position < request->count; position++)
-            if (describe(groups, position, core_type, &(struct perf_event_attr){0}))
-                add_counter(groups, position, core_type);
+    for (unsigned core_type = 0; core_type < core_types; core_type++) {
+        add_counters(groups, core_type, true);
+        add_counters(groups, core_type, false);
+    }
     /* A child's pinned group would fail unseen, so inherited groups are watched by their times. */
     groups->timed = options->multiplex || (options->inherit && kind == PMUD_HARDWARE &&
                                            core_types == 1 && options->cpu == PMUD_ANY_CPU);
@@ -183,6 +191,10 @@ static enum pmud_status open_counter(struct pmud_perf_groups *groups,
     attr.disabled = leader < 0;
     /* A pinned group is never rotated out: it counts all the time, or reads fail. */
     attr.pinned = leader < 0 && !groups->timed;
+    /* Without this, Arm's driver leaves a disabled leader out when it checks that a group fits,
+     * and no trial here can stand in for another kind of core. An exec closes the event anyway. */
+    attr.enable_on_exec = leader < 0 && groups->host->core_type_count > 1 && options->task == 0 &&
+                          !options->whole_cpu && !options->inherit;
     attr.exclusive = attr.exclusive && leader < 0;
     attr.inherit = options->inherit;
     attr.sample_period = groups->request->members[counter->position].period;
@@ -306,6 +318,36 @@ enum pmud_status pmud_perf_check_room(struct pmud_perf_groups *groups)
         status = pmud_perf_read(groups, NULL, values, NULL);
     pmud_perf_disable(groups);
     return status == PMUD_LOST ? pmud_perf_refuse_no_room(groups->host) : status;
+}
+
+static bool has_room_for_cycles(const struct pmud_perf_groups *groups,
+                                const struct pmud_perf_counter *leader)
+{
+    const struct pmud_event cycles = {
+        .kind = PMUD_HARDWARE,
+        .perf = {.type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_CPU_CYCLES}};
+    struct perf_event_attr attr;
+
+    pmud_perf_describe(groups->host->cpu, &cycles, PMUD_USER, &attr);
+    pmud_perf_aim(groups->host, leader->core_type, &cycles, &attr);
+    attr.inherit = groups->request->options.inherit;
+    int descriptor = pmud_perf_open_attr(&attr, groups->task, cpu_of(groups, leader->position),
+                                         leader->descriptor);
+    const bool is_full = descriptor < 0 && (errno == EINVAL || errno == ENOSPC);
+
+    pmud_close(&descriptor);
+    return !is_full;
+}
+
+enum pmud_status pmud_perf_check_beside_watchdog(const struct pmud_perf_groups *groups)
+{
+    /* On x86 it counts cycles. On Arm the same sysctl may mean a watchdog that needs no counter. */
+    if (!groups->host->watchdog || !pmud_has_x86_selectors(groups->host->cpu))
+        return PMUD_OK;
+    for (unsigned i = 0; i < groups->count; i += groups->counters[i].group_size)
+        if (!has_room_for_cycles(groups, &groups->counters[i]))
+            return pmud_perf_refuse_no_room(groups->host);
+    return PMUD_OK;
 }
 
 struct pmud_sampler pmud_perf_sampler(const struct pmud_perf_groups *groups)

@@ -49,6 +49,8 @@ void pmud_perf_disable(struct pmud_perf_groups *groups);
 
 /* Runs the groups for an instant, since only then does the kernel say whether they have room. */
 enum pmud_status pmud_perf_check_room(struct pmud_perf_groups *groups);
+/* Where they cannot be run: asks whether each open group would also hold the watchdog's event. */
+enum pmud_status pmud_perf_check_beside_watchdog(const struct pmud_perf_groups *groups);
 
 /* Adds each count to values[position], and its times to times[position] unless that is NULL.
  * Only the owner may pass its thread pointer, which allows reads from user space. */
