@@ -5,7 +5,8 @@
 #include <sched.h>
 
 #include "ctests/harness.h"
-#include "ctests/models/model.h"
+#include "ctests/models/descriptors.h"
+#include "ctests/models/perf.h"
 
 static _Atomic unsigned allowed = BIT(HOME_CPU);
 static _Atomic int current = HOME_CPU;
@@ -19,6 +20,7 @@ void migrate_to(int cpu)
 {
     CHECK(allowed & BIT(cpu));
     current = cpu;
+    perf_reschedule();
 }
 
 int __wrap_sched_getcpu(void)
@@ -29,6 +31,7 @@ int __wrap_sched_getcpu(void)
 int __wrap_sched_getaffinity(pid_t thread, size_t size, cpu_set_t *cpus)
 {
     (void)thread;
+    note_system_call();
     CPU_ZERO_S(size, cpus);
     for (int cpu = 0; cpu < CPU_TOTAL; cpu++)
         if (allowed & BIT(cpu))
@@ -49,7 +52,7 @@ int __wrap_sched_setaffinity(pid_t thread, size_t size, const cpu_set_t *cpus)
     }
     allowed = wanted;
     if ((wanted & BIT(current)) == 0)
-        current = __builtin_ctz(wanted);
+        migrate_to(__builtin_ctz(wanted));
     return 0;
 }
 

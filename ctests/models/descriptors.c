@@ -72,6 +72,11 @@ unsigned system_calls_made(void)
     return calls;
 }
 
+void note_system_call(void)
+{
+    calls++;
+}
+
 /* Keeps the lock only if the descriptor is a model's. */
 static struct file *enter(int descriptor)
 {

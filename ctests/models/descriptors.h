@@ -19,7 +19,8 @@ long descriptor_open(const struct file_operations *operations, void *object);
 /* NULL unless it is open with these operations. */
 void *descriptor_object(int descriptor, const struct file_operations *operations);
 unsigned descriptors_in_use(void);
-/* Calls on such descriptors so far. */
+/* Calls that the fake kernel has answered so far. */
 unsigned system_calls_made(void);
+void note_system_call(void);
 
 #endif

@@ -61,3 +61,15 @@ ctests_models_test_wraps_LDFLAGS = $(model_link_flags)
 check_PROGRAMS += ctests/models/test_zen
 ctests_models_test_zen_LDADD = $(model_libraries)
 ctests_models_test_zen_LDFLAGS = $(model_link_flags)
+
+check_PROGRAMS += ctests/models/test_hybrid
+ctests_models_test_hybrid_LDADD = $(model_libraries)
+ctests_models_test_hybrid_LDFLAGS = $(model_link_flags)
+
+check_PROGRAMS += ctests/models/test_scarcity
+ctests_models_test_scarcity_LDADD = $(model_libraries)
+ctests_models_test_scarcity_LDFLAGS = $(model_link_flags)
+
+check_PROGRAMS += ctests/models/test_user_reads
+ctests_models_test_user_reads_LDADD = $(model_libraries)
+ctests_models_test_user_reads_LDFLAGS = $(model_link_flags)

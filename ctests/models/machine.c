@@ -18,7 +18,13 @@
 /* libpfm4 disables each PMU whose name contains one of these: all but "perf" and "perf_raw". */
 #define ALL_HARDWARE_PMUS "b,c,d,g,h,i,j,k,l,m,n,o,q,s,t,u,v,x,y,z"
 
+struct preemption {
+    unsigned spared, times;
+    void (*meanwhile)(void);
+};
+
 static struct machine machine;
+static struct preemption preemption;
 static bool is_booted;
 
 const struct chip invented_chip = {
@@ -82,11 +88,22 @@ bool __wrap_pmud_cpuid(uint32_t leaf, struct cpuid_leaf *result)
     return leaf <= 1 || (has_more && chip->registers->cpuid(chip, leaf, result));
 }
 
+void preempt_rdpmc(unsigned spared, unsigned times, void (*meanwhile)(void))
+{
+    preemption = (struct preemption){spared, times, meanwhile};
+}
+
 uint64_t __wrap_pmud_rdpmc(uint32_t index)
 {
     uint64_t value;
 
     lock_models();
+    if (preemption.spared > 0) {
+        preemption.spared--;
+    } else if (preemption.times > 0) {
+        preemption.times--;
+        preemption.meanwhile();
+    }
     if (!perf_rdpmc(index, &value))
         value = chip_rdpmc(index);
     unlock_models();

@@ -44,4 +44,7 @@ void run_cycles(uint64_t code, enum level level, uint64_t cycles, unsigned per_c
 void run(uint64_t code, enum level level, uint64_t count);
 void idle(uint64_t ns);
 
+/* After `spared` more rdpmc instructions, `meanwhile` runs just before each of the next `times`. */
+void preempt_rdpmc(unsigned spared, unsigned times, void (*meanwhile)(void));
+
 #endif

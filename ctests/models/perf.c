@@ -40,6 +40,12 @@ static void register_pmu(const struct perf_pmu *pmu)
             snprintf(cpus + strlen(cpus), sizeof cpus - strlen(cpus), ",%d", cpu);
     if (pmu->cpus != 0)
         root_write(pmu_file(pmu, "cpus"), "%s", cpus + 1);
+    for (const uint16_t *code = pmu->listed_codes; code != NULL && *code != 0; code++) {
+        char name[32];
+
+        snprintf(name, sizeof name, "events/code_%x", *code);
+        root_write(pmu_file(pmu, name), "event=0x%04x", *code);
+    }
 }
 
 void perf_boot(const struct perf_setup *setup)
@@ -247,6 +253,8 @@ static int join_group(struct perf_event *event, int leader)
     for (unsigned i = perf_members(event->leader, members); i-- > 0;)
         if (event->pmu != NULL && members[i]->pmu != NULL && members[i]->pmu != event->pmu)
             return -EINVAL;
+    if (perf_is_metric(event) && event->leader->selector != TOPDOWN_SLOTS)
+        return -EINVAL;
     return perf_group_fits_alone(event->leader) ? 0 : -EINVAL;
 }
 
@@ -264,8 +272,10 @@ long perf_open(const struct perf_event_attr *attr, pid_t task, int cpu, int lead
     if (event == NULL)
         return -ENOMEM;
 
-    *event = (struct perf_event){
-        .attr = *attr, .cpu = cpu, .state = attr->disabled ? EVENT_OFF : EVENT_ON};
+    *event = (struct perf_event){.attr = *attr,
+                                 .thread = pthread_self(),
+                                 .cpu = cpu,
+                                 .state = attr->disabled ? EVENT_OFF : EVENT_ON};
     perf.events[perf.event_count++] = event;
     result = choose_pmu_and_code(event);
     if (result == 0)

@@ -34,6 +34,9 @@ struct perf_pmu {
     uint64_t config_bits; /* the driver drops the rest of a raw code */
     bool has_rdpmc;
     bool no_privilege_filter;
+    bool is_arm;                  /* its check of a group leaves out the events that are off */
+    bool has_topdown;             /* metrics, which only a group that the slots lead may have */
+    const uint16_t *listed_codes; /* in sysfs; ends with 0 */
     const struct generic_event *generic_events;
     const struct constraint *constraints;
 };
@@ -61,7 +64,7 @@ const struct perf_event_attr *perf_last_hardware_event(void);
 
 /* Gives a descriptor, or minus an errno. */
 long perf_open(const struct perf_event_attr *attr, pid_t task, int cpu, int leader);
-/* False unless a mapped event is on that counter. */
+/* The hardware's side of rdpmc. False unless a mapped event allows the instruction. */
 bool perf_rdpmc(uint32_t index, uint64_t *value);
 void perf_forget_page(const void *address);
 bool perf_is_filtered(void);

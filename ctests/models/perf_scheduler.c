@@ -62,9 +62,19 @@ unsigned perf_members(const struct perf_event *leader, struct perf_event **membe
     return count;
 }
 
+bool perf_is_metric(const struct perf_event *event)
+{
+    return event->pmu != NULL && event->pmu->has_topdown && (event->selector & 0x80ff) == 0x8000;
+}
+
+static bool is_validated(const struct perf_event *event)
+{
+    return !event->pmu->is_arm || event->state == EVENT_ON || event->attr.enable_on_exec;
+}
+
 /* Gives the group's PMU, if it has hardware events. */
 static const struct perf_pmu *add_group(struct placement *placement,
-                                        const struct perf_event *leader, bool even_if_off)
+                                        const struct perf_event *leader, bool for_validation)
 {
     const struct perf_pmu *pmu = NULL;
 
@@ -72,7 +82,7 @@ static const struct perf_pmu *add_group(struct placement *placement,
         struct perf_event *event = perf.events[i];
 
         if (event->leader == leader && event->pmu != NULL &&
-            (even_if_off || event->state == EVENT_ON)) {
+            (for_validation ? is_validated(event) : event->state == EVENT_ON)) {
             placement->events[placement->count++] = event;
             pmu = event->pmu;
         }
@@ -88,14 +98,18 @@ bool perf_group_fits_alone(const struct perf_event *leader)
     return pmu == NULL || assign(&placement, 0, pmu->counters);
 }
 
+static bool is_here(const struct perf_pmu *pmu)
+{
+    return pmu->cpus == 0 || (pmu->cpus & BIT(current_cpu())) != 0;
+}
+
 static void schedule_group(struct placement *placement, struct perf_event *leader)
 {
     struct placement wider = *placement;
     const struct perf_pmu *pmu = add_group(&wider, leader, false);
 
     /* On another kind of core even a pinned group just waits. */
-    if ((leader->cpu >= 0 && leader->cpu != current_cpu()) ||
-        (pmu != NULL && pmu->cpus != 0 && (pmu->cpus & BIT(current_cpu())) == 0))
+    if ((leader->cpu >= 0 && leader->cpu != current_cpu()) || (pmu != NULL && !is_here(pmu)))
         return;
     if (pmu != NULL && !assign(&wider, 0, pmu->counters & ~*reserved_of(pmu))) {
         if (leader->attr.pinned)
@@ -207,15 +221,37 @@ void perf_count(const struct work *work)
     unlock_models();
 }
 
+static bool exists_here(uint32_t index)
+{
+    const unsigned counter = index & RDPMC_FIXED ? FIRST_FIXED_COUNTER + index % 32 : index;
+
+    for (size_t i = 0; i < MAX_PMUS && perf.setup.pmus[i] != NULL; i++)
+        if (is_here(perf.setup.pmus[i]) && (perf.setup.pmus[i]->counters & BIT(counter)) != 0)
+            return true;
+    return false;
+}
+
 bool perf_rdpmc(uint32_t index, uint64_t *value)
 {
+    bool is_allowed = false;
+
+    /* What a counter holds that is not the task's. */
+    *value = 0x5a5a5a5a;
     for (unsigned i = 0; i < perf.event_count; i++) {
         const struct perf_event *event = perf.events[i];
 
-        if (event->page != NULL && event->page->index == index + 1) {
-            *value = (uint64_t)counter_value(event) & LOW_BITS(event->pmu->width);
-            return true;
-        }
+        if (event->page == NULL || !event->page->cap_user_rdpmc)
+            continue;
+        is_allowed = true;
+        if (event->page->index != index + 1)
+            continue;
+        if (!pthread_equal(event->thread, pthread_self()))
+            violation("rdpmc is run by another thread than the one that is counted");
+        if (perf_is_metric(event))
+            violation("rdpmc gives fractions for a top-down metric, not its count");
+        *value = (uint64_t)counter_value(event) & LOW_BITS(event->pmu->width);
     }
-    return false;
+    if (is_allowed && !exists_here(index))
+        violation("rdpmc faults: CPU %d has no counter %#x", current_cpu(), index);
+    return is_allowed;
 }

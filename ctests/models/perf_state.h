@@ -2,10 +2,13 @@
 #ifndef PMUD_CTESTS_MODELS_PERF_STATE_H
 #define PMUD_CTESTS_MODELS_PERF_STATE_H
 
+#include <pthread.h>
+
 #include "ctests/models/perf.h"
 
 #define MAX_PERF_EVENTS 128
 #define NO_COUNTER (-1)
+#define TOPDOWN_SLOTS 0x0400
 
 enum event_state {
     EVENT_OFF,
@@ -17,6 +20,7 @@ struct perf_event {
     struct perf_event_attr attr;
     const struct perf_pmu *pmu; /* NULL for a software event */
     struct perf_event *leader;  /* itself, if it leads */
+    pthread_t thread;
     int cpu;
     uint64_t selector;
     enum event_state state;
@@ -37,6 +41,7 @@ extern struct perf_state perf;
 
 /* Lists the leader first. */
 unsigned perf_members(const struct perf_event *leader, struct perf_event **members);
+bool perf_is_metric(const struct perf_event *event);
 bool perf_group_fits_alone(const struct perf_event *leader);
 
 #endif

@@ -45,6 +45,17 @@ static void check_every_counter(const struct chip *chip, enum access access)
 
 TEST_THROUGH_EVERY_ACCESS(fixed_counters_make_room, check_every_counter, &skylake)
 
+TEST(the_allow_list_covers_a_chip_with_more_counters)
+{
+    struct chip chip = skylake;
+
+    chip.counters = 8;
+    boot_and_init(&chip, MSR_BATCH);
+    CHECK_SET(ROUTE_DIRECT, IS("PAPI_BR_INS", 0xc4), IS("PAPI_BR_MSP", 0xc5), IS("r01c2", 0x01c2),
+              IS("r02c2", 0x02c2), IS("r02c0", 0x02c0), IS("r08c0", 0x08c0), IS("r013c", 0x013c),
+              IS("r023c", 0x023c));
+}
+
 TEST(version_1_has_two_counters)
 {
     boot_and_init(&core_duo, MSR_SAFE);

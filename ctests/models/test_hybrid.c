@@ -1,0 +1,204 @@
+/* Machines with two kinds of core: Intel's P and E cores, and Arm's big.LITTLE. */
+#include "ctests/models/checks.h"
+#include "ctests/models/cpus.h"
+#include "ctests/models/perf_drivers.h"
+
+/* HOME_CPU is of the bigger kind. */
+#define SMALL_CPU 2
+#define FIXED_CYCLE_COUNTER BIT(33)
+
+#define CORE(number, part)                                                                         \
+    "processor\t: " #number "\nCPU implementer\t: 0x41\nCPU architecture: 8\nCPU part\t: " #part   \
+    "\n\n"
+
+struct hybrid {
+    struct machine (*machine)(void);
+    uint64_t instructions, branches, mispredictions;
+};
+
+static struct machine p_and_e_cores(void)
+{
+    struct machine machine = machine_with(&skylake, MSR_SAFE);
+
+    machine.chip.model = 0x97;
+    machine.chip.counters = 6;
+    machine.chip.hybrid = true;
+    machine.perf.pmus[0] = &p_core_pmu;
+    machine.perf.pmus[1] = &e_core_pmu;
+    return machine;
+}
+
+static struct machine big_and_little_cores(void)
+{
+    return (struct machine){
+        .cpuinfo = CORE(0, 0xd4e) CORE(1, 0xd4e) CORE(2, 0xd46) CORE(3, 0xd46),
+        .perf = {.pmus = {&big_pmu, &little_pmu}, .paranoid = 2},
+        /* An Arm host's real registers stay out of it. */
+        .route = "perf",
+    };
+}
+
+static const struct hybrid intel = {p_and_e_cores, 0xc0, 0xc4, 0xc5};
+static const struct hybrid arm = {big_and_little_cores, 0x08, 0x21, 0x22};
+
+static void boot_hybrid(const struct hybrid *hybrid)
+{
+    const struct machine machine = hybrid->machine();
+
+    boot(&machine);
+    init_papi();
+}
+
+static void work(const struct hybrid *hybrid)
+{
+    run(hybrid->instructions, USER, 1000);
+    run(hybrid->instructions, KERNEL, 77);
+    run(hybrid->branches, USER, 200);
+    run(hybrid->mispredictions, USER, 30);
+}
+
+static void check_totals(const long long *totals, long long rounds)
+{
+    CHECK_EQ(totals[0], 1000 * rounds);
+    CHECK_EQ(totals[1], 170 * rounds);
+}
+
+static void check_pinned(const struct hybrid *hybrid)
+{
+    long long totals[2];
+
+    boot_hybrid(hybrid);
+    const int set = NEW_SET("PAPI_TOT_INS", "PAPI_BR_PRC");
+    for (int cpu = 0; cpu < CPU_TOTAL; cpu++) {
+        pin_to(cpu);
+        CHECK_OK(PAPI_start(set));
+        work(hybrid);
+        CHECK_OK(PAPI_stop(set, totals));
+        check_totals(totals, 1);
+    }
+    CHECK_EQ(chip_writes(), 0);
+    shut_down();
+}
+
+static void count_while_moving(const struct hybrid *hybrid, int set)
+{
+    long long totals[3];
+
+    unpin();
+    CHECK_OK(PAPI_start(set));
+    for (int round = 1; round <= 3 * CPU_TOTAL; round++) {
+        migrate_to(round * 3 % CPU_TOTAL);
+        work(hybrid);
+        CHECK_OK(PAPI_read(set, totals));
+        check_totals(totals, round);
+    }
+    CHECK_OK(PAPI_reset(set));
+    migrate_to(SMALL_CPU);
+    work(hybrid);
+    migrate_to(HOME_CPU);
+    CHECK_OK(PAPI_stop(set, totals));
+    check_totals(totals, 1);
+    CHECK_EQ(totals[2], 1307);
+}
+
+static void check_moving(const struct hybrid *hybrid)
+{
+    boot_hybrid(hybrid);
+    count_while_moving(hybrid, NEW_SET("PAPI_TOT_INS", "PAPI_BR_PRC", CLOCK));
+    count_while_moving(hybrid, NEW_SET("perf::INSTRUCTIONS", "PAPI_BR_PRC", CLOCK));
+    shut_down();
+}
+
+/* Time on the other kind of core is no time off the counters, and must not be made up for. */
+static void check_multiplexed(const struct hybrid *hybrid)
+{
+    boot_hybrid(hybrid);
+    const int set = NEW_SET("PAPI_TOT_INS", "PAPI_BR_PRC", CLOCK);
+    CHECK_OK(PAPI_multiplex_init());
+    CHECK_OK(PAPI_set_multiplex(set));
+    count_while_moving(hybrid, set);
+    shut_down();
+}
+
+static void check_eviction_elsewhere(const struct hybrid *hybrid)
+{
+    long long totals[2];
+
+    boot_hybrid(hybrid);
+    unpin();
+    const int set = NEW_SET("PAPI_TOT_INS", "PAPI_BR_PRC");
+    CHECK_OK(PAPI_start(set));
+    perf_reserve(booted()->perf.pmus[1], UINT64_MAX);
+    work(hybrid);
+    CHECK_OK(PAPI_read(set, totals));
+    migrate_to(SMALL_CPU);
+    work(hybrid);
+    migrate_to(HOME_CPU);
+    CHECK_EQ(PAPI_read(set, totals), PAPI_ECLOST);
+    work(hybrid);
+    CHECK_OK(PAPI_stop(set, totals));
+    check_totals(totals, 2);
+}
+
+/* The thread is on a bigger core, where the seventh would fit. */
+static void check_smaller_limit(const struct hybrid *hybrid)
+{
+    boot_hybrid(hybrid);
+    CHECK_CONFLICT("re1", "re2", "re3", "re4", "re5", "re6", "re7");
+}
+
+#define TEST_HYBRIDS(name, check)                                                                  \
+    TEST(name##_on_p_and_e_cores)                                                                  \
+    {                                                                                              \
+        check(&intel);                                                                             \
+    }                                                                                              \
+    TEST(name##_on_big_and_little_cores)                                                           \
+    {                                                                                              \
+        check(&arm);                                                                               \
+    }
+
+TEST_HYBRIDS(presets_count_the_same_pinned_to_either_kind, check_pinned)
+TEST_HYBRIDS(presets_count_the_same_while_moving, check_moving)
+TEST_HYBRIDS(multiplexed_presets_count_the_same_while_moving, check_multiplexed)
+TEST_HYBRIDS(an_eviction_on_the_other_kind_is_a_loss, check_eviction_elsewhere)
+TEST_HYBRIDS(a_set_must_fit_the_smaller_kind, check_smaller_limit)
+
+TEST(a_set_must_fit_beside_the_watchdog_of_the_other_kind)
+{
+    struct machine machine = p_and_e_cores();
+
+    machine.perf.watchdog = true;
+    boot(&machine);
+    perf_reserve(&p_core_pmu, FIXED_CYCLE_COUNTER);
+    perf_reserve(&e_core_pmu, FIXED_CYCLE_COUNTER);
+    init_papi();
+    CHECK_CONFLICT("re1", "re2", "re3", "re4", "re5", "re6", "PAPI_TOT_INS", "PAPI_TOT_CYC");
+}
+
+static void move_to_small_core(void)
+{
+    migrate_to(SMALL_CPU);
+}
+
+/* The set takes a counter that an E core lacks, where rdpmc would be a segmentation fault. */
+TEST(a_move_in_the_middle_of_a_read_does_no_harm)
+{
+    long long totals[6];
+
+    boot_hybrid(&intel);
+    unpin();
+    perf_reserve(&p_core_pmu, 0x3);
+    const int set = NEW_SET("re1", "re2", "re3", "re4", "re5", "re6");
+    CHECK_OK(PAPI_start(set));
+    run(0xe6, USER, 1000);
+    preempt_rdpmc(5, 1, move_to_small_core);
+    CHECK_OK(PAPI_stop(set, totals));
+    CHECK_EQ(totals[5], 1000);
+}
+
+TEST(an_event_that_one_kind_lacks_is_not_offered)
+{
+    boot_hybrid(&arm);
+    check_preset_absent(PAPI_RES_STL, "no event of this PMU");
+    CHECK_EQ(PAPI_query_named_event("STALL_BACKEND"), PAPI_ENOEVNT);
+}
