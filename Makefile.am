@@ -34,6 +34,7 @@ CLEANFILES =
 EXTRA_DIST = .clang-format .clang-tidy LICENSE setup components/pmudirect/Rules.pmudirect \
 	build-aux/common.sh build-aux/packages.sh build-aux/papi-source.sh build-aux/build.sh \
 	build-aux/lint
+EXTRA_DIST += docs/chips.md
 
 include build-aux/papi.am
 include src/local.mk
