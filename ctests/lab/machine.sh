@@ -60,7 +60,8 @@ configure_machine() {
     boot_arguments=("console=$console_port" quiet panic=-1 cryptomgr.notests)
 
     # Arm's PMU counts instructions only under -icount.
-    [[ $arch == i386 ]] || machine_options+=(-icount "shift=$icount_shift,sleep=off")
+    [[ $arch == i386 || $parallel == yes ]] ||
+        machine_options+=(-icount "shift=$icount_shift,sleep=off")
     # Under -icount a second ARMv7 CPU hangs the boot, so init brings it up afterwards.
     [[ $arch != armhf ]] || boot_arguments+=(maxcpus=1)
 

@@ -11,9 +11,11 @@
 #ifdef CONFIG_ARM64
 #define PMUSERENR_FULL_ACCESS 0xfUL
 #define WRITE_PMUSERENR "msr pmuserenr_el0, %0"
+#define WRITE_PMINTENSET "msr pmintenset_el1, %0"
 #else
 #define PMUSERENR_FULL_ACCESS 0x1UL
 #define WRITE_PMUSERENR "mcr p15, 0, %0, c9, c14, 0"
+#define WRITE_PMINTENSET "mcr p15, 0, %0, c9, c14, 1"
 #endif
 
 static struct hrtimer withdrawal_timer;
@@ -78,6 +80,17 @@ static int set_withdraw_after_ns(const char *text, const struct kernel_param *pa
     return 0;
 }
 
+static int set_interrupts(const char *text, const struct kernel_param *parameter)
+{
+    unsigned long counters;
+
+    if (kstrtoul(text, 0, &counters))
+        return -EINVAL;
+    asm volatile(WRITE_PMINTENSET : : "r"(counters));
+    isb();
+    return 0;
+}
+
 static const struct kernel_param_ops access_ops = {.set = set_access};
 module_param_cb(access, &access_ops, NULL, 0200);
 MODULE_PARM_DESC(access, "0 withdraws access on every CPU, 1 grants it again");
@@ -85,6 +98,10 @@ MODULE_PARM_DESC(access, "0 withdraws access on every CPU, 1 grants it again");
 static const struct kernel_param_ops withdraw_after_ns_ops = {.set = set_withdraw_after_ns};
 module_param_cb(withdraw_after_ns, &withdraw_after_ns_ops, NULL, 0200);
 MODULE_PARM_DESC(withdraw_after_ns, "Withdraw access on the writing CPU from a timer interrupt");
+
+static const struct kernel_param_ops interrupts_ops = {.set = set_interrupts};
+module_param_cb(interrupts, &interrupts_ops, NULL, 0200);
+MODULE_PARM_DESC(interrupts, "Set these bits of the writing CPU's PMINTENSET, as a reset may");
 
 static int __init grant_init(void)
 {
