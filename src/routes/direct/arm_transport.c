@@ -11,9 +11,10 @@
 
 #define LEASE_DEVICE "/dev/pmudirect"
 #define USERENR_FULL_ACCESS 1
+#define FIX_VIRTUAL_PMU PMUD_FIX "enable the hypervisor's virtual PMU (QEMU: -cpu host,pmu=on)"
 
-enum pmud_status pmud_arm_operate(struct pmud_session *session, unsigned operation,
-                                  unsigned counter, uint64_t *value)
+static int operate(struct pmud_session *session, unsigned operation, unsigned counter,
+                   uint64_t *value)
 {
     struct pmud_arm_access access = {
         .rseq = (char *)pmud_thread_pointer() + session->bank.rseq_offset,
@@ -28,7 +29,23 @@ enum pmud_status pmud_arm_operate(struct pmud_session *session, unsigned operati
     for (unsigned try = 0; try < ARM_MAX_TRIES && result == PMUD_INTERRUPTED; try++)
         result = pmud_guard_faulted() ? PMUD_NO_ACCESS : pmud_arm_access(&access);
     *value = access.value;
+    return result;
+}
+
+enum pmud_status pmud_arm_operate(struct pmud_session *session, unsigned operation,
+                                  unsigned counter, uint64_t *value)
+{
+    const int result = operate(session, operation, counter, value);
+
     return result == PMUD_SAMPLED ? PMUD_OK : pmud_refuse_sample(session, result);
+}
+
+static enum pmud_status refuse_busy(const struct pmud_session *session)
+{
+    return pmud_refuse(PMUD_BUSY,
+                       "CPU %ld's PMU is leased to another thread, or perf is using it" PMUD_FIX
+                       "end that measurement, or pin to another CPU",
+                       session->bank.cpu);
 }
 
 static enum pmud_status refuse_lease(const struct pmud_session *session)
@@ -37,12 +54,13 @@ static enum pmud_status refuse_lease(const struct pmud_session *session)
         return pmud_refuse(PMUD_FILE_MODE, "this user may not open " LEASE_DEVICE PMUD_FIX
                                            "sudo usermod -aG pmudirect $USER, and log in again");
     if (errno == EBUSY)
-        return pmud_refuse(PMUD_BUSY,
-                           "CPU %ld's PMU is leased to another thread, or perf is using it" PMUD_FIX
-                           "end that measurement, or pin to another CPU",
-                           session->bank.cpu);
+        return refuse_busy(session);
     if (errno == ENODEV)
-        return pmud_refuse(PMUD_NO_PMU, "CPU %ld has no PMU to lease", session->bank.cpu);
+        return pmud_refuse(PMUD_NO_PMU, "CPU %ld has no PMU to lease" FIX_VIRTUAL_PMU,
+                           session->bank.cpu);
+    /* The affinity was widened after we looked at it. */
+    if (errno == EINVAL)
+        return pmud_refuse_sample(session, PMUD_MOVED);
     return pmud_refuse_errno(LEASE_DEVICE);
 }
 
@@ -53,14 +71,20 @@ static enum pmud_status check_user_access(struct pmud_session *session)
 
     if (status != PMUD_OK)
         return status;
-    if (pmud_arm_operate(session, ARM_READ_USERENR, 0, &access) != PMUD_OK)
-        return pmud_refuse(PMUD_NO_PMU, "this CPU has no PMU registers" PMUD_FIX
-                                        "enable the hypervisor's virtual PMU");
-    if ((access & USERENR_FULL_ACCESS) == 0)
-        return pmud_refuse(PMUD_NOT_GRANTED,
-                           "PMUSERENR is clear, so user mode may not program the PMU" PMUD_FIX
-                           "sudo modprobe pmudirect");
-    return PMUD_OK;
+
+    const int result = operate(session, ARM_READ_USERENR, 0, &access);
+    if (result == PMUD_NO_ACCESS)
+        return pmud_refuse(PMUD_NO_PMU, "this CPU has no PMU registers" FIX_VIRTUAL_PMU);
+    if (result != PMUD_SAMPLED)
+        return pmud_refuse_sample(session, result);
+    if ((access & USERENR_FULL_ACCESS) != 0)
+        return PMUD_OK;
+    /* perf came between the lease and this look, so a later lease may well work. */
+    if (session->is_leased)
+        return refuse_busy(session);
+    return pmud_refuse(PMUD_NOT_GRANTED,
+                       "PMUSERENR is clear, so user mode may not program the PMU" PMUD_FIX
+                       "sudo modprobe pmudirect");
 }
 
 static enum pmud_status granted(struct pmud_session *session, int cpu)
@@ -114,8 +138,7 @@ static enum pmud_status ignored_write(struct pmud_session *session,
                                       const struct pmud_setting *setting)
 {
     return pmud_refuse(PMUD_NOT_COUNTING,
-                       "CPU %ld's %s does not keep what is written to it" PMUD_FIX
-                       "enable the hypervisor's virtual PMU (QEMU: -cpu host,pmu=on)",
+                       "CPU %ld's %s does not keep what is written to it" FIX_VIRTUAL_PMU,
                        session->bank.cpu, setting->name);
 }
 
