@@ -1,0 +1,36 @@
+#!/bin/bash
+# A set-uid program ignores the library's variables, and the same program without the bit obeys.
+# shellcheck source=suite.bash
+source "$(dirname "$0")/suite.bash"
+
+in_guest set-uid arm64 <<'END'
+# The loader ignores LD_LIBRARY_PATH too, so our libraries replace Debian's.
+cp -fP /opt/pmudirect/lib/* /usr/lib/aarch64-linux-gnu/
+mkdir plain set-uid
+cp /usr/bin/papi_avail /usr/bin/papi_command_line /usr/bin/papi_component_avail plain/
+cp plain/* set-uid/
+chmod u+s set-uid/*
+
+# ignores VARIABLE=VALUE COMMAND OBEYED IGNORED: the last two are words in the command's output.
+ignores() {
+    su tester -c "$1 plain/$2" >/tmp/plain 2>&1
+    su tester -c "$1 set-uid/$2" >/tmp/set-uid 2>&1
+    cat /tmp/plain /tmp/set-uid >/tmp/output
+    grep -qe "$3" /tmp/plain && ! grep -qe "$3" /tmp/set-uid && grep -qe "$4" /tmp/set-uid
+    verdict "$1 is ignored" $?
+}
+
+count="papi_command_line PAPI_TOT_INS" counted="^PAPI_TOT_INS : .[1-9]"
+for variable in PAPI_PMUDIRECT_ROUTE PAPI_PMUDIRECT_WARM PAPI_PMUDIRECT_VERBOSE \
+    PAPI_CSV_EVENT_FILE PAPI_USER_EVENTS_FILE; do
+    ignores "$variable=sideways" "$count" "$variable.*sideways" "$counted"
+done
+ignores PAPI_PMUDIRECT_ROUTE=off papi_component_avail "Linux perf_event CPU counters" "Name: *pmudirect"
+ignores PAPI_PMUDIRECT_VERBOSE=1 "$count" "route perf" "$counted"
+
+# PAPI's own loader reads these two with getenv.
+printf '%s\n' CPU,arm_ac53 PRESET,PAPI_FP_OPS,NOT_DERIVED,CPU_CYCLES >presets.csv
+printf '%s\n' CPU,arm_ac53 EVENT,MY_CYCLES,NOT_DERIVED,CPU_CYCLES >events.csv
+ignores PAPI_CSV_EVENT_FILE=presets.csv "papi_avail -a" ^PAPI_FP_OPS ^PAPI_TOT_INS
+ignores PAPI_USER_EVENTS_FILE=events.csv "papi_avail -a" ^MY_CYCLES ^PAPI_TOT_INS
+END
