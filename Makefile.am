@@ -34,7 +34,7 @@ CLEANFILES =
 EXTRA_DIST = .clang-format .clang-tidy LICENSE setup components/pmudirect/Rules.pmudirect \
 	build-aux/common.sh build-aux/packages.sh build-aux/papi-source.sh build-aux/build.sh \
 	build-aux/lint
-EXTRA_DIST += docs/chips.md
+EXTRA_DIST += docs/administration.md docs/chips.md
 
 include build-aux/papi.am
 include src/local.mk
@@ -44,6 +44,7 @@ include ctests/local.mk
 include ctests/lab/local.mk
 include ctests/models/local.mk
 include utils/local.mk
+include utils/module/local.mk
 include examples/local.mk
 
 # $(call record,TEXT) writes the target only when TEXT is new, so that it can stand for a setting.

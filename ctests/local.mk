@@ -40,6 +40,14 @@ check_PROGRAMS += ctests/guest/chain
 ctests_guest_chain_LDADD = $(PAPI_STATIC_LDADD)
 ctests_guest_chain_LDFLAGS = -Wl,--wrap=pmud_arm_access
 endif
+
+check_PROGRAMS += ctests/guest/lease ctests/guest/lease_client ctests/guest/lease_races
+ctests_guest_lease_SOURCES = ctests/guest/lease.c ctests/guest/lease.h
+ctests_guest_lease_LDADD = $(PAPI_LDADD)
+ctests_guest_lease_client_LDADD = $(PAPI_LDADD)
+ctests_guest_lease_races_LDADD = $(PAPI_STATIC_LDADD)
+ctests_guest_lease_races_LDFLAGS = -Wl,--wrap=open64
+
 EXTRA_DIST += ctests/guest/failover.h ctests/guest/exact.c ctests/guest/suite.bash ctests/guest/inside.bash \
 	ctests/host/tap.bash
 

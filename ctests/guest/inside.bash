@@ -40,3 +40,9 @@ tap() {
         echo "not ok - $prefix: exit status $status"
     fi
 }
+
+kernel_has_no_complaint() {
+    dmesg >/tmp/output
+    ! grep -qE 'WARNING:|BUG:|Oops' /tmp/output
+    verdict "the kernel has no complaint" $?
+}
