@@ -20,13 +20,12 @@ ignores() {
     verdict "$1 is ignored" $?
 }
 
-count="papi_command_line PAPI_TOT_INS" counted="^PAPI_TOT_INS : .[1-9]"
 for variable in PAPI_PMUDIRECT_ROUTE PAPI_PMUDIRECT_WARM PAPI_PMUDIRECT_VERBOSE \
     PAPI_CSV_EVENT_FILE PAPI_USER_EVENTS_FILE; do
-    ignores "$variable=sideways" "$count" "$variable.*sideways" "$counted"
+    ignores "$variable=sideways" "papi_avail -a" "$variable.*sideways" ^PAPI_TOT_INS
 done
 ignores PAPI_PMUDIRECT_ROUTE=off papi_component_avail "Linux perf_event CPU counters" "Name: *pmudirect"
-ignores PAPI_PMUDIRECT_VERBOSE=1 "$count" "route perf" "$counted"
+ignores PAPI_PMUDIRECT_VERBOSE=1 "papi_command_line PAPI_TOT_INS" "route perf" "^PAPI_TOT_INS : .[1-9]"
 
 # PAPI's own loader reads these two with getenv.
 printf '%s\n' CPU,arm_ac53 PRESET,PAPI_FP_OPS,NOT_DERIVED,CPU_CYCLES >presets.csv
