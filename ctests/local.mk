@@ -51,6 +51,8 @@ ctests_guest_lease_races_LDFLAGS = -Wl,--wrap=open64
 EXTRA_DIST += ctests/guest/failover.h ctests/guest/exact.c ctests/guest/suite.bash ctests/guest/inside.bash \
 	ctests/host/tap.bash
 
+EXTRA_DIST += ctests/host/languages/mpi.c ctests/host/languages/openmp.c
+
 host_scripts = $(sort $(wildcard $(abs_srcdir)/ctests/host/*.sh))
 HOST_TESTS = $(abspath $(filter ctests/unit/% ctests/papi/% ctests/models/test_%,$(check_PROGRAMS))) $(host_scripts)
 

@@ -4,6 +4,7 @@
 
 #include <papi.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "ctests/harness.h"
 #include "ctests/known_loop.h"
