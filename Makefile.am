@@ -41,6 +41,7 @@ include src/local.mk
 include events/local.mk
 include components/local.mk
 include ctests/local.mk
+include ctests/conformance/local.mk
 include ctests/lab/local.mk
 include ctests/models/local.mk
 include utils/local.mk

@@ -42,6 +42,15 @@ check_packages() {
     "${source_root:?}/ctests/lab/guest" --packages
 }
 
+# conformance_packages host|guest
+conformance_packages() {
+    if [[ $1 == host ]]; then
+        echo libpapi-dev
+    else
+        "${source_root:?}/ctests/lab/guest" --packages
+    fi
+}
+
 is_installed() {
     [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
 }
