@@ -39,3 +39,7 @@ expect_status 1 "too many events" "3 events do not fit the 2 counters" \
 expect_status 1 "a chip with no filter refuses :u" "together" \
     pmudirect encode --pmu via_c3 INTERNAL_CLOCKS:u
 expect_status 1 "a withdrawn preset says why" "PAPI_BR_CN: ." pmudirect encode --pmu p6 PAPI_BR_CN
+expect_status 1 "events that take two counters" "some events take two" \
+    pmudirect encode --pmu amd_zen r3 r103 r203 r403
+expect_status 1 "a raw code is not cut down to another" "codes end at 0xff$" \
+    pmudirect encode --pmu cortex_a7 r1234

@@ -106,8 +106,10 @@ static enum pmud_status refuse_misfit(const struct pmud_need *needs, unsigned co
 {
     uint64_t scarce = available;
     unsigned rivals = count;
+    bool has_pairs = false;
 
     for (unsigned i = 0; i < count; i++) {
+        has_pairs |= needs[i].paired;
         const uint64_t counters = needs[i].allowed & available;
         const int room = __builtin_popcountll(counters);
         unsigned bound = 0;
@@ -122,9 +124,9 @@ static enum pmud_status refuse_misfit(const struct pmud_need *needs, unsigned co
     if (__builtin_popcountll(scarce) == 1)
         return pmud_refuse(PMUD_NO_COUNTER, "%u events do not fit: each needs counter %u" FIX_FEWER,
                            rivals, highest(scarce));
-    return pmud_refuse(PMUD_NO_COUNTER,
-                       "%u events do not fit the %d counters that can count them" FIX_FEWER, rivals,
-                       __builtin_popcountll(scarce));
+    return pmud_refuse(
+        PMUD_NO_COUNTER, "%u events do not fit the %d counters that can count them%s" FIX_FEWER,
+        rivals, __builtin_popcountll(scarce), has_pairs ? ", as some events take two" : "");
 }
 
 enum pmud_status pmud_plan_place(struct pmud_plan *plan, const struct pmud_cpu *cpu,

@@ -1,5 +1,6 @@
 #include "src/catalog/selector.h"
 
+#include <inttypes.h>
 #include <stddef.h>
 
 /* Event, unit mask, edge, invert and threshold: never the pin, interrupt or enable bits. */
@@ -104,6 +105,15 @@ void pmud_apply_selector_rules(const struct pmud_cpu *cpu, struct pmud_event *ev
     else
         event->counters = documented_counters(
             cpu->chip, pmud_has_x86_selectors(cpu) ? event->selector & 0xff : event->selector);
+}
+
+enum pmud_status pmud_check_code_width(const struct pmud_cpu *cpu, const struct pmud_event *event)
+{
+    const uint64_t bits = selector_bits(cpu->chip->interface);
+
+    if (event->has_selector && !pmud_has_x86_selectors(cpu) && event->selector > bits)
+        return pmud_refuse(PMUD_ABSENT_EVENT, "this PMU's event codes end at 0x%" PRIx64, bits);
+    return PMUD_OK;
 }
 
 uint64_t pmud_counters_for(const struct pmud_cpu *cpu, const struct pmud_event *event)

@@ -2,6 +2,7 @@
 #ifndef PMUD_CATALOG_SELECTOR_H
 #define PMUD_CATALOG_SELECTOR_H
 
+#include "src/base/status.h"
 #include "src/catalog/cpu.h"
 #include "src/catalog/event.h"
 
@@ -18,5 +19,8 @@ uint64_t pmud_counters_for(const struct pmud_cpu *cpu, const struct pmud_event *
 
 /* Whether the event takes an even counter and the one after it. */
 bool pmud_event_is_paired(const struct pmud_cpu *cpu, const struct pmud_event *event);
+
+/* Refuses a code that the kernel would cut down to another event's. */
+enum pmud_status pmud_check_code_width(const struct pmud_cpu *cpu, const struct pmud_event *event);
 
 #endif

@@ -236,6 +236,8 @@ enum pmud_status pmud_cpu_has_event(const struct pmud_cpu *cpu, const struct pmu
 
     if (!event->has_selector)
         return PMUD_OK;
+    if (pmud_check_code_width(cpu, event) != PMUD_OK)
+        return PMUD_ABSENT_EVENT;
     if (pmud_cpu_is_arm(cpu)) {
         const char *reason = why_not_offered(cpu->chip, event->selector);
 

@@ -66,7 +66,8 @@ static void place(struct encoding *encoding)
     const struct pmud_cpu *cpu = &encoding->target.cpu;
     enum pmud_status status = PMUD_OK;
 
-    encoding->not_direct = cpu->chip->no_direct;
+    encoding->not_direct =
+        cpu->pmu_hidden ? "the hypervisor or firmware describes no PMU" : cpu->chip->no_direct;
     for (unsigned i = 0; i < encoding->count && status == PMUD_OK; i++) {
         const struct pmud_event *event = &encoding->events[i];
 

@@ -7,6 +7,7 @@
 
 #include "src/catalog/encode.h"
 #include "src/catalog/formula.h"
+#include "src/catalog/selector.h"
 #include "src/catalog/tables.h"
 #include "utils/pmudirect/command.h"
 
@@ -69,7 +70,7 @@ enum pmud_status target_has_event(const struct target *target, const struct pmud
 
     if (event->row == NULL || pmud_chip_implements(chip, event->row->code) ||
         (chip->architectural && chip->interface == PMUD_INTERFACE_PMUV3))
-        return PMUD_OK;
+        return pmud_check_code_width(&target->cpu, event);
     return pmud_refuse(PMUD_ABSENT_EVENT, "the %s does not implement it", chip->title);
 }
 
