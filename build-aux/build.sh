@@ -43,8 +43,9 @@ configure_target() {
 
     say "configuring $target"
     mkdir -p "$folder"
-    rm -rf "$record" "$folder/stage"
+    rm -f "$record"
     (cd "$folder" && logged "$folder/configure.log" "$source_root/configure" "${arguments[@]}")
+    rm -rf "$folder/stage"
     echo "${arguments[*]}" >"$record"
 }
 
