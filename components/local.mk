@@ -7,5 +7,6 @@ libcomponent_a_SOURCES += \
 	components/pmudirect/options.c \
 	components/pmudirect/overflow.c \
 	components/pmudirect/presets.c components/pmudirect/presets.h \
+	components/pmudirect/terms.c \
 	components/pmudirect/vector.c \
 	components/pmudirect/versions.c components/pmudirect/versions.h

@@ -25,6 +25,16 @@ ctests_papi_hardware_LDADD = $(PAPI_LDADD)
 ctests_papi_names_LDADD = $(PAPI_LDADD)
 ctests_papi_software_LDADD = $(PAPI_LDADD)
 
+check_PROGRAMS += ctests/papi/beside_sde ctests/papi/multiplex ctests/papi/neighbours \
+	ctests/papi/overflow ctests/papi/processes ctests/papi/scale ctests/papi/tau_calls
+ctests_papi_beside_sde_LDADD = $(PAPI_LDADD) $(papi_prefix)/lib/libsde.so
+ctests_papi_multiplex_LDADD = $(PAPI_LDADD)
+ctests_papi_neighbours_LDADD = $(PAPI_LDADD)
+ctests_papi_overflow_LDADD = $(PAPI_LDADD)
+ctests_papi_processes_LDADD = $(PAPI_LDADD)
+ctests_papi_scale_LDADD = $(PAPI_LDADD)
+ctests_papi_tau_calls_LDADD = $(PAPI_LDADD)
+
 check_PROGRAMS += ctests/bench/costs
 ctests_bench_costs_LDADD = $(PAPI_LIBS)
 
@@ -35,6 +45,8 @@ check_PROGRAMS += ctests/guest/loss ctests/guest/moves ctests/guest/wraps
 ctests_guest_loss_LDADD = $(PAPI_LDADD)
 ctests_guest_moves_LDADD = $(PAPI_LDADD)
 ctests_guest_wraps_LDADD = $(PAPI_LDADD)
+check_PROGRAMS += ctests/guest/unlocked
+ctests_guest_unlocked_LDADD = $(PAPI_LDADD)
 if ARCH_AARCH64
 check_PROGRAMS += ctests/guest/chain
 ctests_guest_chain_LDADD = $(PAPI_STATIC_LDADD)

@@ -29,6 +29,11 @@ void init_papi_for_threads(void)
     CHECK_OK(PAPI_thread_init(thread_id));
 }
 
+bool is_emulated(void)
+{
+    return getenv("EXPECTED_ROUTE") != NULL;
+}
+
 void init_papi_with_hardware(void)
 {
     static PAPI_event_info_t info;
@@ -36,9 +41,17 @@ void init_papi_with_hardware(void)
     init_papi_for_threads();
     CHECK_OK(PAPI_get_event_info(PAPI_TOT_INS, &info));
     /* A guest is set up to have a PMU, so there its absence is a failure. */
-    if (info.count == 0 && getenv("EXPECTED_ROUTE") == NULL)
+    if (info.count == 0 && !is_emulated())
         SKIP(info.note);
     CHECK(info.count > 0);
+}
+
+int code_of(const char *name)
+{
+    int code = PAPI_NULL;
+
+    test_check_eq(TEST_SITE(name), PAPI_event_name_to_code(name, &code), PAPI_OK);
+    return code;
 }
 
 int new_set(const char *const *names)
@@ -191,7 +204,7 @@ void begin_watching_system_calls(void)
     FILE *id = fopen("/sys/kernel/tracing/events/raw_syscalls/sys_enter/id", "re");
     char text[16];
 
-    if (id == NULL && getenv("EXPECTED_ROUTE") == NULL)
+    if (id == NULL && !is_emulated())
         SKIP("this user cannot count system calls through tracefs");
     CHECK(id != NULL && fgets(text, sizeof text, id) != NULL);
     fclose(id);

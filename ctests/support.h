@@ -16,9 +16,12 @@
 
 void init_papi(void);
 void init_papi_for_threads(void);
+/* A guest's script says so, by setting EXPECTED_ROUTE. */
+bool is_emulated(void);
 /* Skips the test, with the library's reason, where there is no PMU. */
 void init_papi_with_hardware(void);
 
+int code_of(const char *name);
 #define NEW_SET(...) new_set((const char *[]){__VA_ARGS__, NULL})
 int new_set(const char *const *names);
 void free_set(int set);
@@ -26,6 +29,9 @@ void set_domain(int set, int domain);
 
 /* Causes exactly that many page faults, once it has run before. */
 void touch_pages(int count);
+/* Faults of the test's own code and stack, the first time that it runs. */
+#define STRAY 12
+#define CHECK_FAULTS(value, pages) CHECK_RANGE(value, pages, (pages) + STRAY)
 
 void pin_to(int cpu);
 void unpin(void);

@@ -1,5 +1,7 @@
 #include "components/pmudirect/control.h"
 
+#include <sys/time.h>
+
 #include "components/pmudirect/natives.h"
 
 int pmud_control_init(hwd_control_state_t *state)
@@ -57,11 +59,11 @@ int pmud_control_update(hwd_control_state_t *state, NativeInfo_t *natives, int c
     const struct pmud_request *before = pmud_set_request(&control->set);
 
     (void)context;
+    control->lost_a_native |= before != NULL && (unsigned)count < before->count;
     if (count == 0) {
         pmud_set_clear(&control->set);
         return PAPI_OK;
     }
-    control->positions_moved |= before != NULL && (unsigned)count < before->count;
     for (int i = 0; i < count; i++) {
         natives[i].ni_position = i;
         /* When PAPI fills the gap that a removed event left, it forgets to move this field. */
@@ -70,34 +72,33 @@ int pmud_control_update(hwd_control_state_t *state, NativeInfo_t *natives, int c
     return pmud_to_papi(pmud_control_apply(control, &control->options), "adding an event");
 }
 
-/* After a removal PAPI keeps the old positions, and would report one event's count as another's. */
-static void renumber(EventSetInfo_t *papi_set)
-{
-    _papi_hwi_map_events_to_native(papi_set);
-    for (int i = 0; i < papi_set->overflow.event_counter; i++)
-        papi_set->overflow.EventIndex[i] =
-            _papi_hwi_lookup_EventCodeIndex(papi_set, (unsigned)papi_set->overflow.EventCode[i]);
-}
-
 /* PAPI's software multiplexing starts hidden sets from its timer's handler, where the direct route
- * cannot be set up. All that shows of it is that this signal, unlike SIGILL, is blocked. */
+ * cannot be set up. All that shows of it is that the timer runs and its signal is blocked. */
 static bool is_inside_multiplex_timer(void)
 {
+    struct itimerval timer;
     sigset_t blocked;
 
     return pmud_has_direct(&pmud_machine) && pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 &&
-           sigismember(&blocked, _papi_os_info.itimer_sig) && !sigismember(&blocked, SIGILL);
+           sigismember(&blocked, _papi_os_info.itimer_sig) && !sigismember(&blocked, SIGILL) &&
+           getitimer(_papi_os_info.itimer_num, &timer) == 0 && timerisset(&timer.it_interval);
 }
 
 static __attribute__((noinline)) int start_cold(struct pmud_control *control)
 {
     const bool polled =
         (control->papi_set->state & PAPI_OVERFLOWING) || is_inside_multiplex_timer();
+    enum pmud_status status = PMUD_OK;
 
-    if (control->positions_moved)
-        renumber(control->papi_set);
-    control->positions_moved = false;
-    return pmud_to_papi(pmud_set_start_cold(&control->set, polled), "PAPI_start");
+    if (control->lost_a_native) {
+        status = pmud_mend_after_removal(control->papi_set);
+        if (status == PMUD_OK)
+            status = pmud_control_apply(control, &control->options);
+        control->lost_a_native = status != PMUD_OK;
+    }
+    if (status == PMUD_OK)
+        status = pmud_set_start_cold(&control->set, polled);
+    return pmud_to_papi(status, "PAPI_start");
 }
 
 int pmud_control_start(hwd_context_t *context, hwd_control_state_t *state)
@@ -121,6 +122,26 @@ int pmud_control_read(hwd_context_t *context, hwd_control_state_t *state, long l
     (void)flags;
     *counts = (long long *)set->totals;
     return pmud_to_papi(status, "reading a set");
+}
+
+static PMUD_COLD int retry_for_stop(hwd_context_t *context, EventSetInfo_t *papi_set,
+                                    long long *values)
+{
+    struct pmud_control *control = papi_set->ctl_state;
+
+    if (values == papi_set->sw_stop && _papi_hwd[papi_set->CmpIdx] == &pmud_cpu_vector &&
+        pmud_set_excuse_final_read(&control->set))
+        return _papi_hwi_read(context, papi_set, values);
+    return PAPI_ECLOST;
+}
+
+int pmud_read_for_papi(hwd_context_t *context, EventSetInfo_t *papi_set, long long *values)
+{
+    const int result = _papi_hwi_read(context, papi_set, values);
+
+    return __builtin_expect(result != PAPI_ECLOST, true)
+               ? result
+               : retry_for_stop(context, papi_set, values);
 }
 
 int pmud_control_reset(hwd_context_t *context, hwd_control_state_t *state)

@@ -9,7 +9,7 @@ struct pmud_control {
     struct pmud_set set;
     EventSetInfo_t *papi_set;
     struct pmud_options options;
-    bool positions_moved;
+    bool lost_a_native;
 };
 
 /* Gives the set these options, and the events and thresholds that PAPI now holds for it. */
@@ -27,10 +27,19 @@ int pmud_control_reset(hwd_context_t *context, hwd_control_state_t *state);
 int pmud_control_write(hwd_context_t *context, hwd_control_state_t *state, long long *counts);
 int pmud_control_stop(hwd_context_t *context, hwd_control_state_t *state);
 
+/* PAPI_stop gives up if its read fails, and a component cannot tell that read from PAPI_read's.
+ * So Rules.pmudirect has PAPI's interface read through this, which sees where the values go. */
+int pmud_read_for_papi(hwd_context_t *context, EventSetInfo_t *papi_set, long long *values);
+
 /* options.c */
 void pmud_options_set_granularity(struct pmud_options *options, int granularity);
 int pmud_control_set_domain(hwd_control_state_t *state, int domain);
 int pmud_control_set_option(hwd_context_t *context, int code, _papi_int_option_t *option);
+
+/* terms.c */
+/* The code of the event's n-th native event, or PAPI_NULL after the last. */
+int pmud_term_of(int code, unsigned n);
+enum pmud_status pmud_mend_after_removal(EventSetInfo_t *papi_set);
 
 /* overflow.c */
 uint64_t pmud_overflow_period(const EventSetInfo_t *papi_set, int native_code);

@@ -74,6 +74,11 @@ static enum pmud_status find(const char *name, enum pmud_asker asker, struct pmu
     struct pmud_native *native = *found != NULL ? *found : &model;
     if (*found == NULL || native->encoding != PMUD_OK)
         status = pmud_resolve(&pmud_machine, name, &native->event);
+    if (status != PMUD_OK && status != PMUD_NO_MEMORY && accepts_uncountable) {
+        native->encoding = status;
+        native->event = (struct pmud_event){.libpfm_index = PMUD_NOT_IN_LIBPFM};
+        status = PMUD_OK;
+    }
     if (status == PMUD_OK && !native->is_countable && !accepts_uncountable) {
         status = pmud_check_countable(&pmud_machine, &native->event, asker);
         native->is_countable = status == PMUD_OK;

@@ -8,24 +8,13 @@
 /* The bits of PAPI's overflow vector. */
 #define MAX_OVERFLOW_POSITION 63
 
-extern hwi_presets_t user_defined_events[];
-
-static int first_native_of(int code)
-{
-    if (IS_PRESET(code))
-        return (int)_papi_hwi_presets[code & (int)PAPI_PRESET_AND_MASK].code[0];
-    if (IS_USER_DEFINED(code))
-        return (int)user_defined_events[code & (int)PAPI_UE_AND_MASK].code[0];
-    return code;
-}
-
 /* By event code, since PAPI's indices go stale when an event is removed. */
 uint64_t pmud_overflow_period(const EventSetInfo_t *papi_set, int native_code)
 {
     const EventSetOverflowInfo_t *overflow = &papi_set->overflow;
 
     for (int i = 0; i < overflow->event_counter && !(overflow->flags & PAPI_OVERFLOW_FORCE_SW); i++)
-        if (first_native_of(overflow->EventCode[i]) == native_code)
+        if (pmud_term_of(overflow->EventCode[i], 0) == native_code)
             return (uint64_t)overflow->threshold[i];
     return 0;
 }

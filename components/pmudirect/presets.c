@@ -83,9 +83,16 @@ static enum pmud_status check_terms(const hwi_presets_t *preset)
 
         if (native == NULL || preset->name[term] == NULL ||
             strncmp(preset->name[term], "PAPI_", strlen("PAPI_")) == 0)
-            return pmud_refuse(PMUD_UNKNOWN_EVENT, "its definition names an unknown event");
+            return pmud_refuse(PMUD_UNKNOWN_EVENT,
+                               "its definition names an unknown or absent event");
         status = pmud_native_find(native->name, PMUD_FOR_LISTING, &native);
     }
+    /* It also drops a nested preset's terms that follow one which the outer preset has too. */
+    for (const char *at = preset->postfix; at != NULL && (at = strchr(at, 'N')) != NULL;)
+        if (strtoul(++at, NULL, 10) >= preset->count)
+            return pmud_refuse(PMUD_UNKNOWN_EVENT,
+                               "its formula uses an event that it does not list" PMUD_FIX
+                               "define it over native events alone");
     return status;
 }
 
@@ -116,12 +123,18 @@ static enum pmud_status run_loader(const char *preset_file, const char *user_eve
 
 static enum pmud_status load_presets(const char *file)
 {
+    /* An absent preset would add nothing to a sum. With a null term it spoils the sum instead. */
+    FOR_EACH_PRESET(preset)
+        if (preset->count == 0)
+            preset->count = 1;
     pmud_natives_accept_uncountable(true);
     const enum pmud_status status = run_loader(file, NULL);
     pmud_natives_accept_uncountable(false);
 
     FOR_EACH_PRESET(preset)
-        if (check_terms(preset) != PMUD_OK)
+        if (preset->count == 1 && preset->name[0] == NULL && (int)preset->code[0] == PAPI_NULL)
+            preset->count = 0;
+        else if (check_terms(preset) != PMUD_OK)
             withdraw(preset, pmud_last_refusal()->text);
     return status;
 }

@@ -8,6 +8,7 @@
 #include "components/pmudirect/presets.h"
 #include "src/base/log.h"
 #include "src/catalog/libpfm.h"
+#include "src/routes/perf/open.h"
 
 /* papi_libpfm4_events.h would bring a second copy of the kernel's perf_event.h. */
 int _papi_libpfm4_init(papi_vector_t *vector);
@@ -53,6 +54,15 @@ static int count_counters(const struct pmud_libpfm_pmu *core)
     return pmud_machine.perf.watchdog && count > 1 ? count - 1 : count;
 }
 
+/* PAPI then refuses that domain without asking us, so the reason has to be given now. */
+static void withhold_kernel_domain(PAPI_component_info_t *info)
+{
+    info->available_domains &= ~PAPI_DOM_KERNEL;
+    if (pmud_log_is_verbose() &&
+        pmud_perf_try_target(&pmud_machine.perf, 0, PMUD_ANY_CPU, true) != PMUD_OK)
+        pmud_explain("no kernel domain: %s", pmud_last_refusal()->text);
+}
+
 static void describe_machine(PAPI_component_info_t *info)
 {
     const struct pmud_machine *machine = &pmud_machine;
@@ -70,7 +80,7 @@ static void describe_machine(PAPI_component_info_t *info)
     if (machine->cpu.no_privilege_filter && machine->hardware.status == PMUD_OK)
         info->default_domain = info->available_domains = PAPI_DOM_USER | PAPI_DOM_KERNEL;
     else if (!machine->perf.may_count_kernel && !pmud_has_direct(machine))
-        info->available_domains &= ~PAPI_DOM_KERNEL;
+        withhold_kernel_domain(info);
     /* Arm's /proc/cpuinfo has no name for the model. */
     if (hardware->model_string[0] == '\0')
         snprintf(hardware->model_string, sizeof hardware->model_string, "%.100s",

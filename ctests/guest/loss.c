@@ -197,10 +197,12 @@ TEST(with_no_route_left_calls_fail_and_the_set_can_be_destroyed)
     write_file(GRANT "access", "0");
     for (int round = 0; round < 3; round++) {
         CHECK_EQ(PAPI_read(set, values), PAPI_ECLOST);
+        CHECK_EQ(PAPI_read(set, values), PAPI_ECLOST);
         CHECK_EQ(PAPI_reset(set), PAPI_ECLOST);
     }
     CHECK_STR_HAS(captured(), "no route is left");
     CHECK_EQ(PAPI_stop(set, values), PAPI_ECLOST);
+    CHECK_EQ(PAPI_read(set, values), PAPI_ECLOST);
     CHECK_OK(PAPI_stop(set, values));
     CHECK_EQ(PAPI_start(set), PAPI_EPERM);
     CHECK_STR_HAS(captured(), "PMUSERENR is clear");

@@ -11,11 +11,6 @@
 /* More than the calls around a measured loop take on any route, with their lazy binding. */
 #define OVERHEAD 6000
 
-static bool is_emulated(void)
-{
-    return getenv("EXPECTED_ROUTE") != NULL;
-}
-
 static void check_turns(long long instructions, long long turns)
 {
     const long long expected = turns * INSTRUCTIONS_PER_TURN;

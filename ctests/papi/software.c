@@ -5,10 +5,6 @@
 
 #include "ctests/support.h"
 
-/* Faults of the test's own code and stack, the first time that it runs. */
-#define STRAY 12
-#define CHECK_FAULTS(value, pages) CHECK_RANGE(value, pages, (pages) + STRAY)
-
 static long long faults_in(int set, int position, int pages)
 {
     long long values[4];

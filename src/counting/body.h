@@ -33,7 +33,7 @@ struct pmud_body {
     void *owner;         /* the thread pointer of the thread that it counts */
     bool is_warm;
     enum pmud_health health;
-    bool last_read_failed;
+    bool stop_has_failed, next_read_passes; /* while stranded */
     unsigned baseline_checks; /* pmud_direct_checks_made, when the baseline was taken */
 
     uint64_t arrays[]; /* the baseline and the two buffers */
@@ -44,15 +44,20 @@ static inline bool pmud_has_hardware(const struct pmud_body *body)
     return body->hardware.count > 0;
 }
 
+/* Reopening an inherited event would lose the children that it already follows. */
+static inline bool pmud_may_reopen(const struct pmud_set *set)
+{
+    return set->body != NULL && !set->is_running && !set->body->request.options.inherit;
+}
+
 /* What the set asks for that only the kernel gives, or NULL. */
 const char *pmud_needs_kernel(const struct pmud_request *request);
 
 /* The set's hardware events, if nothing in the set or the machine rules the direct route out. */
 enum pmud_status pmud_plan_direct(const struct pmud_body *body, struct pmud_plan *plan);
 
-/* Opens the groups for the set's thread. Short of descriptors, it closes that thread's idle sets.
- */
-enum pmud_status pmud_open_groups(struct pmud_set *set, struct pmud_perf_groups *groups);
+/* Opens the groups for the set's thread. */
+enum pmud_status pmud_open_groups(const struct pmud_set *set, struct pmud_perf_groups *groups);
 /* Opens, enables and maps. Safe in a signal handler. */
 enum pmud_status pmud_run_groups(struct pmud_set *set, struct pmud_perf_groups *groups);
 

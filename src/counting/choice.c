@@ -33,7 +33,8 @@ enum pmud_status pmud_plan_direct(const struct pmud_body *body, struct pmud_plan
 
         if (event->kind != PMUD_HARDWARE)
             continue;
-        if (!pmud_event_can_go_direct(event))
+        if (!pmud_event_can_go_direct(event) ||
+            pmud_event_domain(event, request->options.domain) == PMUD_HYPERVISOR)
             return pmud_refuse(PMUD_UNSUPPORTED, "event %u of the set needs perf", i + 1);
         status = pmud_plan_add(plan, event, request->options.domain);
     }
@@ -102,35 +103,16 @@ void pmud_make_way_for_perf(struct pmud_set *set)
         leave_session(direct_set);
 }
 
-/* Reopening an inherited event would lose the children that it already follows. */
-static bool may_reopen(const struct pmud_set *other, const struct pmud_set *set)
-{
-    return is_idle_beside(other, set) && !other->body->request.options.inherit;
-}
-
-static enum pmud_status open_for_thread(const struct pmud_set *set, struct pmud_perf_groups *groups)
+enum pmud_status pmud_open_groups(const struct pmud_set *set, struct pmud_perf_groups *groups)
 {
     return pmud_perf_open(groups, set->thread->id, pmud_needs_kernel(&set->body->request) == NULL);
-}
-
-enum pmud_status pmud_open_groups(struct pmud_set *set, struct pmud_perf_groups *groups)
-{
-    const enum pmud_status status = open_for_thread(set, groups);
-    struct pmud_set *other;
-
-    if (status != PMUD_NO_DESCRIPTOR)
-        return status;
-    LIST_FOREACH(other, &set->thread->sets, link)
-        if (may_reopen(other, set))
-            pmud_set_let_go(other);
-    return open_for_thread(set, groups);
 }
 
 enum pmud_status pmud_run_groups(struct pmud_set *set, struct pmud_perf_groups *groups)
 {
     if (groups->count == 0)
         return PMUD_OK;
-    enum pmud_status status = open_for_thread(set, groups);
+    enum pmud_status status = pmud_open_groups(set, groups);
 
     if (status == PMUD_OK && !groups->is_enabled)
         status = pmud_perf_limit_signals(groups);
@@ -164,18 +146,11 @@ static enum pmud_status start_direct(struct pmud_set *set, int cpu, bool polled)
     /* Even a disabled perf event stops Arm's counters whenever this thread is scheduled. */
     pmud_perf_close(&set->body->hardware);
     LIST_FOREACH(other, &thread->sets, link)
-        if (may_reopen(other, set))
+        if (other != set && pmud_may_reopen(other))
             pmud_perf_close(&other->body->hardware);
     status = pmud_direct_start(thread->session, cpu, &plan);
     thread->direct_set = status == PMUD_OK ? set : NULL;
     return status;
-}
-
-static enum pmud_status start_perf(struct pmud_set *set, struct pmud_perf_groups *groups)
-{
-    const enum pmud_status status = pmud_open_groups(set, groups);
-
-    return status == PMUD_OK ? pmud_run_groups(set, groups) : status;
 }
 
 static void explain_perf(const struct pmud_body *body, const struct pmud_reason *not_direct)
@@ -214,7 +189,7 @@ static enum pmud_status start_hardware(struct pmud_set *set, bool polled)
     const bool same_place = before != PMUD_UNCHOSEN && cpu == body->route_chosen_on;
     if (before == PMUD_PERF && same_place) {
         pmud_make_way_for_perf(set);
-        return start_perf(set, &body->hardware);
+        return pmud_run_groups(set, &body->hardware);
     }
 
     body->route_chosen_on = cpu;
@@ -229,7 +204,7 @@ static enum pmud_status start_hardware(struct pmud_set *set, bool polled)
         return refuse_without_perf(body->machine);
     body->route = PMUD_PERF;
     pmud_make_way_for_perf(set);
-    status = start_perf(set, &body->hardware);
+    status = pmud_run_groups(set, &body->hardware);
     if (status == PMUD_OK)
         explain_perf(body, &not_direct);
     return status;
@@ -242,6 +217,7 @@ static enum pmud_status start(struct pmud_set *set, bool polled)
     pmud_close_fast_path(set);
     cool_others(set);
     body->health = PMUD_HEALTHY;
+    body->stop_has_failed = false;
     body->owner = set->thread->pointer;
     set->totals = pmud_zeros;
     set->is_running = true;
@@ -250,7 +226,7 @@ static enum pmud_status start(struct pmud_set *set, bool polled)
     if (body->estimates != NULL)
         memset(body->estimates, 0, body->request.count * sizeof *body->estimates);
 
-    enum pmud_status status = start_perf(set, &body->software);
+    enum pmud_status status = pmud_run_groups(set, &body->software);
     if (status == PMUD_OK && pmud_has_hardware(body)) {
         status = start_hardware(set, polled);
     } else if (status == PMUD_OK && body->route == PMUD_UNCHOSEN) {
@@ -290,6 +266,8 @@ enum pmud_status pmud_set_start_cold(struct pmud_set *set, bool polled)
 {
     enum pmud_status status = try_start(set, polled);
 
+    while (status == PMUD_NO_DESCRIPTOR && pmud_close_idle_sets())
+        status = try_start(set, polled);
     /* What was lost before the baseline is no loss to the user: the set just begins afresh. */
     if (status == PMUD_LOST)
         status = try_start(set, polled);

@@ -178,11 +178,14 @@ enum pmud_status pmud_set_configure(struct pmud_set *set, const struct pmud_requ
     if (set->body != NULL && same_request(&set->body->request, request))
         return PMUD_OK;
 
-    enum pmud_status status = pmud_enter(set);
-    if (status != PMUD_OK)
-        return status;
-    status = replace_body(set, request);
-    pmud_leave();
+    enum pmud_status status;
+    do {
+        status = pmud_enter(set);
+        if (status != PMUD_OK)
+            return status;
+        status = replace_body(set, request);
+        pmud_leave();
+    } while (status == PMUD_NO_DESCRIPTOR && pmud_close_idle_sets());
     return status;
 }
 

@@ -64,7 +64,7 @@ bool pmud_set_start_warm_slowly(struct pmud_set *set)
 {
     const struct pmud_body *body = set->body;
 
-    set->is_running = body->is_warm && body->owner == pmud_thread_pointer() &&
+    set->is_running = body != NULL && body->is_warm && body->owner == pmud_thread_pointer() &&
                       pmud_collect(set, PMUD_BEGINNING, set->baseline) == PMUD_OK;
     return set->is_running;
 }
@@ -76,16 +76,12 @@ enum pmud_status pmud_set_read_slowly(struct pmud_set *set)
 
     if (body->health == PMUD_FINISHED)
         return PMUD_OK;
-    /* PAPI_stop reads before it stops, and looks like any other read. For a stranded set to be
-     * stoppable, the read right after a failed one has to pass, with the last good totals. */
-    if (body->health == PMUD_STRANDED && body->last_read_failed) {
-        body->last_read_failed = false;
+    if (body->next_read_passes) {
+        body->next_read_passes = false;
         return PMUD_OK;
     }
-    if (body->health != PMUD_HEALTHY || pmud_collect(set, PMUD_ENDING, counts) != PMUD_OK) {
-        body->last_read_failed = true;
+    if (body->health != PMUD_HEALTHY || pmud_collect(set, PMUD_ENDING, counts) != PMUD_OK)
         return pmud_fail_over(set);
-    }
 
     uint64_t *totals = pmud_set_spare_buffer(set);
     for (unsigned i = 0; i < body->request.count; i++)
@@ -99,13 +95,21 @@ enum pmud_status pmud_set_reset_slowly(struct pmud_set *set)
     struct pmud_body *body = set->body;
     uint64_t counts[PMUD_MAX_EVENTS];
 
-    body->last_read_failed = false;
     if (body->health == PMUD_FINISHED)
         return PMUD_OK;
     if (body->health != PMUD_HEALTHY || pmud_collect(set, PMUD_BEGINNING, counts) != PMUD_OK)
         return pmud_fail_over(set);
     memcpy(set->baseline, counts, body->request.count * sizeof *counts);
     return PMUD_OK;
+}
+
+bool pmud_set_excuse_final_read(struct pmud_set *set)
+{
+    struct pmud_body *body = set->body;
+
+    body->next_read_passes = body->health == PMUD_STRANDED && body->stop_has_failed;
+    body->stop_has_failed = true;
+    return body->next_read_passes;
 }
 
 enum pmud_status pmud_set_stop_slowly(struct pmud_set *set)
@@ -117,13 +121,16 @@ enum pmud_status pmud_set_stop_slowly(struct pmud_set *set)
     if (body->health == PMUD_HEALTHY && body->route == PMUD_DIRECT &&
         pmud_direct_checks_lag(set->thread->session) &&
         pmud_direct_check(set->thread->session) != PMUD_OK) {
-        body->last_read_failed = true;
+        body->stop_has_failed = true;
         return pmud_fail_over(set);
     }
-    set->is_running = false;
-    if (body->is_warm)
+    if (body->is_warm) {
+        set->is_running = false;
         return PMUD_OK;
+    }
 
+    pmud_enter_shared();
+    set->is_running = false;
     pmud_close_fast_path(set);
     pmud_perf_disable(&body->hardware);
     pmud_perf_disable(&body->software);
@@ -132,6 +139,7 @@ enum pmud_status pmud_set_stop_slowly(struct pmud_set *set)
         pmud_perf_close(&body->hardware);
         pmud_perf_close(&body->software);
     }
+    pmud_leave();
     if (body->route == PMUD_DIRECT || body->health != PMUD_HEALTHY) {
         pmud_enter_alone();
         pmud_set_let_go(set);

@@ -47,6 +47,10 @@ enum pmud_status pmud_set_read_slowly(struct pmud_set *set);
 enum pmud_status pmud_set_reset_slowly(struct pmud_set *set);
 enum pmud_status pmud_set_stop_slowly(struct pmud_set *set);
 
+/* The read before a stop has failed. If a stop failed before and no route is left, this lets the
+ * next read pass with the last good totals, so that the set can end. */
+bool pmud_set_excuse_final_read(struct pmud_set *set);
+
 /* Calls `deliver` with the position of the event whose overflow this signal is, if any. */
 void pmud_set_overflowed(struct pmud_set *set, const siginfo_t *signal,
                          void (*deliver)(unsigned position, void *), void *argument);

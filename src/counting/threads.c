@@ -31,6 +31,12 @@ void pmud_enter_alone(void)
         pthread_rwlock_wrlock(&lock);
 }
 
+void pmud_enter_shared(void)
+{
+    if (lock_depth++ == 0)
+        pthread_rwlock_rdlock(&lock);
+}
+
 void pmud_leave(void)
 {
     if (lock_depth == 1)
@@ -84,9 +90,47 @@ enum pmud_status pmud_enter(struct pmud_set *set)
         if (status != PMUD_OK)
             return status;
     }
-    if (lock_depth++ == 0)
-        pthread_rwlock_rdlock(&lock);
+    pmud_enter_shared();
     return PMUD_OK;
+}
+
+/* Another thread may start its warm set at any moment, without the lock. */
+static bool close_idle_sets_of(const struct pmud_thread *thread)
+{
+    const bool is_own = thread->pointer == pmud_thread_pointer();
+    struct pmud_set *set;
+    bool closed = false;
+
+    LIST_FOREACH(set, &thread->sets, link) {
+        if (set->body == NULL || (set->body->is_warm && !is_own) || !pmud_may_reopen(set))
+            continue;
+        closed |= set->body->hardware.is_open || set->body->software.is_open;
+        if (is_own)
+            pmud_close_fast_path(set);
+        pmud_perf_close(&set->body->hardware);
+        pmud_perf_close(&set->body->software);
+    }
+    return closed;
+}
+
+bool pmud_close_idle_sets(void)
+{
+    /* Threads run short together, and one's sweep is as good as another's. */
+    static unsigned sweeps;
+    static _Thread_local unsigned sweeps_seen;
+    struct pmud_thread *thread;
+    bool closed = false;
+
+    if (lock_depth > 0)
+        return false;
+    pmud_enter_alone();
+    LIST_FOREACH(thread, &threads, link)
+        closed |= close_idle_sets_of(thread);
+    sweeps += closed;
+    closed = sweeps != sweeps_seen;
+    sweeps_seen = sweeps;
+    pmud_leave();
+    return closed;
 }
 
 static void remove_thread(struct pmud_thread *thread)

@@ -12,6 +12,7 @@
 #include "src/base/files.h"
 #include "src/catalog/tables.h"
 #include "src/routes/direct/on_cpu.h"
+#include "src/routes/guard.h"
 
 #define SELF_CHECK_TURNS 200
 
@@ -338,7 +339,11 @@ static enum pmud_status claim_once(void *argument)
     const struct probe *probe = argument;
     struct pmud_reason outcome;
 
-    pmud_keep_reason(&outcome, claim(probe->session, probe->cpu));
+    /* Under another's lease the PMU can still say what it has. */
+    if (pmud_keep_reason(&outcome, claim(probe->session, probe->cpu)) == PMUD_BUSY &&
+        probe->session->driver->survey != NULL &&
+        pmud_guard_arm(&probe->session->bank.rseq_offset) == PMUD_OK)
+        probe->session->driver->survey(probe->session);
     pmud_direct_release(probe->session);
     return pmud_repeat_reason(&outcome);
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "src/base/files.h"
+#include "src/base/log.h"
 #include "src/catalog/selector.h"
 #include "src/routes/guard.h"
 #include "src/routes/perf/open.h"
@@ -248,8 +249,11 @@ static bool map_page(struct pmud_page_view *view, int descriptor)
 {
     void *page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, descriptor, 0);
 
-    if (page == MAP_FAILED)
+    if (page == MAP_FAILED) {
+        pmud_explain("cannot map a perf event's page (%m)" PMUD_FIX
+                     "raise ulimit -l, or kernel.perf_event_mlock_kb");
         return false;
+    }
     view->page = page;
     view->unused_bits = 64UL - view->page->pmc_width;
     return view->page->cap_user_rdpmc && view->unused_bits < 64;

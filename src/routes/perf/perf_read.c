@@ -1,5 +1,6 @@
 #include "src/routes/perf/groups.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 #define USER_READ_TRIES 3
@@ -8,6 +9,15 @@ static enum pmud_status refuse_evicted(void)
 {
     return pmud_refuse(PMUD_LOST, "the kernel gave this set's counters to other events" PMUD_FIX
                                   "end the other measurement, count fewer events, or multiplex");
+}
+
+/* Their numbers may stand for the application's own files by now. */
+static PMUD_COLD enum pmud_status forget_descriptors(struct pmud_perf_groups *groups)
+{
+    for (unsigned i = 0; i < groups->count; i++)
+        groups->counters[i].descriptor = -1;
+    pmud_perf_close(groups);
+    return pmud_refuse(PMUD_LOST, "the application closed this set's descriptors");
 }
 
 static bool read_in_user_space(const struct pmud_perf_groups *groups, unsigned leader,
@@ -53,6 +63,8 @@ enum pmud_status pmud_perf_read(struct pmud_perf_groups *groups, void *thread_po
             const ssize_t size = (counts + leader->group_size - record) * (ssize_t)sizeof *record;
             const ssize_t got = read(leader->descriptor, record, (size_t)size);
 
+            if (got == size ? record[0] != leader->group_size : got < 0 && errno == EBADF)
+                return forget_descriptors(groups);
             if (got != size)
                 return got < 0 ? pmud_refuse_errno("reading a perf event") : refuse_evicted();
         }
