@@ -57,5 +57,15 @@ pmud_add_papi_options()
     done
 }
 eval "pmud_add_papi_options $PAPI_CONFIGURE_FLAGS"
+
+# PAPI 7.2 looks for each component's presets in a way that Autoconf forbids in a cross build.
+AS_IF([test "$cross_compiling" = yes && test $papi_version = 7.2], [
+    for pmud_component in perf_event_uncore sysdetect $papi_components; do
+        pmud_component=${pmud_component#*/}
+        pmud_file=components/$pmud_component/papi_${pmud_component}_presets.h
+        AS_IF([test -f "$PAPI_SRCDIR/$pmud_file"], [pmud_exists=yes], [pmud_exists=no])
+        PAPI_OPTIONS="$PAPI_OPTIONS AS_TR_SH([ac_cv_file_$pmud_file])=$pmud_exists"
+    done
+])
 AC_SUBST([PAPI_OPTIONS], ["$PAPI_OPTIONS --with-components='$papi_components'"])
 ])
