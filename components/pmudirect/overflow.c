@@ -19,6 +19,20 @@ uint64_t pmud_overflow_period(const EventSetInfo_t *papi_set, int native_code)
     return 0;
 }
 
+/* PAPI leaves the handler in place when its count of users falls to zero, and signals that are
+ * still queued after a stop need that. So there is no count for us to hold. */
+static enum pmud_status install_handler(int signal)
+{
+    const enum pmud_status status =
+        _papi_hwi_start_signal(signal, NEED_CONTEXT, PMUD_CPU_SLOT) == PAPI_OK
+            ? PMUD_OK
+            : pmud_refuse_errno("installing the overflow handler");
+
+    /* PAPI counts a user even when it fails, and would then install nothing for the next. */
+    _papi_hwi_stop_signal(signal);
+    return status;
+}
+
 int pmud_overflow_set(EventSetInfo_t *papi_set, int index, int threshold)
 {
     struct pmud_control *control = papi_set->ctl_state;
@@ -27,12 +41,8 @@ int pmud_overflow_set(EventSetInfo_t *papi_set, int index, int threshold)
 
     if (threshold > 0 && papi_set->EventInfoArray[index].pos[0] > MAX_OVERFLOW_POSITION)
         status = pmud_refuse(PMUD_UNSUPPORTED, "only a set's first 64 native events can overflow");
-    /* PAPI leaves the handler in place when its count of users falls to zero, and signals that are
-     * still queued after a stop need that. So there is no count for us to hold. */
-    if (status == PMUD_OK && threshold > 0 &&
-        (_papi_hwi_start_signal(signal, NEED_CONTEXT, PMUD_CPU_SLOT) != PAPI_OK ||
-         _papi_hwi_stop_signal(signal) != PAPI_OK))
-        status = pmud_refuse_errno("installing the overflow handler");
+    if (status == PMUD_OK && threshold > 0)
+        status = install_handler(signal);
     if (status == PMUD_OK)
         status = pmud_control_apply(control, &control->options);
 

@@ -18,6 +18,7 @@ enum pmud_health {
     PMUD_FORKED,       /* this process is a child, and the counters stayed with its parent */
     PMUD_FORKED_TOLD,  /* the child knows that, and counts anew from its next call */
     PMUD_SIGNALS_FULL, /* the kernel stopped an event whose signals were not being handled */
+    PMUD_NOT_RESUMED,  /* the kernel would not restart an event after its overflow */
     PMUD_STRANDED,     /* lost, with no route left */
     PMUD_FINISHED,     /* its thread has ended, and the totals are final */
 };

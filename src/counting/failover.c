@@ -18,6 +18,8 @@ static void name_cause(const struct pmud_body *body)
         pmud_record_refusal(PMUD_LOST,
                             "overflow signals piled up, so the kernel stopped the event" PMUD_FIX
                             "unblock the signal, or raise the threshold");
+    else if (body->health == PMUD_NOT_RESUMED)
+        pmud_record_refusal(PMUD_LOST, "the kernel would not restart an event after its overflow");
     else if (body->health == PMUD_STRANDED)
         pmud_record_refusal(PMUD_LOST, "the set lost its counters earlier");
 }

@@ -165,6 +165,6 @@ void pmud_set_overflowed(struct pmud_set *set, const siginfo_t *signal,
     pmud_perf_pause(counter);
     deliver(counter->position, argument);
     /* The application's handler may have stopped the set, or even emptied it. */
-    if (set->is_running && set->body == body)
-        pmud_perf_resume(groups, counter);
+    if (set->is_running && set->body == body && !pmud_perf_resume(groups, counter))
+        body->health = PMUD_NOT_RESUMED;
 }

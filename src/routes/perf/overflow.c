@@ -61,10 +61,12 @@ void pmud_perf_pause(const struct pmud_perf_counter *counter)
     ioctl(leader_of(counter), PERF_EVENT_IOC_DISABLE, 0);
 }
 
-void pmud_perf_resume(const struct pmud_perf_groups *groups,
+bool pmud_perf_resume(const struct pmud_perf_groups *groups,
                       const struct pmud_perf_counter *counter)
 {
-    allow_signals(groups, counter, 1);
+    if (!allow_signals(groups, counter, 1))
+        return false;
     if (counter->group_size == 0 || groups->request->options.inherit)
-        ioctl(leader_of(counter), PERF_EVENT_IOC_ENABLE, 0);
+        return ioctl(leader_of(counter), PERF_EVENT_IOC_ENABLE, 0) == 0;
+    return true;
 }

@@ -17,7 +17,8 @@ const struct pmud_perf_counter *pmud_perf_find(const struct pmud_perf_groups *gr
 
 /* The counter's group rests while the handler runs, or a short period would feed on the handler. */
 void pmud_perf_pause(const struct pmud_perf_counter *counter);
-void pmud_perf_resume(const struct pmud_perf_groups *groups,
+/* False if the group still rests. */
+bool pmud_perf_resume(const struct pmud_perf_groups *groups,
                       const struct pmud_perf_counter *counter);
 
 #endif
