@@ -135,7 +135,7 @@ static enum pmud_status start_direct(struct pmud_set *set, int cpu, bool polled)
     if (polled)
         return pmud_refuse(PMUD_UNSUPPORTED, "overflow or multiplexing in software needs perf");
     if (cpu < 0)
-        return pmud_pinned_cpu(&cpu);
+        return pmud_refuse_unpinned();
     if (thread->direct_set != NULL && thread->direct_set != set && thread->direct_set->is_running)
         return pmud_refuse(PMUD_BUSY, "another set of this thread is counting directly");
     if (thread->session == NULL)

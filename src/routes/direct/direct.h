@@ -18,6 +18,7 @@ void pmud_direct_probe(struct pmud_direct_host *host, struct pmud_cpu *cpu);
 
 /* The one CPU that the calling thread may run on. */
 enum pmud_status pmud_pinned_cpu(int *cpu);
+enum pmud_status pmud_refuse_unpinned(void);
 
 struct pmud_session;
 

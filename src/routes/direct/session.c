@@ -19,8 +19,11 @@
 enum pmud_status pmud_pinned_cpu(int *cpu)
 {
     *cpu = pmud_only_cpu_of(0);
-    if (*cpu >= 0)
-        return PMUD_OK;
+    return *cpu >= 0 ? PMUD_OK : pmud_refuse_unpinned();
+}
+
+enum pmud_status pmud_refuse_unpinned(void)
+{
     return pmud_refuse(PMUD_NOT_PINNED,
                        "the thread is not pinned to one CPU" PMUD_FIX
                        "pin it, as with taskset -c N, srun --cpu-bind or OMP_PROC_BIND");
@@ -359,7 +362,9 @@ static enum pmud_status probe_access(struct pmud_direct_host *host, struct pmud_
                            cpu->chip->title);
     host->knows_all_limits = driver->knows_all_limits;
 
-    struct probe probe = {.session = pmud_direct_new(host), .cpu = sched_getcpu()};
+    struct probe probe = {.cpu = sched_getcpu()};
+    if (probe.cpu >= 0)
+        probe.session = pmud_direct_new(host);
     if (probe.session == NULL)
         return pmud_refuse_errno("probing direct access");
     probe.session->pmu = *cpu;
