@@ -8,6 +8,43 @@
 #include <string.h>
 #include <unistd.h>
 
+static _Thread_local int mishap;
+
+void pmud_note_unread_file(void)
+{
+    if (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == EIO || errno == EINTR)
+        mishap = errno;
+}
+
+enum pmud_status pmud_check_files_were_read(void)
+{
+    if (mishap == 0)
+        return PMUD_OK;
+    errno = mishap;
+    mishap = 0;
+    return pmud_refuse_errno("reading about the CPU in /proc and /sys");
+}
+
+DIR *pmud_open_folder(const char *path)
+{
+    DIR *folder = opendir(path);
+
+    if (folder == NULL)
+        pmud_note_unread_file();
+    return folder;
+}
+
+const char *pmud_next_entry(DIR *folder)
+{
+    errno = 0;
+    const struct dirent *entry = folder != NULL ? readdir(folder) : NULL;
+
+    if (entry != NULL)
+        return entry->d_name;
+    pmud_note_unread_file();
+    return NULL;
+}
+
 bool pmud_read_text(char *text, size_t size, const char *path_format, ...)
 {
     char path[512];
@@ -21,10 +58,14 @@ bool pmud_read_text(char *text, size_t size, const char *path_format, ...)
 
     text[0] = '\0';
     int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
+    if (file < 0) {
+        pmud_note_unread_file();
         return false;
+    }
     while (length < size - 1 && (part = read(file, text + length, size - 1 - length)) > 0)
         length += (size_t)part;
+    if (part < 0)
+        pmud_note_unread_file();
     pmud_close(&file);
     if (length > 0 && text[length - 1] == '\n')
         length--;

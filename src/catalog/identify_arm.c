@@ -31,8 +31,10 @@ static struct cores read_cores(void)
     unsigned long implementer = 0;
     char line[256];
 
-    if (cpuinfo == NULL)
+    if (cpuinfo == NULL) {
+        pmud_note_unread_file();
         return cores;
+    }
     while (fgets(line, sizeof line, cpuinfo) != NULL) {
         const char *value = pmud_find_field(line, "CPU implementer");
 
@@ -46,6 +48,8 @@ static struct cores read_cores(void)
             note_core(&cores, (uint32_t)(implementer << IMPLEMENTER_SHIFT | strtoul(value, NULL, 16)
                                                                                 << PART_SHIFT));
     }
+    if (ferror(cpuinfo))
+        pmud_note_unread_file();
     fclose(cpuinfo);
     return cores;
 }

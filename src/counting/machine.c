@@ -1,5 +1,6 @@
 #include "src/counting/machine.h"
 
+#include "src/base/files.h"
 #include "src/routes/guard.h"
 
 static void rule_out(struct pmud_reason *route, const char *setting)
@@ -32,13 +33,26 @@ static enum pmud_status explain_no_hardware(const struct pmud_machine *machine)
     return pmud_repeat_reason(perf);
 }
 
+/* With a kind of core overlooked, or an event wrongly thought present, counts would be short. */
+static enum pmud_status survey(struct pmud_machine *machine)
+{
+    /* Forgets what an earlier reader met. */
+    pmud_check_files_were_read();
+    pmud_cpu_identify(&machine->cpu);
+    pmud_perf_survey(&machine->perf, &machine->cpu);
+    if (pmud_keep_reason(&machine->hardware, pmud_check_files_were_read()) != PMUD_OK)
+        machine->direct.access = machine->perf.hardware = machine->perf.user_reads =
+            machine->hardware;
+    return machine->hardware.status;
+}
+
 void pmud_machine_probe(struct pmud_machine *machine, const struct pmud_settings *settings)
 {
     const enum pmud_route_setting route = settings->route;
 
     *machine = (struct pmud_machine){.settings = *settings};
-    pmud_cpu_identify(&machine->cpu);
-    pmud_perf_survey(&machine->perf, &machine->cpu);
+    if (survey(machine) != PMUD_OK)
+        return;
     machine->direct.watchdog = machine->perf.watchdog;
     machine->direct.plain_msr = route == PMUD_ROUTE_DIRECT;
 

@@ -1,6 +1,5 @@
 #include "src/routes/perf/host.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,12 +19,11 @@ static void read_common_events(const char *pmu, struct pmud_cpu *cpu)
     char folder[320], text[64];
 
     snprintf(folder, sizeof folder, PMU_FOLDER "/%s/events", pmu);
-    DIR *events = opendir(folder);
+    DIR *events = pmud_open_folder(folder);
     if (events == NULL)
         return;
-    for (const struct dirent *entry; (entry = readdir(events)) != NULL;)
-        if (entry->d_name[0] != '.' &&
-            pmud_read_text(text, sizeof text, "%s/%s", folder, entry->d_name) &&
+    for (const char *entry; (entry = pmud_next_entry(events)) != NULL;)
+        if (entry[0] != '.' && pmud_read_text(text, sizeof text, "%s/%s", folder, entry) &&
             strncmp(text, "event=", strlen("event=")) == 0)
             pmud_common_events_add(&listed, strtoull(text + strlen("event="), NULL, 16));
     closedir(events);
@@ -48,20 +46,20 @@ static bool read_core_type(const char *pmu, struct pmud_core_type *type)
 
 static void find_core_types(struct pmud_perf_host *host, struct pmud_cpu *cpu)
 {
-    DIR *pmus = opendir(PMU_FOLDER);
+    DIR *pmus = pmud_open_folder(PMU_FOLDER);
     unsigned count = 0;
 
-    for (const struct dirent *entry;
-         pmus != NULL && count < PMUD_MAX_CORE_TYPES && (entry = readdir(pmus)) != NULL;) {
+    for (const char *entry;
+         count < PMUD_MAX_CORE_TYPES && (entry = pmud_next_entry(pmus)) != NULL;) {
         struct pmud_core_type type;
 
-        if (!read_core_type(entry->d_name, &type))
+        if (!read_core_type(entry, &type))
             continue;
         const unsigned place = pmud_cpu_list_has(type.cpus, 0) ? 0 : count;
         host->core_types[count++] = host->core_types[place];
         host->core_types[place] = type;
         if (pmud_cpu_is_arm(cpu))
-            read_common_events(entry->d_name, cpu);
+            read_common_events(entry, cpu);
     }
     if (pmus != NULL)
         closedir(pmus);
