@@ -209,23 +209,32 @@ static void after_fork_in_child(void)
         else
             remove_thread(thread);
     }
-    /* The lock knows its holder by a thread id that the child does not have. */
+    /* Unlocking is for Helgrind. The C library knows the holder by an id that the child lacks. */
+    pthread_rwlock_unlock(&lock);
     lock = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
     lock_depth = 0;
+}
+
+/* exit() may come from a handler that interrupted this very thread's hold on the lock. Helgrind
+ * does not know pthread_rwlock_timedwrlock, and would report every program that links us. */
+static bool lock_within_a_second(void)
+{
+    const struct timespec millisecond = {.tv_nsec = 1000000};
+
+    for (unsigned try = 0; try < 1000; try++) {
+        if (pthread_rwlock_trywrlock(&lock) == 0)
+            return true;
+        nanosleep(&millisecond, NULL);
+    }
+    return false;
 }
 
 /* The lowest priority runs last, after the exit code of tools that still read their sets. */
 __attribute__((destructor(101))) static void restore_registers_at_exit(void)
 {
     struct pmud_thread *thread;
-    struct timespec limit;
 
-    if (machine == NULL || !pmud_has_direct(machine))
-        return;
-    /* exit() may come from a handler that interrupted this very thread's hold on the lock. */
-    clock_gettime(CLOCK_REALTIME, &limit);
-    limit.tv_sec++;
-    if (pthread_rwlock_timedwrlock(&lock, &limit) != 0)
+    if (machine == NULL || !pmud_has_direct(machine) || !lock_within_a_second())
         return;
     LIST_FOREACH(thread, &threads, link)
         if (thread->session != NULL)
