@@ -150,6 +150,8 @@ static int run(int argc, char **argv)
         table_print_csv(&listing.events, stdout);
     else if (found)
         table_print(&listing.events, stdout);
+    else
+        table_empty(&listing.events);
     if (!as_csv)
         found |= print_presets(&listing, found);
     if (!found)

@@ -30,7 +30,7 @@ void table_add_heading(struct table *table, const char *comma_separated)
     }
 }
 
-static void empty(struct table *table)
+void table_empty(struct table *table)
 {
     for (size_t i = 0; i < table->cell_count; i++)
         free(table->cells[i]);
@@ -63,7 +63,7 @@ void table_print(struct table *table, FILE *out)
             widths[i % columns] = (int)strlen(table->cells[i]);
     for (size_t i = 0; i < table->cell_count; i += columns)
         print_row(table, table->cells + i, widths, out);
-    empty(table);
+    table_empty(table);
 }
 
 static void print_csv_field(const char *text, FILE *out)
@@ -89,5 +89,5 @@ void table_print_csv(struct table *table, FILE *out)
         print_csv_field(table->cells[i], out);
         fputc((i + 1) % columns == 0 ? '\n' : ',', out);
     }
-    empty(table);
+    table_empty(table);
 }

@@ -15,6 +15,7 @@ struct table {
 /* Cells fill the rows from the left; the first row is the heading. */
 PMUD_PRINTF(2, 3) void table_add(struct table *table, const char *format, ...);
 void table_add_heading(struct table *table, const char *comma_separated);
+void table_empty(struct table *table);
 
 /* Both empty the table. */
 void table_print(struct table *table, FILE *out);
