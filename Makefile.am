@@ -42,8 +42,11 @@ include events/local.mk
 include components/local.mk
 include ctests/local.mk
 include ctests/conformance/local.mk
+include ctests/fuzz/local.mk
 include ctests/lab/local.mk
 include ctests/models/local.mk
+include ctests/faults/local.mk
+include ctests/checkers/local.mk
 include utils/local.mk
 include utils/module/local.mk
 include examples/local.mk

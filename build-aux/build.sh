@@ -18,6 +18,10 @@ configure_arguments() {
     echo "--with-papi-src=${papi_source:?}"
     if [[ $target == native ]]; then
         [[ -z ${CC:-} ]] || echo "CC=$CC"
+    elif [[ $target == sanitized ]]; then
+        printf '%s\n' --disable-lto \
+            "CFLAGS=-O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all"
+        return
     else
         # The prefix must carry libpfm4 even when the triplet is this machine's own.
         printf '%s\n' "--build=$(gcc -dumpmachine)" "--host=$target" "CC=$target-gcc" \

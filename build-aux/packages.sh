@@ -36,6 +36,7 @@ build_packages() {
 check_packages() {
     echo clang-format clang-tidy shellcheck papi-tools libpapi-dev
     echo gfortran mpich libmpich-dev
+    echo valgrind clang libclang-rt-dev
     # For clang-tidy on the files of architectures that are not built.
     echo libc6-dev-armhf-cross
     [[ $(uname -m) == x86_64 ]] || echo libc6-dev-amd64-cross

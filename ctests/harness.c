@@ -62,6 +62,11 @@ void test_check_str_has(struct test_site site, const char *text, const char *par
         test_fail(site, "lacks \"%s\": it is \"%s\"", part, text);
 }
 
+bool test_counts_overhead(void)
+{
+    return getenv("TEST_OVERHEAD") != NULL;
+}
+
 static bool passes(const struct test_case *test)
 {
     int status = 0;

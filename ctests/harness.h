@@ -23,6 +23,8 @@ _Noreturn void test_skip(const char *reason);
 _Noreturn void test_fail(struct test_site site, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void test_check_str_has(struct test_site site, const char *text, const char *part);
+/* TEST_OVERHEAD says that a checker's own work is counted too, so ranges have no upper end. */
+_Bool test_counts_overhead(void);
 
 /* Inline, so that static analysis knows what holds after a check. */
 static inline void test_check(struct test_site site, _Bool holds)
@@ -41,7 +43,7 @@ static inline void test_check_eq(struct test_site site, long long actual, long l
 static inline void test_check_range(struct test_site site, long long value, long long low,
                                     long long high)
 {
-    if (value < low || value > high)
+    if (value < low || (value > high && !test_counts_overhead()))
         test_fail(site, "is %lld, not from %lld to %lld", value, low, high);
 }
 

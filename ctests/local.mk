@@ -66,7 +66,8 @@ EXTRA_DIST += ctests/guest/failover.h ctests/guest/exact.c ctests/guest/suite.ba
 EXTRA_DIST += ctests/host/languages/mpi.c ctests/host/languages/openmp.c
 
 host_scripts = $(sort $(wildcard $(abs_srcdir)/ctests/host/*.sh))
-HOST_TESTS = $(abspath $(filter ctests/unit/% ctests/papi/% ctests/models/test_%,$(check_PROGRAMS))) $(host_scripts)
+HOST_TESTS = $(abspath $(filter ctests/unit/% ctests/papi/% ctests/models/test_% \
+	ctests/faults/test_%,$(check_PROGRAMS))) $(host_scripts)
 
 EXTRA_DIST += ctests/run \
 	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/ctests/host/*.sh $(srcdir)/ctests/guest/*.sh))

@@ -44,7 +44,7 @@ TEST(a_warm_set_leaves_out_what_happened_while_it_was_stopped)
     const int set = NEW_SET(FAULTS);
     CHECK_FAULTS(faults_in(set, 0, 40), 40);
     touch_pages(500);
-    CHECK_EQ(faults_in(set, 0, 70), 70);
+    CHECK_RANGE(faults_in(set, 0, 70), 70, 70);
 }
 
 TEST(two_sets_take_turns)
@@ -64,7 +64,7 @@ TEST(warm_0_counts_the_same)
     const int set = NEW_SET(FAULTS);
     CHECK_FAULTS(faults_in(set, 0, 40), 40);
     touch_pages(500);
-    CHECK_EQ(faults_in(set, 0, 70), 70);
+    CHECK_RANGE(faults_in(set, 0, 70), 70, 70);
 }
 
 TEST(removing_an_event_keeps_the_others_apart)
