@@ -1,5 +1,6 @@
 #include "src/catalog/libpfm.h"
 
+#include <errno.h>
 #include <perfmon/pfmlib_perf_event.h>
 #include <stdio.h>
 #include <string.h>
@@ -167,6 +168,10 @@ enum pmud_status pmud_libpfm_encode(const struct pmud_cpu *cpu, const struct pmu
 
     snprintf(spelling, sizeof spelling, "%s%s%s%s", name->pmu, *name->pmu != '\0' ? "::" : "",
              name->event, name->attributes);
+    /* libpfm4 takes a raw code only after a small r, and only if errno is not left at ERANGE. */
+    if (pmud_is_raw_code(name->event))
+        spelling[strlen(spelling) - strlen(name->attributes) - strlen(name->event)] = 'r';
+    errno = 0;
     const int result =
         pfm_get_os_event_encoding(spelling, PFM_PLM0 | PFM_PLM3, INTERFACE, &argument);
     if (result == PFM_ERR_NOMEM)

@@ -126,6 +126,13 @@ static bool parse_raw_code(const char *text, uint64_t *code)
     return true;
 }
 
+bool pmud_is_raw_code(const char *text)
+{
+    uint64_t code;
+
+    return parse_raw_code(text, &code);
+}
+
 static enum pmud_status apply_attribute(const struct pmud_cpu *cpu, const char *attribute,
                                         struct pmud_event *event)
 {

@@ -12,6 +12,8 @@ enum pmud_status pmud_tables_encode(const struct pmud_cpu *cpu, const struct pmu
 void pmud_row_encode(const struct pmud_cpu *cpu, const struct pmud_event_row *row,
                      struct pmud_event *event);
 
+bool pmud_is_raw_code(const char *text);
+
 /* Fills in what follows from the raw code in event->perf.config. */
 void pmud_adopt_raw_code(const struct pmud_cpu *cpu, struct pmud_event *event);
 
