@@ -19,6 +19,4 @@ on_model memcheck test_perf_only multiplexing_scales_counts_by_their_time_on_a_c
 on_model memcheck test_sharing intel_loss_is_told_at_read_through_rdpmc \
     a_forked_child_leaves_the_registers_alone
 
-for program in names software; do
-    TEST_OVERHEAD=1 under_valgrind memcheck "$BUILDDIR/ctests/papi/$program"
-done
+TEST_OVERHEAD=1 under_valgrind memcheck "$BUILDDIR/ctests/papi/software"

@@ -56,6 +56,8 @@ static const struct scenario hardware = {
     .events = {{"PAPI_TOT_INS", INSTRUCTIONS, OWN_INSTRUCTIONS},
                {"PAPI_TOT_CYC", INSTRUCTIONS, OWN_INSTRUCTIONS}},
     .work = loop,
+    /* It is slow on an emulator. The direct case covers Arm's part of it, the models perf's. */
+    .spares_initialisation = true,
     .check_registers = check_no_counter_runs,
 };
 
@@ -74,6 +76,7 @@ TEST(direct)
 {
     struct scenario scenario = hardware;
 
+    scenario.spares_initialisation = false;
     scenario.prepare = grant_and_scribble;
     scenario.check_registers = check_restored;
     fail_on_route(&scenario, "route direct", "0");
@@ -85,7 +88,6 @@ TEST(perf_with_system_calls_and_a_software_event)
 
     scenario.events[2] = (struct known_event){FAULTS, PAGES, PAGES - 1};
     scenario.work = loop_and_fault;
-    scenario.spares_initialisation = true;
     fail_on_route(&scenario, "route perf with system calls", "0");
 }
 

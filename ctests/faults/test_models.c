@@ -39,6 +39,8 @@ static void fail_through(const struct chip *chip, enum access access)
     if (access == PERF_RDPMC && !BUILT_FOR_X86)
         SKIP("only an x86 build reads perf events with rdpmc");
     skip_repeated_copies();
+    /* These add nothing there to msr_batch and the hybrid. */
+    scenario.spares_initialisation = access == RDPMC || access == PERF_READ || chip == &zen_4;
     fail_on(&machine, route_of(access));
 }
 
