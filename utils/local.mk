@@ -5,6 +5,13 @@ dist_allowlist_DATA = utils/msr-safe/intel.allowlist utils/msr-safe/p6.allowlist
 bin_PROGRAMS = utils/pmudirect/pmudirect
 utils_pmudirect_pmudirect_SOURCES = \
 	utils/pmudirect/command.h utils/pmudirect/main.c \
+	utils/pmudirect/command.c \
+	utils/pmudirect/diagnosis.c utils/pmudirect/diagnosis.h \
+	utils/pmudirect/doctor.c \
+	utils/pmudirect/json.c utils/pmudirect/json.h \
+	utils/pmudirect/reasons.c utils/pmudirect/reasons.h \
+	utils/pmudirect/spelling.c utils/pmudirect/spelling.h \
+	utils/pmudirect/text.c utils/pmudirect/text.h \
 	utils/pmudirect/encode.c \
 	utils/pmudirect/events.c \
 	utils/pmudirect/output.c utils/pmudirect/output.h \

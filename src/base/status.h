@@ -37,6 +37,7 @@ enum pmud_status {
 
 /* Stands between the cause and the fix in a reason's text. */
 #define PMUD_FIX "; fix: "
+#define PMUD_STOP_WATCHDOG "sudo sysctl kernel.nmi_watchdog=0"
 
 struct pmud_reason {
     enum pmud_status status;

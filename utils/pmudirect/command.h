@@ -16,7 +16,11 @@ struct command {
     int (*run)(int argc, char **argv); /* argv[0] is the subcommand */
 };
 
-extern const struct command events_command, encode_command;
+extern const struct command doctor_command, events_command, encode_command;
+
+int enter_command(const struct command *command, int argc, char **argv);
+/* Gives the status back, or quits if stdout could not be written. */
+int after_flushing(int status);
 
 PMUD_PRINTF(1, 2) void complain(const char *format, ...);
 PMUD_PRINTF(2, 3) _Noreturn void quit(int status, const char *format, ...);
@@ -28,6 +32,9 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
     {                                                                                              \
         "help", no_argument, NULL, 'h'                                                             \
     }
+
+/* Reads the arguments of a command that has no other, and says whether --json was given. */
+bool takes_only_json_option(int argc, char **argv);
 
 /* Quits if the allocation failed. */
 void *allocated(void *memory);

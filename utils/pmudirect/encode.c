@@ -8,6 +8,7 @@
 #include "src/routes/perf/open.h"
 #include "utils/pmudirect/command.h"
 #include "utils/pmudirect/output.h"
+#include "utils/pmudirect/spelling.h"
 #include "utils/pmudirect/target.h"
 
 struct encoding {
@@ -34,7 +35,7 @@ static void add_native(struct encoding *encoding, const char *name)
     if (target_encode(&encoding->target, name, event) != PMUD_OK ||
         target_has_event(&encoding->target, event) != PMUD_OK ||
         pmud_check_filter(cpu, event) != PMUD_OK)
-        quit(EXIT_FAILURE, "%.200s: %s", name, pmud_last_refusal()->text);
+        quit(EXIT_FAILURE, "%s", explain_refused_event(&encoding->target, name));
     if (event->row != NULL && event->row->not_offered != NULL)
         printf("%s encodes, but is not offered: %s\n", name, event->row->not_offered);
     encoding->names[encoding->count++] = allocated(strdup(name));
@@ -58,7 +59,8 @@ static void add(struct encoding *encoding, const char *name)
             add_native(encoding, preset.terms[term]);
         return;
     }
-    quit(EXIT_FAILURE, "%.200s: %s has no such preset", name, encoding->target.cpu.title);
+    pmud_record_refusal(PMUD_UNKNOWN_EVENT, "%s has no such preset", encoding->target.cpu.title);
+    quit(EXIT_FAILURE, "%s", explain_refused_event(&encoding->target, name));
 }
 
 static void place(struct encoding *encoding)

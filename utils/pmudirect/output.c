@@ -3,10 +3,30 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "utils/pmudirect/command.h"
+#include "utils/pmudirect/text.h"
 
 #define MAX_COLUMNS 8
+
+static bool shows_colour(FILE *out)
+{
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+
+    return isatty(fileno(out)) && (refusal == NULL || *refusal == '\0') && terminal != NULL &&
+           strcmp(terminal, "dumb") != 0;
+}
+
+void print_in_colour(FILE *out, enum colour colour, const char *text)
+{
+    static const int codes[] = {[RED] = 31, [GREEN] = 32, [YELLOW] = 33};
+
+    if (colour != PLAIN && shows_colour(out))
+        fprintf(out, "\033[%dm%s\033[0m", codes[colour], text);
+    else
+        fputs(text, out);
+}
 
 void table_add(struct table *table, const char *format, ...)
 {
@@ -16,8 +36,16 @@ void table_add(struct table *table, const char *format, ...)
     va_start(arguments, format);
     const int length = vasprintf(&cell, format, arguments);
     va_end(arguments);
-    table->cells = allocated(reallocarray(table->cells, table->cell_count + 1, sizeof cell));
-    table->cells[table->cell_count++] = allocated(length >= 0 ? cell : NULL);
+    allocated(length >= 0 ? cell : NULL);
+    table->cells =
+        allocated(reallocarray(table->cells, table->cell_count + 1, sizeof *table->cells));
+    table->cells[table->cell_count++] = (struct cell){.text = printable(cell)};
+    free(cell);
+}
+
+void table_colour_last(struct table *table, enum colour colour)
+{
+    table->cells[table->cell_count - 1].colour = colour;
 }
 
 void table_add_heading(struct table *table, const char *comma_separated)
@@ -33,22 +61,25 @@ void table_add_heading(struct table *table, const char *comma_separated)
 void table_empty(struct table *table)
 {
     for (size_t i = 0; i < table->cell_count; i++)
-        free(table->cells[i]);
+        free(table->cells[i].text);
     free(table->cells);
     *table = (struct table){.alignment = table->alignment};
 }
 
-static void print_row(const struct table *table, char *const *cells, const int *widths, FILE *out)
+static void print_row(const struct table *table, const struct cell *cells, const int *widths,
+                      FILE *out)
 {
     size_t count = strlen(table->alignment);
 
-    while (count > 1 && *cells[count - 1] == '\0')
+    while (count > 1 && *cells[count - 1].text == '\0')
         count--;
     for (size_t i = 0; i < count; i++) {
-        const int left_width = i + 1 < count ? -widths[i] : 0;
+        const int padding = widths[i] - (int)strlen(cells[i].text);
+        const bool to_right = table->alignment[i] == 'r';
 
-        fprintf(out, "%s%*s", i > 0 ? "  " : "",
-                table->alignment[i] == 'r' ? widths[i] : left_width, cells[i]);
+        fprintf(out, "%s%*s", i > 0 ? "  " : "", to_right ? padding : 0, "");
+        print_in_colour(out, cells[i].colour, cells[i].text);
+        fprintf(out, "%*s", to_right || i + 1 == count ? 0 : padding, "");
     }
     fputc('\n', out);
 }
@@ -59,20 +90,32 @@ void table_print(struct table *table, FILE *out)
     int widths[MAX_COLUMNS] = {0};
 
     for (size_t i = 0; i < table->cell_count; i++)
-        if ((int)strlen(table->cells[i]) > widths[i % columns])
-            widths[i % columns] = (int)strlen(table->cells[i]);
+        if ((int)strlen(table->cells[i].text) > widths[i % columns])
+            widths[i % columns] = (int)strlen(table->cells[i].text);
     for (size_t i = 0; i < table->cell_count; i += columns)
         print_row(table, table->cells + i, widths, out);
     table_empty(table);
 }
 
+static bool looks_like_formula(const char *text)
+{
+    const char *start = text + strspn(text, " ");
+    char *end;
+
+    (void)strtod(start, &end);
+    return strspn(start, "=+-@") > 0 && (*start != '-' || *end != '\0');
+}
+
 static void print_csv_field(const char *text, FILE *out)
 {
-    if (strpbrk(text, ",\"\r\n") == NULL) {
-        fputs(text, out);
+    /* A spreadsheet takes what follows an apostrophe as text. */
+    const char *guard = looks_like_formula(text) ? "'" : "";
+
+    if (strpbrk(text, ",;\"") == NULL) {
+        fprintf(out, "%s%s", guard, text);
         return;
     }
-    fputc('"', out);
+    fprintf(out, "\"%s", guard);
     for (; *text != '\0'; text++) {
         if (*text == '"')
             fputc('"', out);
@@ -86,7 +129,7 @@ void table_print_csv(struct table *table, FILE *out)
     const size_t columns = strlen(table->alignment);
 
     for (size_t i = 0; i < table->cell_count; i++) {
-        print_csv_field(table->cells[i], out);
+        print_csv_field(table->cells[i].text, out);
         fputc((i + 1) % columns == 0 ? '\n' : ',', out);
     }
     table_empty(table);

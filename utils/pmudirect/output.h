@@ -6,16 +6,32 @@
 
 #include "src/base/status.h"
 
+enum colour {
+    PLAIN,
+    RED,
+    GREEN,
+    YELLOW,
+};
+
+/* In colour only on a terminal, and unless NO_COLOR or TERM says otherwise. */
+void print_in_colour(FILE *out, enum colour colour, const char *text);
+
+struct cell {
+    char *text;
+    enum colour colour;
+};
+
 struct table {
     const char *alignment; /* 'l' or 'r' for each column */
-    char **cells;
+    struct cell *cells;
     size_t cell_count;
 };
 
-/* Cells fill the rows from the left; the first row is the heading. */
+/* Cells fill the rows from the left; the first row is the heading. Any bytes may be given. */
 PMUD_PRINTF(2, 3) void table_add(struct table *table, const char *format, ...);
 void table_add_heading(struct table *table, const char *comma_separated);
 void table_empty(struct table *table);
+void table_colour_last(struct table *table, enum colour colour);
 
 /* Both empty the table. */
 void table_print(struct table *table, FILE *out);

@@ -11,6 +11,7 @@ struct pmud_direct_host {
     bool watchdog;
     bool knows_all_limits;
     struct pmud_reason access;
+    struct pmud_reason in_use; /* who had the counters of the probed CPU just then */
 };
 
 /* Tries direct access once, from a thread of its own, and adds what the PMU says to `cpu`. */

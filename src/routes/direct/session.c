@@ -101,10 +101,10 @@ static enum pmud_status refuse_busy(const struct pmud_session *session, uint64_t
         snprintf(name, sizeof name, "%scounter %d", counter > PMUD_CYCLE_COUNTER ? "fixed " : "",
                  counter % PMUD_FIRST_FIXED_COUNTER);
     if (session->host->watchdog && __builtin_popcountll(busy) == 1)
-        return pmud_refuse(PMUD_WATCHDOG,
-                           "%s of CPU %ld is in use, and the NMI watchdog is on" PMUD_FIX
-                           "sudo sysctl kernel.nmi_watchdog=0",
-                           name, session->bank.cpu);
+        return pmud_refuse(
+            PMUD_WATCHDOG,
+            "%s of CPU %ld is in use, and the NMI watchdog is on" PMUD_FIX PMUD_STOP_WATCHDOG, name,
+            session->bank.cpu);
     return pmud_refuse(PMUD_BUSY,
                        "%s of CPU %ld is in use, by perf or by a program that left it on" PMUD_FIX
                        "end that measurement, or take the CPU offline and back",
@@ -374,8 +374,10 @@ static enum pmud_status probe_access(struct pmud_direct_host *host, struct pmud_
     if (status == PMUD_OK)
         status = pmud_run_on_cpu(probe.cpu, claim_once, &probe);
     /* Counters in use now may be free at the start; they are checked again then. */
-    if (status == PMUD_BUSY || status == PMUD_WATCHDOG)
+    if (status == PMUD_BUSY || status == PMUD_WATCHDOG) {
+        pmud_keep_reason(&host->in_use, status);
         status = PMUD_OK;
+    }
     if (status == PMUD_OK) {
         cpu->counters = probe.session->pmu.counters;
         pmud_common_events_intersect(&cpu->common, &probe.session->pmu.common);

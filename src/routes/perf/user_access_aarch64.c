@@ -9,10 +9,15 @@ _Static_assert(sizeof(struct pmud_page_view) == 16, "");
 
 const uint64_t pmud_user_read_request = 2;
 
+enum pmud_status pmud_refuse_user_reads(void)
+{
+    return pmud_refuse(PMUD_NO_USER_READS, "kernel.perf_user_access is off" PMUD_FIX
+                                           "sudo sysctl kernel.perf_user_access=1");
+}
+
 enum pmud_status pmud_user_reads_allowed(void)
 {
     if (pmud_read_number("/proc/sys/kernel/perf_user_access", 0) == 0)
-        return pmud_refuse(PMUD_NO_USER_READS, "kernel.perf_user_access is off" PMUD_FIX
-                                               "sudo sysctl kernel.perf_user_access=1");
+        return pmud_refuse_user_reads();
     return PMUD_OK;
 }

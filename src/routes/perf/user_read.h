@@ -23,6 +23,8 @@ struct pmud_group_view {
 };
 
 enum pmud_status pmud_user_reads_allowed(void);
+/* The reason, for a caller who has seen that the kernel withholds them. */
+enum pmud_status pmud_refuse_user_reads(void);
 
 /* The bits of config1 that ask the driver for user-space reads. */
 extern const uint64_t pmud_user_read_request;

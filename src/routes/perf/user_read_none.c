@@ -2,9 +2,14 @@
 
 const uint64_t pmud_user_read_request = 0;
 
-enum pmud_status pmud_user_reads_allowed(void)
+enum pmud_status pmud_refuse_user_reads(void)
 {
     return pmud_refuse(PMUD_NO_USER_READS, "perf has no user-space reads on this architecture");
+}
+
+enum pmud_status pmud_user_reads_allowed(void)
+{
+    return pmud_refuse_user_reads();
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the type is a pmud_sample_fn

@@ -7,6 +7,13 @@
 
 const uint64_t pmud_user_read_request = 0;
 
+enum pmud_status pmud_refuse_user_reads(void)
+{
+    return pmud_refuse(PMUD_NO_USER_READS,
+                       "rdpmc is turned off" PMUD_FIX
+                       "echo 1 | sudo tee /sys/bus/event_source/devices/cpu/rdpmc");
+}
+
 enum pmud_status pmud_user_reads_allowed(void)
 {
     /* A thread can move between finding its counter's index and using it. */
@@ -15,9 +22,7 @@ enum pmud_status pmud_user_reads_allowed(void)
                            "on a hybrid CPU, rdpmc of a P core's counter faults on an E core");
     /* Only root may read this file; for others the mapped page tells. */
     if (pmud_read_number("/sys/bus/event_source/devices/cpu/rdpmc", 1) == 0)
-        return pmud_refuse(PMUD_NO_USER_READS,
-                           "rdpmc is turned off" PMUD_FIX
-                           "echo 1 | sudo tee /sys/bus/event_source/devices/cpu/rdpmc");
+        return pmud_refuse_user_reads();
     return PMUD_OK;
 }
 

@@ -1,0 +1,125 @@
+#include "utils/pmudirect/diagnosis.h"
+
+#include <sys/utsname.h>
+
+#include "src/routes/guard.h"
+#include "src/routes/perf/groups.h"
+
+const struct route_label route_labels[ROUTE_COUNT] = {
+    [ROUTE_DIRECT] = {"direct", "direct"},
+    [ROUTE_USER_READS] = {"perf_user_reads", "perf with user-space reads"},
+    [ROUTE_SYSTEM_CALLS] = {"perf_system_calls", "perf with system calls"},
+    [ROUTE_SOFTWARE] = {"software", "software events"},
+};
+
+static enum pmud_status check_direct(const struct pmud_direct_host *direct)
+{
+    int cpu;
+    enum pmud_status status = pmud_repeat_reason(&direct->access);
+
+    if (status == PMUD_OK)
+        status = pmud_pinned_cpu(&cpu);
+    return status == PMUD_OK ? pmud_repeat_reason(&direct->in_use) : status;
+}
+
+/* Only an event's mapped page tells an ordinary user whether rdpmc is allowed. */
+static enum pmud_status try_user_reads(const struct pmud_perf_host *host)
+{
+    const struct pmud_event cycles = {
+        .kind = PMUD_HARDWARE,
+        .cpu = PMUD_ANY_CPU,
+        .perf = {.type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_CPU_CYCLES}};
+    const struct pmud_request request = {.options = {.domain = PMUD_USER, .cpu = PMUD_ANY_CPU},
+                                         .count = 1,
+                                         .members = &(struct pmud_member){.event = &cycles}};
+    struct pmud_perf_groups groups;
+    enum pmud_status status = pmud_perf_lay_out(&groups, host, &request, PMUD_HARDWARE);
+
+    if (status == PMUD_OK)
+        status = pmud_perf_open(&groups, 0, true);
+    if (status == PMUD_OK)
+        status = pmud_guard_arm(&groups.view.rseq_offset);
+    if (status == PMUD_OK)
+        status = pmud_perf_enable(&groups);
+    if (status == PMUD_OK && !pmud_perf_map(&groups))
+        status = pmud_refuse_user_reads();
+    pmud_perf_free(&groups);
+    pmud_guard_disarm();
+    return status;
+}
+
+static void find_obstacles(struct diagnosis *diagnosis)
+{
+    const struct pmud_machine *machine = &diagnosis->machine;
+    struct pmud_reason *obstacles = diagnosis->obstacles;
+
+    pmud_keep_reason(&obstacles[ROUTE_DIRECT], check_direct(&machine->direct));
+    obstacles[ROUTE_SYSTEM_CALLS] = machine->perf.hardware;
+    obstacles[ROUTE_USER_READS] =
+        pmud_has_perf_hardware(machine) ? machine->perf.user_reads : machine->perf.hardware;
+    obstacles[ROUTE_SOFTWARE] = machine->perf.software;
+
+    diagnosis->perf_is_untried = pmud_has_direct(machine);
+    if (obstacles[ROUTE_USER_READS].status == PMUD_OK && !diagnosis->perf_is_untried)
+        pmud_keep_reason(&obstacles[ROUTE_USER_READS], try_user_reads(&machine->perf));
+    /* No grant would help where there is nothing to count with. */
+    if (machine->hardware.status == PMUD_NO_PMU || machine->hardware.status == PMUD_NOT_COUNTING)
+        obstacles[ROUTE_DIRECT] = machine->hardware;
+}
+
+static void choose(struct diagnosis *diagnosis)
+{
+    const struct pmud_machine *machine = &diagnosis->machine;
+
+    while (diagnosis->chosen < ROUTE_COUNT &&
+           diagnosis->obstacles[diagnosis->chosen].status != PMUD_OK)
+        diagnosis->chosen++;
+    if (diagnosis->chosen >= ROUTE_SOFTWARE)
+        diagnosis->hardware =
+            pmud_has_direct(machine) ? diagnosis->obstacles[ROUTE_DIRECT] : machine->hardware;
+    /* On Arm the same sysctl may mean a watchdog that needs no counter. */
+    if (machine->perf.watchdog && pmud_has_perf_hardware(machine) &&
+        !pmud_cpu_is_arm(&machine->cpu))
+        pmud_keep_reason(&diagnosis->watchdog,
+                         pmud_refuse(PMUD_WATCHDOG, "the NMI watchdog holds one counter of each "
+                                                    "CPU" PMUD_FIX PMUD_STOP_WATCHDOG));
+}
+
+void diagnose(struct diagnosis *diagnosis)
+{
+    struct pmud_settings settings;
+
+    *diagnosis = (struct diagnosis){0};
+    if (pmud_keep_reason(&diagnosis->hardware, pmud_settings_read(&settings)) != PMUD_OK) {
+        pmud_cpu_identify(&diagnosis->machine.cpu);
+        for (; diagnosis->chosen < ROUTE_COUNT; diagnosis->chosen++)
+            diagnosis->obstacles[diagnosis->chosen] = diagnosis->hardware;
+        return;
+    }
+    /* PAPI's own component has perf alone. */
+    const bool is_off = settings.route == PMUD_ROUTE_OFF;
+    if (is_off)
+        settings.route = PMUD_ROUTE_PERF;
+    pmud_machine_probe(&diagnosis->machine, &settings);
+    if (is_off) {
+        diagnosis->machine.settings.route = PMUD_ROUTE_OFF;
+        pmud_keep_reason(&diagnosis->machine.direct.access,
+                         pmud_refuse(PMUD_UNSUPPORTED, "PAPI_PMUDIRECT_ROUTE is off"));
+    }
+    find_obstacles(diagnosis);
+    choose(diagnosis);
+}
+
+void json_machine(struct json *json, const struct pmud_machine *machine)
+{
+    struct utsname system = {0};
+
+    uname(&system);
+    json_open(json, "machine", '{');
+    json_text(json, "cpu", machine->cpu.title);
+    json_text(json, "pmu", machine->cpu.chip->name);
+    json_bool(json, "hybrid", machine->cpu.hybrid);
+    json_text(json, "architecture", system.machine);
+    json_text(json, "kernel", system.release);
+    json_close(json, '}');
+}

@@ -1,0 +1,117 @@
+/* pmudirect doctor */
+#include <stdlib.h>
+#include <string.h>
+
+#include "utils/pmudirect/command.h"
+#include "utils/pmudirect/diagnosis.h"
+#include "utils/pmudirect/output.h"
+#include "utils/pmudirect/reasons.h"
+
+#define TITLE_WIDTH 28
+
+static bool is_off(const struct diagnosis *diagnosis)
+{
+    return diagnosis->machine.settings.route == PMUD_ROUTE_OFF;
+}
+
+static bool is_untried(const struct diagnosis *diagnosis, enum route route)
+{
+    return diagnosis->perf_is_untried && diagnosis->obstacles[route].status == PMUD_OK &&
+           (route == ROUTE_USER_READS || route == ROUTE_SYSTEM_CALLS);
+}
+
+static void print_route(const struct diagnosis *diagnosis, enum route route)
+{
+    const struct pmud_reason *obstacle = &diagnosis->obstacles[route];
+
+    printf("%-*s", TITLE_WIDTH, route_labels[route].title);
+    if (obstacle->status == PMUD_OK) {
+        print_in_colour(stdout, GREEN, "yes");
+        puts(is_untried(diagnosis, route) ? " (not tried: that would disturb direct access)" : "");
+        return;
+    }
+    const bool is_repeated = route > 0 && strcmp(obstacle->text, obstacle[-1].text) == 0;
+    print_in_colour(stdout, RED, "no");
+    printf(" (%s%s)\n", cause_name(obstacle->status), is_repeated ? ", as above" : "");
+    if (!is_repeated)
+        print_reason(stdout, obstacle);
+}
+
+static void print_conclusion(const struct diagnosis *diagnosis)
+{
+    if (diagnosis->hardware.status == PMUD_OK) {
+        fputs("A program started like this counts hardware events by the route: ", stdout);
+        print_in_colour(stdout, GREEN,
+                        is_off(diagnosis) ? "off (PAPI's own perf_event component)"
+                                          : route_labels[diagnosis->chosen].title);
+        putchar('\n');
+        return;
+    }
+    fputs("A program started like this counts ", stdout);
+    print_in_colour(stdout, RED,
+                    diagnosis->chosen == ROUTE_SOFTWARE ? "software events only" : "nothing");
+    printf(" (%s)\n", cause_name(diagnosis->hardware.status));
+    print_reason(stdout, &diagnosis->hardware);
+    if (diagnosis->hardware.status != PMUD_BAD_SETTING)
+        puts("\nSimulated counts need no PMU and no permission: pmudirect stat --sim -- COMMAND");
+}
+
+static void print_text(const struct diagnosis *diagnosis)
+{
+    printf("CPU: %s\n\n", diagnosis->machine.cpu.title);
+    for (enum route route = 0; route < ROUTE_COUNT; route++)
+        print_route(diagnosis, route);
+    if (diagnosis->watchdog.status != PMUD_OK) {
+        print_in_colour(stdout, YELLOW, "\nWarning");
+        printf(" (%s)\n", cause_name(diagnosis->watchdog.status));
+        print_reason(stdout, &diagnosis->watchdog);
+    }
+    putchar('\n');
+    print_conclusion(diagnosis);
+}
+
+static void print_json(const struct diagnosis *diagnosis)
+{
+    struct json json = json_begin_report(stdout);
+
+    json_machine(&json, &diagnosis->machine);
+    json_text(&json, "route",
+              diagnosis->chosen == ROUTE_COUNT ? NULL
+              : is_off(diagnosis)              ? "off"
+                                               : route_labels[diagnosis->chosen].name);
+    json_reason(&json, "obstacle", &diagnosis->hardware);
+    json_open(&json, "routes", '{');
+    for (enum route route = 0; route < ROUTE_COUNT; route++) {
+        json_open(&json, route_labels[route].name, '{');
+        json_bool(&json, "usable", diagnosis->obstacles[route].status == PMUD_OK);
+        json_bool(&json, "assumed", is_untried(diagnosis, route));
+        json_reason(&json, "obstacle", &diagnosis->obstacles[route]);
+        json_close(&json, '}');
+    }
+    json_close(&json, '}');
+    json_open(&json, "warnings", '[');
+    if (diagnosis->watchdog.status != PMUD_OK)
+        json_reason(&json, NULL, &diagnosis->watchdog);
+    json_close(&json, ']');
+    json_close(&json, '}');
+}
+
+static int run(int argc, char **argv)
+{
+    static struct diagnosis diagnosis;
+    const bool as_json = takes_only_json_option(argc, argv);
+
+    diagnose(&diagnosis);
+    (as_json ? print_json : print_text)(&diagnosis);
+    return diagnosis.hardware.status == PMUD_OK ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const struct command doctor_command = {
+    .name = "doctor",
+    .arguments = "[--json]",
+    .summary = "Say which routes can count here, why the others cannot, and the fix",
+    .help = "  --json  the same as JSON\n\n"
+            "Start it as you start your program: same user, container, variables and pinning.\n"
+            "The exit status is 0 if that program would count hardware events, and 1 if not.\n",
+    .run = run,
+};

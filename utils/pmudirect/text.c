@@ -1,0 +1,90 @@
+#include "utils/pmudirect/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "utils/pmudirect/command.h"
+
+#define PLAIN_IN_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_"
+
+size_t decode_utf8(const char *text, uint32_t *character)
+{
+    static const uint32_t least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+
+    *character = bytes[0];
+    if (bytes[0] < 0x80)
+        return 1;
+    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
+        return 0;
+    const size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+    *character &= 0x7fU >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        *character = *character << 6 | (bytes[i] & 0x3fU);
+    }
+    const bool is_surrogate = *character >= 0xd800 && *character <= 0xdfff;
+    return *character < least[length] || *character > 0x10ffff || is_surrogate ? 0 : length;
+}
+
+bool is_control(uint32_t character)
+{
+    return character < 0x20 || (character >= 0x7f && character <= 0x9f) ||
+           (character >= 0x2028 && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+/* Gives the end of what it wrote, which is at most four bytes for each one of the text. */
+static char *escape(char *out, const char *text, const char *backslashed)
+{
+    for (size_t length; *text != '\0'; text += length) {
+        uint32_t character;
+
+        length = decode_utf8(text, &character);
+        if (length == 0 || is_control(character)) {
+            out += sprintf(out, "\\x%02x", (unsigned char)*text);
+            length = 1;
+            continue;
+        }
+        if (strchr(backslashed, *text) != NULL)
+            *out++ = '\\';
+        out = mempcpy(out, text, length);
+    }
+    *out = '\0';
+    return out;
+}
+
+char *printable(const char *text)
+{
+    char *copy = allocated(calloc(strlen(text) + 1, 4));
+
+    escape(copy, text, "");
+    return copy;
+}
+
+static char *quote(char *out, const char *word)
+{
+    const size_t length = strlen(word);
+
+    if (length > 0 && strspn(word, PLAIN_IN_SHELL) == length)
+        return stpcpy(out, word);
+    *out = '\'';
+    char *end = escape(out + 1, word, "'");
+    if (end != out + 1 + length)
+        end = escape(stpcpy(out, "$'"), word, "'\\");
+    return stpcpy(end, "'");
+}
+
+char *shell_line(char *const *words)
+{
+    size_t size = 1;
+
+    for (char *const *word = words; *word != NULL; word++)
+        size += strlen(*word) + 1;
+    char *line = allocated(calloc(size, 4)), *end = line;
+    for (char *const *word = words; *word != NULL; word++)
+        end = quote(word == words ? end : stpcpy(end, " "), *word);
+    return line;
+}
