@@ -84,7 +84,7 @@ static bool is_inside_multiplex_timer(void)
            getitimer(_papi_os_info.itimer_num, &timer) == 0 && timerisset(&timer.it_interval);
 }
 
-static __attribute__((noinline)) int start_cold(struct pmud_control *control)
+static PMUD_NOINLINE int start_cold(struct pmud_control *control)
 {
     const bool polled =
         (control->papi_set->state & PAPI_OVERFLOWING) || is_inside_multiplex_timer();
@@ -124,24 +124,45 @@ int pmud_control_read(hwd_context_t *context, hwd_control_state_t *state, long l
     return pmud_to_papi(status, "reading a set");
 }
 
-static PMUD_COLD int retry_for_stop(hwd_context_t *context, EventSetInfo_t *papi_set,
-                                    long long *values)
+static bool is_ours(const EventSetInfo_t *papi_set)
 {
-    struct pmud_control *control = papi_set->ctl_state;
-
-    if (values == papi_set->sw_stop && _papi_hwd[papi_set->CmpIdx] == &pmud_cpu_vector &&
-        pmud_set_excuse_final_read(&control->set))
-        return _papi_hwi_read(context, papi_set, values);
-    return PAPI_ECLOST;
+    return _papi_hwd[papi_set->CmpIdx] == &pmud_cpu_vector;
 }
 
-int pmud_read_for_papi(hwd_context_t *context, EventSetInfo_t *papi_set, long long *values)
+static PMUD_NOINLINE int read_through_core(hwd_context_t *context, EventSetInfo_t *papi_set,
+                                           long long *values)
 {
     const int result = _papi_hwi_read(context, papi_set, values);
 
-    return __builtin_expect(result != PAPI_ECLOST, true)
-               ? result
-               : retry_for_stop(context, papi_set, values);
+    if (result == PAPI_ECLOST && values == papi_set->sw_stop && is_ours(papi_set) &&
+        pmud_set_excuse_final_read(&((struct pmud_control *)papi_set->ctl_state)->set))
+        return _papi_hwi_read(context, papi_set, values);
+    return result;
+}
+
+/* False if the set needs PAPI's core, as a derived event does. */
+static inline bool read_plain_events(const EventSetInfo_t *papi_set, long long *values)
+{
+    struct pmud_set *set = &((struct pmud_control *)papi_set->ctl_state)->set;
+
+    if (papi_set->NumberOfEvents != papi_set->NativeCount || !pmud_set_read_quickly(set))
+        return false;
+    const EventInfo_t *event = papi_set->EventInfoArray;
+    const uint64_t *totals = set->totals;
+    for (int left = papi_set->NumberOfEvents; left > 0; left--, event++) {
+        if (event->derived != NOT_DERIVED)
+            return false;
+        *values++ = (long long)totals[event->pos[0]];
+    }
+    return true;
+}
+
+inline __attribute__((always_inline)) int
+pmud_read_for_papi(hwd_context_t *context, EventSetInfo_t *papi_set, long long *values)
+{
+    if (is_ours(papi_set) && read_plain_events(papi_set, values))
+        return PAPI_OK;
+    return read_through_core(context, papi_set, values);
 }
 
 int pmud_control_reset(hwd_context_t *context, hwd_control_state_t *state)

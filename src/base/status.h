@@ -45,6 +45,7 @@ struct pmud_reason {
 };
 
 #define PMUD_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#define PMUD_NOINLINE __attribute__((noinline))
 #define PMUD_COLD __attribute__((cold, noinline))
 
 /* Records why this thread's call fails. The arguments may quote the previous reason. */

@@ -42,10 +42,10 @@ void pmud_set_clear(struct pmud_set *set);
 
 /* `polled`: the set will be read or switched from a timer signal. */
 enum pmud_status pmud_set_start_cold(struct pmud_set *set, bool polled);
-bool pmud_set_start_warm_slowly(struct pmud_set *set);
-enum pmud_status pmud_set_read_slowly(struct pmud_set *set);
-enum pmud_status pmud_set_reset_slowly(struct pmud_set *set);
-enum pmud_status pmud_set_stop_slowly(struct pmud_set *set);
+PMUD_NOINLINE bool pmud_set_start_warm_slowly(struct pmud_set *set);
+PMUD_NOINLINE enum pmud_status pmud_set_read_slowly(struct pmud_set *set);
+PMUD_NOINLINE enum pmud_status pmud_set_reset_slowly(struct pmud_set *set);
+PMUD_NOINLINE enum pmud_status pmud_set_stop_slowly(struct pmud_set *set);
 
 /* The read before a stop has failed. If a stop failed before and no route is left, this lets the
  * next read pass with the last good totals, so that the set can end. */
@@ -79,15 +79,20 @@ static inline uint64_t *pmud_set_spare_buffer(const struct pmud_set *set)
     return set->totals == set->buffers[0] ? set->buffers[1] : set->buffers[0];
 }
 
-/* Leaves the counts in set->totals. */
-static inline enum pmud_status pmud_set_read(struct pmud_set *set)
+/* Both leave the counts in set->totals. */
+static inline bool pmud_set_read_quickly(struct pmud_set *set)
 {
     uint64_t *totals = pmud_set_spare_buffer(set);
 
     if (!pmud_set_sample(set, set->baseline, totals))
-        return pmud_set_read_slowly(set);
+        return false;
     set->totals = totals;
-    return PMUD_OK;
+    return true;
+}
+
+static inline enum pmud_status pmud_set_read(struct pmud_set *set)
+{
+    return pmud_set_read_quickly(set) ? PMUD_OK : pmud_set_read_slowly(set);
 }
 
 static inline enum pmud_status pmud_set_reset(struct pmud_set *set)
