@@ -4,7 +4,7 @@
 
 #define INSTRUCTIONS_PER_TURN 3
 
-static inline void known_loop(unsigned long turns)
+static inline __attribute__((always_inline)) void known_loop(unsigned long turns)
 {
 #if defined(__aarch64__) || defined(__arm__)
     __asm__ volatile("1: nop\n subs %0, %0, #1\n bne 1b" : "+r"(turns) : : "cc", "memory");

@@ -17,7 +17,7 @@ LDADD = $(UNIT_LDADD)
 check_LIBRARIES += ctests/libsupport.a
 ctests_libsupport_a_SOURCES = ctests/support.c ctests/support.h ctests/known_loop.h
 
-check_PROGRAMS += ctests/unit/encodings ctests/unit/fit ctests/unit/libpfm_agrees
+check_PROGRAMS += ctests/unit/encodings ctests/unit/estimate ctests/unit/fit ctests/unit/libpfm_agrees
 EXTRA_DIST += ctests/host/documented-events.csv
 
 check_PROGRAMS += ctests/papi/hardware ctests/papi/names ctests/papi/software

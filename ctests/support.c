@@ -76,7 +76,8 @@ void set_domain(int set, int domain)
         PAPI_set_opt(PAPI_DOMAIN, &(PAPI_option_t){.domain = {.eventset = set, .domain = domain}}));
 }
 
-void touch_pages(int count)
+/* AddressSanitizer's shadow of the pages would fault too. */
+__attribute__((no_sanitize("address"))) void touch_pages(int count)
 {
     const size_t page = (size_t)getpagesize(), size = page * (size_t)count;
     volatile char *memory =

@@ -74,6 +74,10 @@ static void check_reading(int (*read_or_stop)(int, long long *), int set)
     long long totals[MAX_SCENARIO_EVENTS];
     const bool was_lost = !PASSES(read_or_stop(set, totals));
 
+    if (was_lost && scenario->has_no_fallback && read_or_stop == PAPI_read) {
+        CHECK_EQ(PAPI_read(set, totals), PAPI_ECLOST);
+        return;
+    }
     if (was_lost)
         CHECK_OK(read_or_stop(set, totals));
     check_totals(totals, was_lost);

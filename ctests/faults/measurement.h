@@ -18,6 +18,7 @@ struct scenario {
     const char *route; /* what the library says when nothing fails */
     /* All optional. */
     bool spares_initialisation; /* another scenario has the same */
+    bool has_no_fallback;       /* a loss is the end of the run */
     void (*prepare)(void);
     int (*set_options)(int set);
     void (*check_registers)(void);

@@ -132,6 +132,7 @@ SEAM(long, syscall, -1, ENOMEM, (long number, long a, long b, long c, long d, lo
      (number, a, b, c, d, e, f))
 SEAM(int, sched_getaffinity, -1, EINVAL, (pid_t task, size_t size, void *cpus), (task, size, cpus))
 SEAM(int, sched_getcpu, -1, ENOSYS, (void), ())
+SEAM(int, getitimer, -1, EINVAL, (int which, void *timer), (which, timer))
 SEAM(int, sigaction, -1, EINVAL, (int signal, const void *action, void *old), (signal, action, old))
 SEAM(int, sem_wait, -1, EINTR, (void *semaphore), (semaphore))
 SEAM(int, sem_clockwait, -1, EINTR, (void *semaphore, clockid_t clock, const void *until),

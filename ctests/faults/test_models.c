@@ -41,6 +41,7 @@ static void fail_through(const struct chip *chip, enum access access)
     skip_repeated_copies();
     /* These add nothing there to msr_batch and the hybrid. */
     scenario.spares_initialisation = access == RDPMC || access == PERF_READ || chip == &zen_4;
+    scenario.has_no_fallback = access == PLAIN_MSR;
     fail_on(&machine, route_of(access));
 }
 

@@ -13,7 +13,7 @@
 #define MINOR_FAULTS "perf::MINOR-FAULTS"
 
 extern char __start_sampled[], __stop_sampled[];
-#define SAMPLED __attribute__((section("sampled"), noinline))
+#define SAMPLED __attribute__((section("sampled"), noinline, no_sanitize("address")))
 
 static SAMPLED void fault_here(int pages)
 {

@@ -1,5 +1,8 @@
 #include "src/counting/estimate.h"
 
+/* In nanoseconds. A glimpse much shorter than a tick may have seen nothing but our own read. */
+#define WEIGHT_OF_MEAN 500e3
+
 uint64_t pmud_estimate_update(struct pmud_estimate *estimate, uint64_t count,
                               struct pmud_perf_times times)
 {
@@ -9,14 +12,14 @@ uint64_t pmud_estimate_update(struct pmud_estimate *estimate, uint64_t count,
     const uint64_t counted = count - estimate->first_count;
     const uint64_t enabled = times.enabled - estimate->first.enabled;
     const uint64_t running = times.running - estimate->first.running;
-    const bool ran_lately = running > estimate->running;
 
     if (running > 0 && enabled > running + estimate->time_made_up) {
         const uint64_t missed = enabled - running - estimate->time_made_up;
-        const uint64_t seen = ran_lately ? counted - estimate->counted : counted;
-        const uint64_t time_seen = ran_lately ? running - estimate->running : running;
+        const double mean_rate = (double)counted / (double)running;
+        const double rate = ((double)(counted - estimate->counted) + mean_rate * WEIGHT_OF_MEAN) /
+                            ((double)(running - estimate->running) + WEIGHT_OF_MEAN);
 
-        estimate->made_up += (double)missed * (double)seen / (double)time_seen;
+        estimate->made_up += (double)missed * rate;
         estimate->time_made_up += missed;
     }
     estimate->counted = counted;

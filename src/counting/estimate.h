@@ -15,8 +15,8 @@ struct pmud_estimate {
 };
 
 /* Each stretch off the counters is filled in once, and never revised: so the result, a count since
- * the first call, never falls. The rate is that since the last call, or if the event has not run
- * since, the mean so far. */
+ * the first call, never falls. The rate is that since the last call, leaning on the mean so far
+ * if the event has run little since. */
 uint64_t pmud_estimate_update(struct pmud_estimate *estimate, uint64_t count,
                               struct pmud_perf_times times);
 
