@@ -3,8 +3,9 @@ AM_DISTCHECK_CONFIGURE_FLAGS = --with-papi-src=$(PAPI_SRCDIR) --with-libpfm=$(PF
 
 # No config.h, and none of Autoconf's PACKAGE_ macros: PAPI's headers bring their own.
 DEFS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
-	-DPMUD_VERSION=\"$(PACKAGE_VERSION)\" -DPMUD_DEFAULT_ROUTE=\"$(DEFAULT_ROUTE)\"
-common_cppflags = -I$(top_srcdir) $(PFM_CFLAGS)
+	-DPMUD_VERSION=\"$(PACKAGE_VERSION)\" -DPMUD_DEFAULT_ROUTE=\"$(DEFAULT_ROUTE)\" \
+	-DPMUD_VALGRIND=\"$(VALGRIND)\"
+common_cppflags = -I$(top_srcdir) $(PFM_CFLAGS) $(VALGRIND_CPPFLAGS)
 common_cflags = -std=gnu11 -fPIC -fvisibility=hidden -pthread $(WARNING_CFLAGS)
 library_cflags = $(common_cflags) $(STRICT_CFLAGS) $(LTO_CFLAGS)
 
@@ -49,6 +50,7 @@ include ctests/faults/local.mk
 include ctests/checkers/local.mk
 include utils/local.mk
 include utils/module/local.mk
+include utils/simulator/local.mk
 include examples/local.mk
 
 # $(call record,TEXT) writes the target only when TEXT is new, so that it can stand for a setting.

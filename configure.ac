@@ -25,6 +25,7 @@ PMUD_WARNINGS
 PMUD_PAPI_SOURCE
 PMUD_LIBPFM
 PMUD_PAPI_OPTIONS
+PMUD_SIMULATOR
 
 AC_ARG_WITH([default-route],
     [AS_HELP_STRING([--with-default-route=auto|direct|perf|off],
@@ -46,5 +47,6 @@ AC_MSG_NOTICE([pmudirect $PACKAGE_VERSION for $host
     components:     $papi_components
     libpfm4:        $PFM_ORIGIN
     default route:  $DEFAULT_ROUTE
+    simulator:      $pmud_simulator
     LTO:            $enable_lto
     prefix:         $prefix])

@@ -19,13 +19,13 @@ configure_arguments() {
     if [[ $target == native ]]; then
         [[ -z ${CC:-} ]] || echo "CC=$CC"
     elif [[ $target == sanitized ]]; then
-        printf '%s\n' --disable-lto \
+        printf '%s\n' --disable-lto --disable-simulator \
             "CFLAGS=-O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all"
         return
     else
         # The prefix must carry libpfm4 even when the triplet is this machine's own.
         printf '%s\n' "--build=$(gcc -dumpmachine)" "--host=$target" "CC=$target-gcc" \
-            --with-libpfm=bundled
+            --with-libpfm=bundled --disable-simulator
     fi
     for variable in CPPFLAGS CFLAGS LDFLAGS PAPI_CONFIGURE_FLAGS; do
         [[ -z ${!variable:-} ]] || echo "$variable=${!variable}"

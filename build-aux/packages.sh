@@ -26,7 +26,7 @@ build_packages() {
     [[ ${PAPI_SRC:-} != *.bz2 ]] || echo bzip2
     for target; do
         if [[ $target == native ]]; then
-            echo libpfm4-dev
+            echo libpfm4-dev valgrind pkgconf
         elif [[ $target != "$(uname -m)-linux-gnu" ]]; then
             echo "gcc-$target libc6-dev-${debian_architecture[$target]}-cross"
         fi
@@ -36,7 +36,7 @@ build_packages() {
 check_packages() {
     echo clang-format clang-tidy shellcheck papi-tools libpapi-dev
     echo gfortran mpich libmpich-dev
-    echo valgrind clang libclang-rt-dev
+    echo clang libclang-rt-dev
     # For clang-tidy on the files of architectures that are not built.
     echo libc6-dev-armhf-cross
     [[ $(uname -m) == x86_64 ]] || echo libc6-dev-amd64-cross

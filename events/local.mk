@@ -6,9 +6,11 @@ libpmud_a_SOURCES += \
 	events/cortex_r82.c \
 	events/generic.c \
 	events/intel_arch.c \
+	events/metrics.c events/metrics.h \
 	events/p6.c \
 	events/pentium_m.c \
 	events/pmuv3.c \
+	events/simulated.c events/simulated.h \
 	events/table.h \
 	events/tables.h \
 	events/via_c3.c \

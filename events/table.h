@@ -64,6 +64,7 @@ enum pmud_interface {
     PMUD_INTERFACE_VIA_C3,
     PMUD_INTERFACE_INTEL,
     PMUD_INTERFACE_ZEN,
+    PMUD_INTERFACE_SIMULATED,
 };
 
 #define PMUD_CHIP_TABLES 2
@@ -100,6 +101,8 @@ struct pmud_chip {
 
 /* Most specific first, and ended by a row with no name. */
 extern const struct pmud_chip pmud_chips[];
+/* Apart from them, because no CPU is ever identified as it. */
+extern const struct pmud_chip pmud_simulated_chip;
 
 /* The last resort for every CPU, written over libpfm4's "perf::" names. */
 extern const struct pmud_preset_row pmud_generic_presets[];

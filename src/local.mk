@@ -49,7 +49,15 @@ libpmud_a_SOURCES += \
 	src/routes/perf/open.c src/routes/perf/open.h \
 	src/routes/perf/overflow.c src/routes/perf/overflow.h \
 	src/routes/perf/perf_read.c \
-	src/routes/perf/user_read.h
+	src/routes/perf/user_read.h \
+	src/routes/sim/client.h src/routes/sim/protocol.h \
+	src/routes/sim/sim.c src/routes/sim/sim.h
+
+if SIMULATOR
+libpmud_a_SOURCES += src/routes/sim/client.c
+else
+libpmud_a_SOURCES += src/routes/sim/client_none.c
+endif
 
 if ARCH_X86
 libpmud_a_SOURCES += src/arch/cpuid_x86.c src/routes/perf/user_read_x86.c

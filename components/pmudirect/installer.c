@@ -31,7 +31,9 @@ void pmud_installer_announce(const struct pmud_machine *machine)
 
     /* A forked child initialises again without a shutdown, and may then skip the installer. */
     pmud_before_presets_are_numbered();
-    if (!pmud_has_direct(machine))
+    if (pmud_is_simulated(machine))
+        describe("Simulated events, from a Valgrind tool");
+    else if (!pmud_has_direct(machine))
         describe("Hardware events through perf_event");
     else if (pmud_has_perf_hardware(machine))
         describe("Hardware events directly if the thread is pinned, else through perf_event");

@@ -107,7 +107,7 @@ static enum pmud_status run_loader(const char *preset_file, const char *user_eve
     char name[PAPI_MIN_STR_LEN];
     int failed = 0;
 
-    if (!pmud_libpfm_core_pmu(&pmu))
+    if (pmud_is_simulated(&pmud_machine) || !pmud_libpfm_core_pmu(&pmu))
         pmu = (struct pmud_libpfm_pmu){.name = pmud_machine.cpu.chip->name};
     snprintf(name, sizeof name, "%s", pmu.name);
 
@@ -173,12 +173,13 @@ static enum pmud_status define_all(const char *preset_file)
 {
     const struct pmud_cpu *cpu = &pmud_machine.cpu;
     const bool has_hardware = pmud_machine.hardware.status == PMUD_OK;
+    const bool is_simulated = pmud_is_simulated(&pmud_machine);
     bool settled[PAPI_MAX_PRESET_EVENTS] = {false};
     struct pmud_libpfm_pmu pmu;
     enum pmud_status status = PMUD_OK;
 
     /* On a hybrid machine PAPI's table is for one kind of core, and would miss the others. */
-    if (has_hardware && !cpu->hybrid && pmud_libpfm_core_pmu(&pmu))
+    if (has_hardware && !cpu->hybrid && !is_simulated && pmud_libpfm_core_pmu(&pmu))
         status = load_presets(NULL);
     if (has_hardware && !cpu->chip->architectural)
         define_rows(cpu->chip->presets, true, settled);
@@ -186,7 +187,7 @@ static enum pmud_status define_all(const char *preset_file)
         settled[preset - _papi_hwi_presets] |= preset->count > 0;
     if (has_hardware && cpu->chip->architectural)
         define_rows(cpu->chip->presets, false, settled);
-    if (has_hardware)
+    if (has_hardware && !is_simulated)
         define_rows(pmud_generic_presets, false, settled);
     return status == PMUD_OK && preset_file != NULL ? load_presets(preset_file) : status;
 }

@@ -38,7 +38,8 @@ static void list_pmus(PAPI_component_info_t *info)
     const struct pmud_chip *chip = pmud_machine.cpu.chip;
 
     for (struct pmud_libpfm_pmu pmu = {0}; pmud_libpfm_next_pmu(&pmu);)
-        list_pmu(info, pmu.name);
+        if (!pmu.is_core || !pmud_is_simulated(&pmud_machine))
+            list_pmu(info, pmu.name);
     for (unsigned i = 0; i < PMUD_CHIP_TABLES && chip->tables[i] != NULL; i++) {
         list_pmu(info, chip->name);
         list_pmu(info, chip->tables[i]->name);
@@ -63,6 +64,12 @@ static void withhold_kernel_domain(PAPI_component_info_t *info)
         pmud_explain("no kernel domain: %s", pmud_last_refusal()->text);
 }
 
+static void withhold_all_but_user_domain(PAPI_component_info_t *info)
+{
+    info->available_domains = PAPI_DOM_USER;
+    pmud_explain("no kernel domain: the simulator sees user mode only");
+}
+
 static void describe_machine(PAPI_component_info_t *info)
 {
     const struct pmud_machine *machine = &pmud_machine;
@@ -77,7 +84,9 @@ static void describe_machine(PAPI_component_info_t *info)
                               (pmud_has_direct(machine) && pmud_cpu_is_arm(&machine->cpu));
     info->fast_real_timer =
         hardware->vendor == PAPI_VENDOR_INTEL || hardware->vendor == PAPI_VENDOR_AMD;
-    if (machine->cpu.no_privilege_filter && machine->hardware.status == PMUD_OK)
+    if (pmud_is_simulated(machine))
+        withhold_all_but_user_domain(info);
+    else if (machine->cpu.no_privilege_filter && machine->hardware.status == PMUD_OK)
         info->default_domain = info->available_domains = PAPI_DOM_USER | PAPI_DOM_KERNEL;
     else if (!machine->perf.may_count_kernel && !pmud_has_direct(machine))
         withhold_kernel_domain(info);

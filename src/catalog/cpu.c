@@ -40,7 +40,7 @@ const struct pmud_chip *pmud_chip_named(const char *name)
     for (const struct pmud_chip *chip = pmud_chips; chip->name != NULL; chip++)
         if (strcasecmp(chip->name, name) == 0)
             return chip;
-    return NULL;
+    return strcasecmp(pmud_simulated_chip.name, name) == 0 ? &pmud_simulated_chip : NULL;
 }
 
 bool pmud_cpu_is_arm(const struct pmud_cpu *cpu)

@@ -10,7 +10,8 @@
 enum pmud_route {
     PMUD_UNCHOSEN,
     PMUD_DIRECT,
-    PMUD_PERF
+    PMUD_PERF,
+    PMUD_SIMULATED
 };
 
 enum pmud_health {
@@ -32,6 +33,7 @@ struct pmud_body {
     enum pmud_route route;
     int route_chosen_on; /* the CPU that the thread was pinned to then, or -1 */
     void *owner;         /* the thread pointer of the thread that it counts */
+    bool holds_simulator;
     bool is_warm;
     enum pmud_health health;
     bool stop_has_failed, next_read_passes; /* while stranded */
@@ -43,6 +45,11 @@ struct pmud_body {
 static inline bool pmud_has_hardware(const struct pmud_body *body)
 {
     return body->hardware.count > 0;
+}
+
+static inline bool pmud_needs_simulator(const struct pmud_body *body)
+{
+    return pmud_has_hardware(body) && pmud_is_simulated(body->machine);
 }
 
 /* Reopening an inherited event would lose the children that it already follows. */
@@ -61,6 +68,7 @@ enum pmud_status pmud_plan_direct(const struct pmud_body *body, struct pmud_plan
 enum pmud_status pmud_open_groups(const struct pmud_set *set, struct pmud_perf_groups *groups);
 /* Opens, enables and maps. Safe in a signal handler. */
 enum pmud_status pmud_run_groups(struct pmud_set *set, struct pmud_perf_groups *groups);
+void pmud_run_simulated(struct pmud_set *set);
 
 /* Takes the thread's other idle sets off the counters, so that this one can use perf's. */
 void pmud_make_way_for_perf(struct pmud_set *set);

@@ -5,6 +5,7 @@
 #include "src/counting/body.h"
 #include "src/counting/threads.h"
 #include "src/routes/perf/overflow.h"
+#include "src/routes/sim/sim.h"
 
 const char *pmud_needs_kernel(const struct pmud_request *request)
 {
@@ -72,6 +73,8 @@ void pmud_set_let_go(struct pmud_set *set)
 {
     pmud_close_fast_path(set);
     leave_session(set);
+    if (set->body->route == PMUD_SIMULATED && set->is_running && set->body->health == PMUD_HEALTHY)
+        pmud_sim_set_alarms(&set->body->request, set->thread->id, false);
     pmud_perf_close(&set->body->hardware);
     pmud_perf_close(&set->body->software);
     set->body->route = PMUD_UNCHOSEN;
@@ -210,6 +213,12 @@ static enum pmud_status start_hardware(struct pmud_set *set, bool polled)
     return status;
 }
 
+void pmud_run_simulated(struct pmud_set *set)
+{
+    set->body->route = PMUD_SIMULATED;
+    pmud_sim_set_alarms(&set->body->request, set->thread->id, true);
+}
+
 static enum pmud_status start(struct pmud_set *set, bool polled)
 {
     struct pmud_body *body = set->body;
@@ -227,7 +236,13 @@ static enum pmud_status start(struct pmud_set *set, bool polled)
         memset(body->estimates, 0, body->request.count * sizeof *body->estimates);
 
     enum pmud_status status = pmud_run_groups(set, &body->software);
-    if (status == PMUD_OK && pmud_has_hardware(body)) {
+    if (pmud_is_simulated(body->machine))
+        pmud_sim_drop_unheld();
+    if (status == PMUD_OK && pmud_needs_simulator(body)) {
+        if (body->route == PMUD_UNCHOSEN)
+            pmud_explain("route sim");
+        pmud_run_simulated(set);
+    } else if (status == PMUD_OK && pmud_has_hardware(body)) {
         status = start_hardware(set, polled);
     } else if (status == PMUD_OK && body->route == PMUD_UNCHOSEN) {
         body->route = PMUD_PERF;

@@ -5,6 +5,7 @@
 #include "src/catalog/tables.h"
 #include "src/counting/body.h"
 #include "src/counting/threads.h"
+#include "src/routes/sim/sim.h"
 
 #define ARRAYS 3
 
@@ -25,6 +26,8 @@ static void free_body(struct pmud_body *body)
 {
     if (body == NULL)
         return;
+    if (body->holds_simulator)
+        pmud_sim_release(&body->request);
     pmud_perf_free(&body->hardware);
     pmud_perf_free(&body->software);
     free(body->estimates);
@@ -128,12 +131,23 @@ static enum pmud_status check_hardware(struct pmud_set *set)
     return pmud_has_perf_hardware(machine) ? check_perf_fit(set) : pmud_refuse_both_routes(machine);
 }
 
+/* From now rather than from the start, so that the caches hold what the program does meanwhile. */
+static enum pmud_status hold_simulator(struct pmud_body *body)
+{
+    const enum pmud_status status = pmud_sim_check_request(&body->request);
+
+    body->holds_simulator = status == PMUD_OK;
+    if (body->holds_simulator)
+        pmud_sim_hold(&body->request);
+    return status;
+}
+
 static enum pmud_status check(struct pmud_set *set)
 {
     enum pmud_status status = check_domain(set->body);
 
     if (status == PMUD_OK && pmud_has_hardware(set->body))
-        status = check_hardware(set);
+        status = pmud_needs_simulator(set->body) ? hold_simulator(set->body) : check_hardware(set);
     return status == PMUD_OK ? pmud_open_groups(set, &set->body->software) : status;
 }
 

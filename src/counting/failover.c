@@ -50,7 +50,7 @@ static enum pmud_status resume(struct pmud_set *set)
     uint64_t counts[PMUD_MAX_EVENTS];
     enum pmud_status status = PMUD_OK;
 
-    if (pmud_has_hardware(body))
+    if (pmud_has_hardware(body) && !pmud_needs_simulator(body))
         status = pmud_repeat_reason(&body->machine->perf.hardware);
     if (status == PMUD_OK && set->thread->pointer == NULL && !is_forked(body->health) &&
         !body->hardware.is_open && !body->software.is_open)
@@ -67,7 +67,9 @@ static enum pmud_status resume(struct pmud_set *set)
     /* Enabling is also what revives a pinned group that the kernel evicted. */
     body->hardware.is_enabled = false;
     status = pmud_run_groups(set, &body->software);
-    if (status == PMUD_OK)
+    if (status == PMUD_OK && pmud_needs_simulator(body))
+        pmud_run_simulated(set);
+    else if (status == PMUD_OK)
         status = pmud_run_groups(set, &body->hardware);
     if (status == PMUD_OK)
         status = pmud_collect(set, PMUD_BEGINNING, counts);
@@ -106,7 +108,8 @@ enum pmud_status pmud_fail_over(struct pmud_set *set)
     if (resumed) {
         body->is_warm = was_warm;
         pmud_open_fast_path(set);
-        pmud_record_refusal(PMUD_LOST, "%.400s; counting goes on through perf", cause.text);
+        pmud_record_refusal(PMUD_LOST, "%.400s; counting goes on%s", cause.text,
+                            body->route == PMUD_PERF ? " through perf" : "");
     } else {
         pmud_record_refusal(PMUD_LOST, "%.200s; no route is left: %.260s", cause.text,
                             pmud_last_refusal()->text);

@@ -51,7 +51,7 @@ static bool spell(const struct pmud_machine *machine, int index, char name[PMUD_
     if (!pmud_libpfm_describe_event(index, &text) || strcmp(text.pmu, "perf_raw") == 0)
         return false;
     if (text.of_core) {
-        if (machine->hardware.status != PMUD_OK)
+        if (machine->hardware.status != PMUD_OK || pmud_is_simulated(machine))
             return false;
         snprintf(name, PMUD_NAME_SIZE, "%s", text.name);
         resolved = pmud_resolve(machine, name, &event);

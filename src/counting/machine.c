@@ -2,6 +2,7 @@
 
 #include "src/base/files.h"
 #include "src/routes/guard.h"
+#include "src/routes/sim/sim.h"
 
 static void rule_out(struct pmud_reason *route, const char *setting)
 {
@@ -46,12 +47,28 @@ static enum pmud_status survey(struct pmud_machine *machine)
     return machine->hardware.status;
 }
 
+/* Valgrind fakes CPUID, so the real chip is neither known nor wanted. */
+static bool find_simulator(struct pmud_machine *machine)
+{
+    bool is_running;
+
+    pmud_keep_reason(&machine->hardware, pmud_sim_find(&is_running));
+    if (!is_running)
+        return false;
+    pmud_cpu_of_chip(&machine->cpu, &pmud_simulated_chip);
+    pmud_perf_survey_software(&machine->perf, &machine->cpu);
+    pmud_keep_reason(&machine->direct.access,
+                     pmud_refuse(PMUD_UNSUPPORTED, "%s", pmud_simulated_chip.no_direct));
+    machine->perf.hardware = machine->perf.user_reads = machine->direct.access;
+    return true;
+}
+
 void pmud_machine_probe(struct pmud_machine *machine, const struct pmud_settings *settings)
 {
     const enum pmud_route_setting route = settings->route;
 
     *machine = (struct pmud_machine){.settings = *settings};
-    if (survey(machine) != PMUD_OK)
+    if (find_simulator(machine) || survey(machine) != PMUD_OK)
         return;
     machine->direct.watchdog = machine->perf.watchdog;
     machine->direct.plain_msr = route == PMUD_ROUTE_DIRECT;

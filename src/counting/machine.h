@@ -16,6 +16,12 @@ struct pmud_machine {
 
 void pmud_machine_probe(struct pmud_machine *machine, const struct pmud_settings *settings);
 
+/* Then the other two routes have no hardware events. */
+static inline bool pmud_is_simulated(const struct pmud_machine *machine)
+{
+    return machine->cpu.chip == &pmud_simulated_chip;
+}
+
 static inline bool pmud_has_direct(const struct pmud_machine *machine)
 {
     return machine->direct.access.status == PMUD_OK;

@@ -7,6 +7,7 @@
 #include "src/catalog/selector.h"
 #include "src/catalog/tables.h"
 #include "src/routes/perf/open.h"
+#include "src/routes/sim/sim.h"
 
 enum pmud_status pmud_resolve(const struct pmud_machine *machine, const char *text,
                               struct pmud_event *event)
@@ -49,6 +50,8 @@ enum pmud_status pmud_check_countable(const struct pmud_machine *machine,
         return check_software(machine, event);
     if (machine->hardware.status != PMUD_OK)
         return pmud_repeat_reason(&machine->hardware);
+    if (pmud_is_simulated(machine))
+        return pmud_sim_check_event(event);
 
     enum pmud_status status = pmud_check_filter(cpu, event);
     if (status == PMUD_OK)

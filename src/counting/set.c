@@ -4,6 +4,7 @@
 #include "src/counting/body.h"
 #include "src/counting/threads.h"
 #include "src/routes/perf/overflow.h"
+#include "src/routes/sim/sim.h"
 
 static enum pmud_status collect_direct(const struct pmud_set *set, bool by_owner, uint64_t *counts)
 {
@@ -24,6 +25,8 @@ static enum pmud_status collect_hardware(struct pmud_set *set, uint64_t *counts)
 
     if (body->route == PMUD_DIRECT)
         return collect_direct(set, owner != NULL, counts);
+    if (body->route == PMUD_SIMULATED)
+        return pmud_sim_read(&body->request, set->thread->id, counts);
     return pmud_has_hardware(body) ? pmud_perf_read(&body->hardware, owner, counts, NULL) : PMUD_OK;
 }
 
@@ -46,7 +49,8 @@ enum pmud_status pmud_collect(struct pmud_set *set, enum pmud_moment moment, uin
     enum pmud_status status = PMUD_OK;
 
     memset(counts, 0, body->request.count * sizeof *counts);
-    if (body->estimates != NULL)
+    /* The simulator has room for everything, and the kernel never rotates software events. */
+    if (body->estimates != NULL && body->route != PMUD_SIMULATED)
         return collect_multiplexed(body, counts);
     if (moment == PMUD_ENDING)
         status = collect_hardware(set, counts);
@@ -103,6 +107,17 @@ enum pmud_status pmud_set_reset_slowly(struct pmud_set *set)
     return PMUD_OK;
 }
 
+double pmud_set_share_counted(const struct pmud_set *set, unsigned position)
+{
+    if (set->body->estimates == NULL)
+        return 1;
+    const struct pmud_estimate *estimate = &set->body->estimates[position];
+
+    return estimate->running == 0
+               ? 0
+               : (double)estimate->running / (double)(estimate->running + estimate->time_made_up);
+}
+
 bool pmud_set_excuse_final_read(struct pmud_set *set)
 {
     struct pmud_body *body = set->body;
@@ -130,6 +145,8 @@ enum pmud_status pmud_set_stop_slowly(struct pmud_set *set)
     }
 
     pmud_enter_shared();
+    if (body->route == PMUD_SIMULATED)
+        pmud_sim_set_alarms(&body->request, set->thread->id, false);
     set->is_running = false;
     pmud_close_fast_path(set);
     pmud_perf_disable(&body->hardware);
@@ -148,11 +165,32 @@ enum pmud_status pmud_set_stop_slowly(struct pmud_set *set)
     return PMUD_OK;
 }
 
+/* The application's handler may stop the set, or even empty it. */
+static bool still_runs(const struct pmud_set *set, const struct pmud_body *body)
+{
+    return set->is_running && set->body == body;
+}
+
+static void deliver_simulated(const struct pmud_set *set,
+                              void (*deliver)(unsigned position, void *), void *argument)
+{
+    const struct pmud_body *body = set->body;
+
+    for (unsigned i = 0; still_runs(set, body) && i < body->request.count; i++)
+        for (uint64_t left = pmud_sim_take_alarms(&body->request.members[i]);
+             left > 0 && still_runs(set, body); left--)
+            deliver(i, argument);
+}
+
 void pmud_set_overflowed(struct pmud_set *set, const siginfo_t *signal,
                          void (*deliver)(unsigned position, void *), void *argument)
 {
     if (!set->is_running)
         return;
+    if (signal->si_code == SI_TKILL) {
+        deliver_simulated(set, deliver, argument);
+        return;
+    }
     struct pmud_body *body = set->body;
     const struct pmud_perf_groups *groups =
         pmud_perf_find(&body->hardware, signal->si_fd) != NULL ? &body->hardware : &body->software;
@@ -164,7 +202,6 @@ void pmud_set_overflowed(struct pmud_set *set, const siginfo_t *signal,
         body->health = PMUD_SIGNALS_FULL;
     pmud_perf_pause(counter);
     deliver(counter->position, argument);
-    /* The application's handler may have stopped the set, or even emptied it. */
-    if (set->is_running && set->body == body && !pmud_perf_resume(groups, counter))
+    if (still_runs(set, body) && !pmud_perf_resume(groups, counter))
         body->health = PMUD_NOT_RESUMED;
 }

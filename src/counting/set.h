@@ -47,6 +47,9 @@ PMUD_NOINLINE enum pmud_status pmud_set_read_slowly(struct pmud_set *set);
 PMUD_NOINLINE enum pmud_status pmud_set_reset_slowly(struct pmud_set *set);
 PMUD_NOINLINE enum pmud_status pmud_set_stop_slowly(struct pmud_set *set);
 
+/* The part of the time, up to the last read, in which that event was on a counter. */
+double pmud_set_share_counted(const struct pmud_set *set, unsigned position);
+
 /* The read before a stop has failed. If a stop failed before and no route is left, this lets the
  * next read pass with the last good totals, so that the set can end. */
 bool pmud_set_excuse_final_read(struct pmud_set *set);

@@ -8,6 +8,7 @@
 
 #include "src/counting/body.h"
 #include "src/routes/guard.h"
+#include "src/routes/sim/sim.h"
 
 /* Shared by threads that work on their own sets, so that they do not wait for each other. */
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
@@ -142,12 +143,12 @@ static void remove_thread(struct pmud_thread *thread)
     free(thread);
 }
 
-/* perf keeps a dead thread's counts for whoever reads them later; direct ones we have to keep. */
+/* perf keeps a dead thread's counts for whoever reads them later; the others we have to keep. */
 static void outlive_thread(struct pmud_set *set)
 {
     struct pmud_body *body = set->body;
 
-    if (set->is_running && body->route == PMUD_DIRECT) {
+    if (set->is_running && (body->route == PMUD_DIRECT || body->route == PMUD_SIMULATED)) {
         const enum pmud_status status = pmud_set_read(set);
 
         pmud_set_let_go(set);
@@ -279,6 +280,8 @@ void pmud_counting_end(void)
     discard_sets(&nobody);
     pthread_key_delete(own_record);
     pmud_guard_disarm();
+    if (pmud_is_simulated(machine))
+        pmud_sim_drop_unheld();
     machine = NULL;
     pmud_leave();
 }

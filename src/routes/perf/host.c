@@ -88,18 +88,24 @@ static enum pmud_status refuse_absent_driver(const struct pmud_cpu *cpu)
                                        "boot a kernel that has one (dmesg | grep -i 'perf\\|pmu')");
 }
 
-void pmud_perf_survey(struct pmud_perf_host *host, struct pmud_cpu *cpu)
+void pmud_perf_survey_software(struct pmud_perf_host *host, const struct pmud_cpu *cpu)
 {
     *host = (struct pmud_perf_host){
         .cpu = cpu,
         .paranoid = pmud_read_number("/proc/sys/kernel/perf_event_paranoid", 0),
-        .watchdog = pmud_read_number("/proc/sys/kernel/nmi_watchdog", 0) != 0,
+        .core_type_count = 1,
     };
-    find_core_types(host, cpu);
     host->may_count_kernel = pmud_perf_try_target(host, 0, PMUD_ANY_CPU, true) == PMUD_OK;
     pmud_keep_reason(&host->software, host->may_count_kernel
                                           ? PMUD_OK
                                           : pmud_perf_try_target(host, 0, PMUD_ANY_CPU, false));
+}
+
+void pmud_perf_survey(struct pmud_perf_host *host, struct pmud_cpu *cpu)
+{
+    pmud_perf_survey_software(host, cpu);
+    host->watchdog = pmud_read_number("/proc/sys/kernel/nmi_watchdog", 0) != 0;
+    find_core_types(host, cpu);
     /* No permission would help a machine that has no PMU, so that cause comes first. */
     pmud_keep_reason(&host->hardware, host->has_driver ? pmud_repeat_reason(&host->software)
                                                        : refuse_absent_driver(cpu));

@@ -26,6 +26,9 @@ struct pmud_perf_host {
 /* Learns what it can without opening a hardware event, which would disturb direct access. */
 void pmud_perf_survey(struct pmud_perf_host *host, struct pmud_cpu *cpu);
 
+/* The part of that which software events need. */
+void pmud_perf_survey_software(struct pmud_perf_host *host, const struct pmud_cpu *cpu);
+
 /* Counts cycles once, to see whether the PMU answers. */
 void pmud_perf_probe_hardware(struct pmud_perf_host *host, struct pmud_cpu *cpu);
 

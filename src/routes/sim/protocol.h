@@ -1,0 +1,89 @@
+/* All that passes between the Valgrind tool and the rest of pmudirect. Needs no C library. */
+#ifndef PMUD_ROUTES_SIM_PROTOCOL_H
+#define PMUD_ROUTES_SIM_PROTOCOL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "events/simulated.h"
+
+/* Goes up with every change to this file or to the event codes. */
+#define PMUD_SIM_VERSION 1
+
+/* Client requests, with their arguments. Anything but our tool answers each with 0.
+ * EVENTS has a bit for each event code. THREAD is the kernel's id of a thread in this process. */
+enum pmud_sim_request {
+    /* Gives PMUD_SIM_VERSION. */
+    PMUD_SIM_HELLO = 'P' << 24 | 'D' << 16,
+    /* EVENTS to count, EVENTS that may overflow. They work until released as often as held. */
+    PMUD_SIM_HOLD,
+    PMUD_SIM_RELEASE,
+    /* Stops the work for events that nobody holds. A change costs milliseconds. */
+    PMUD_SIM_TRIM,
+    /* THREAD, uint8_t codes[], their number, uint64_t counts[]. Gives 0 if the thread is gone. */
+    PMUD_SIM_READ,
+    /* THREAD, code, period, signal: signals the thread after each period, or with 0 no more. */
+    PMUD_SIM_SET_ALARM,
+    /* code. In that signal's handler, gives the periods that have ended since the last time. */
+    PMUD_SIM_TAKE_ALARMS,
+};
+
+/* Among the codes to read, leaves that count as it is. */
+#define PMUD_SIM_SKIP 0xff
+
+/* With --totals=FILE, each process appends one of these as it begins and one as it ends. */
+struct pmud_sim_record {
+    int64_t running; /* 1, then -1 */
+    uint64_t counts[PMUD_SIM_EVENTS];
+};
+
+enum pmud_sim_cache {
+    PMUD_SIM_L1I,
+    PMUD_SIM_L1D,
+    PMUD_SIM_L2,
+    PMUD_SIM_L3,
+    PMUD_SIM_ITLB,
+    PMUD_SIM_DTLB,
+    PMUD_SIM_CACHES
+};
+
+#define PMUD_SIM_SMALLEST_LINE 16
+
+/* The tool takes it as --NAME=LINES,WAYS,LINE_SIZE. A TLB is a cache whose lines are pages. */
+struct pmud_sim_geometry {
+    const char *name;
+    uint64_t lines, ways, line_size;
+};
+
+static inline struct pmud_sim_geometry pmud_sim_default_geometry(enum pmud_sim_cache cache)
+{
+    static const struct pmud_sim_geometry defaults[PMUD_SIM_CACHES] = {
+        [PMUD_SIM_L1I] = {"l1i", (32 << 10) / 64, 8, 64},
+        [PMUD_SIM_L1D] = {"l1d", (32 << 10) / 64, 8, 64},
+        [PMUD_SIM_L2] = {"l2", (512 << 10) / 64, 8, 64},
+        [PMUD_SIM_L3] = {"l3", (8 << 20) / 64, 16, 64},
+        [PMUD_SIM_ITLB] = {"itlb", 64, 4, 4096},
+        [PMUD_SIM_DTLB] = {"dtlb", 64, 4, 4096},
+    };
+
+    return defaults[cache];
+}
+
+/* Why the tool cannot model that, or NULL. */
+static inline const char *pmud_sim_geometry_fault(const struct pmud_sim_geometry *geometry)
+{
+    if (geometry->line_size < PMUD_SIM_SMALLEST_LINE || geometry->line_size > 1 << 30 ||
+        (geometry->line_size & (geometry->line_size - 1)) != 0)
+        return "the size of a line or page must be a power of two, from 16 to 1G";
+    if (geometry->ways < 1 || geometry->ways > 1024)
+        return "there must be from 1 to 1024 ways";
+    if (geometry->lines < geometry->ways || geometry->lines > 1 << 24)
+        return "there must be at least one line or entry for each way, and at most 16M in all";
+
+    const uint64_t sets = geometry->lines / geometry->ways;
+    if (geometry->lines % geometry->ways != 0 || (sets & (sets - 1)) != 0)
+        return "the lines or entries in one way must number a power of two";
+    return NULL;
+}
+
+#endif

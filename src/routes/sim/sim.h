@@ -1,0 +1,27 @@
+/* The sim route: counts that our Valgrind tool keeps. All of it is safe in a signal handler. */
+#ifndef PMUD_ROUTES_SIM_SIM_H
+#define PMUD_ROUTES_SIM_SIM_H
+
+#include "src/base/status.h"
+#include "src/routes/request.h"
+
+/* Fails if the tool is there but belongs to another release. */
+enum pmud_status pmud_sim_find(bool *is_running);
+
+enum pmud_status pmud_sim_check_event(const struct pmud_event *event);
+enum pmud_status pmud_sim_check_request(const struct pmud_request *request);
+
+/* The tool simulates what is held. Since a change is slow, it drops the rest only when told. */
+void pmud_sim_hold(const struct pmud_request *request);
+void pmud_sim_release(const struct pmud_request *request);
+void pmud_sim_drop_unheld(void);
+
+/* Stores the count of each of the request's hardware events, at that event's position. */
+enum pmud_status pmud_sim_read(const struct pmud_request *request, pid_t thread, uint64_t *counts);
+
+/* Begins or ends the overflow signals that the request asks for. */
+void pmud_sim_set_alarms(const struct pmud_request *request, pid_t thread, bool on);
+/* In the signal's handler: how often the member has overflowed since the last time. */
+uint64_t pmud_sim_take_alarms(const struct pmud_member *member);
+
+#endif

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The memory accesses of a block, and the code that takes them through the models. */
+#ifndef PMUD_SIMULATOR_ACCESSES_H
+#define PMUD_SIMULATOR_ACCESSES_H
+
+#include "utils/simulator/counters.h"
+
+struct access {
+    enum access_kind kind;
+    IRExpr *base; /* NULL if the offset is the whole address */
+    uint64_t offset, size;
+    IRExpr *guard; /* NULL if it always happens */
+};
+
+/* A call makes the optimiser store every register, so the calls wait here for a block's exit. */
+struct access_queue {
+    IRSB *out;
+    uint64_t counters;
+    IRExpr **definitions; /* of the original block's temporaries */
+
+    struct access waiting[64];
+    unsigned count;
+    unsigned first_of_instruction;
+    Addr fetched_to; /* the last byte of code that the models have seen */
+};
+
+/* The statement's accesses, as a bit for each enum access_kind. */
+unsigned kinds_of_access(const IRSB *block, const IRStmt *statement);
+
+void accesses_begin(struct access_queue *queue, const IRSB *in, IRSB *out, uint64_t counters);
+void accesses_add_fetch(struct access_queue *queue, Addr address, unsigned size);
+/* Leaves out the kinds that are not among `kinds`. */
+void accesses_add_data(struct access_queue *queue, const IRStmt *statement, unsigned kinds);
+void accesses_flush(struct access_queue *queue);
+
+#endif

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "utils/simulator/counters.h"
+
+#define FETCH_MISSES(level, weight) [MISSES_IN(level, FETCH)] = (weight)
+#define DATA_MISSES(level, weight)                                                                 \
+    [MISSES_IN(level, READ)] = (weight), [MISSES_IN(level, WRITE)] = (weight)
+#define ALL_MISSES(level, weight) FETCH_MISSES(level, weight), DATA_MISSES(level, weight)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are indices
+#define CACHE_LEVEL(level, fetches, reads, writes)                                                 \
+    [PMUD_SIM_LEVEL_##level +                                                                      \
+        PMUD_SIM_ACCESSES] = {[fetches] = 1, [reads] = 1, [writes] = 1},                           \
+        [PMUD_SIM_LEVEL_##level + PMUD_SIM_MISSES] = {ALL_MISSES(level, 1)},                       \
+        [PMUD_SIM_LEVEL_##level + PMUD_SIM_FETCHES] = {[fetches] = 1},                             \
+        [PMUD_SIM_LEVEL_##level + PMUD_SIM_FETCH_MISSES] = {FETCH_MISSES(level, 1)},               \
+        [PMUD_SIM_LEVEL_##level + PMUD_SIM_DATA_ACCESSES] = {[reads] = 1, [writes] = 1},           \
+        [PMUD_SIM_LEVEL_##level + PMUD_SIM_DATA_MISSES] = {DATA_MISSES(level, 1)},                 \
+        [PMUD_SIM_LEVEL_##level + PMUD_SIM_READS] = {[reads] = 1},                                 \
+        [PMUD_SIM_LEVEL_##level + PMUD_SIM_READ_MISSES] = {[MISSES_IN(level, READ)] = 1},          \
+        [PMUD_SIM_LEVEL_##level + PMUD_SIM_WRITES] = {[writes] = 1},                               \
+        [PMUD_SIM_LEVEL_##level + PMUD_SIM_WRITE_MISSES] = {[MISSES_IN(level, WRITE)] = 1}
+// NOLINTEND(bugprone-macro-parentheses)
+
+struct counts live;
+
+static const short weights[PMUD_SIM_EVENTS][COUNTERS] = {
+    [PMUD_SIM_INSTRUCTIONS] = {[INSTRUCTIONS] = 1},
+    [PMUD_SIM_LOADS] = {[LOADS] = 1},
+    [PMUD_SIM_STORES] = {[STORES] = 1},
+    [PMUD_SIM_LOADS_AND_STORES] = {[LOADS] = 1, [STORES] = 1},
+    [PMUD_SIM_BRANCHES] = {[CONDITIONAL] = 1, [UNCONDITIONAL] = 1},
+    [PMUD_SIM_CONDITIONAL] = {[CONDITIONAL] = 1},
+    [PMUD_SIM_UNCONDITIONAL] = {[UNCONDITIONAL] = 1},
+    [PMUD_SIM_TAKEN] = {[TAKEN] = 1},
+    [PMUD_SIM_NOT_TAKEN] = {[CONDITIONAL] = 1, [TAKEN] = -1},
+    [PMUD_SIM_FP_OPERATIONS] = {[OPERATIONS + HALF... OPERATIONS + DOUBLE] = 1},
+    [PMUD_SIM_SINGLE_OPERATIONS] = {[OPERATIONS + SINGLE] = 1},
+    [PMUD_SIM_DOUBLE_OPERATIONS] = {[OPERATIONS + DOUBLE] = 1},
+    [PMUD_SIM_FP_INSTRUCTIONS] = {[ARITHMETIC + ADD... ARITHMETIC + DOT_PRODUCT] = 1},
+    [PMUD_SIM_VECTORS] = {[VECTORS + HALF... VECTORS + DOUBLE] = 1},
+    [PMUD_SIM_SINGLE_VECTORS] = {[VECTORS + SINGLE] = 1},
+    [PMUD_SIM_DOUBLE_VECTORS] = {[VECTORS + DOUBLE] = 1},
+    [PMUD_SIM_ADDS] = {[ARITHMETIC + ADD] = 1},
+    [PMUD_SIM_MULTIPLIES] = {[ARITHMETIC + MULTIPLY] = 1},
+    [PMUD_SIM_FMAS] = {[ARITHMETIC + FMA] = 1},
+    [PMUD_SIM_DIVIDES] = {[ARITHMETIC + DIVIDE] = 1},
+    [PMUD_SIM_SQUARE_ROOTS] = {[ARITHMETIC + SQUARE_ROOT] = 1},
+    [PMUD_SIM_RECIPROCALS] = {[ARITHMETIC + RECIPROCAL] = 1},
+
+    [PMUD_SIM_CYCLES] = {[INSTRUCTIONS] = 1,
+                         [MISPREDICTED] = 15,
+                         ALL_MISSES(1, 10),
+                         ALL_MISSES(2, 30),
+                         ALL_MISSES(3, 150)},
+    [PMUD_SIM_MISPREDICTED] = {[MISPREDICTED] = 1},
+    [PMUD_SIM_PREDICTED] = {[CONDITIONAL] = 1, [MISPREDICTED] = -1},
+    [PMUD_SIM_TLB_MISSES] = {[ITLB_MISSES] = 1, [DTLB_MISSES] = 1},
+    [PMUD_SIM_ITLB_MISSES] = {[ITLB_MISSES] = 1},
+    [PMUD_SIM_DTLB_MISSES] = {[DTLB_MISSES] = 1},
+    CACHE_LEVEL(1, INSTRUCTIONS, READS, WRITES),
+    CACHE_LEVEL(2, MISSES_IN(1, FETCH), MISSES_IN(1, READ), MISSES_IN(1, WRITE)),
+    CACHE_LEVEL(3, MISSES_IN(2, FETCH), MISSES_IN(2, READ), MISSES_IN(2, WRITE)),
+};
+
+int weight_in_event(unsigned event, enum counter counter)
+{
+    return weights[event][counter];
+}
+
+uint64_t value_of_event(unsigned event, const struct counts *counts)
+{
+    uint64_t value = 0;
+
+    for (unsigned counter = 0; counter < COUNTERS; counter++)
+        value += (uint64_t)weights[event][counter] * counts->of[counter];
+    return value;
+}
+
+static uint64_t group_of(unsigned counter)
+{
+    static const enum counter starts[] = {INSTRUCTIONS, LOADS,        CONDITIONAL,
+                                          OPERATIONS,   READS,        MISSES,
+                                          ITLB_MISSES,  MISPREDICTED, COUNTERS};
+    unsigned group = 0;
+
+    while (starts[group + 1] <= counter)
+        group++;
+    return BIT(starts[group + 1]) - BIT(starts[group]);
+}
+
+uint64_t counters_for_events(uint64_t events)
+{
+    uint64_t counters = 0;
+
+    for (unsigned event = 0; event < PMUD_SIM_EVENTS; event++)
+        for (unsigned counter = 0; counter < COUNTERS && (events & BIT(event)) != 0; counter++)
+            if (weights[event][counter] != 0)
+                counters |= group_of(counter);
+    return counters;
+}

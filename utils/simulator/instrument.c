@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "utils/simulator/instrument.h"
+
+#include "utils/simulator/accesses.h"
+#include "utils/simulator/alarms.h"
+#include "utils/simulator/emit.h"
+#include "utils/simulator/models.h"
+
+#define ACCESS_COUNTERS (BIT(READS) | BIT(MISSES) | BIT(ITLB_MISSES))
+
+struct walk {
+    const IRSB *in;
+    IRSB *out;
+    uint64_t counters;
+    struct access_queue accesses;
+    /* What the counters lack at this point of the block. They are brought up to date at exits. */
+    int64_t owed[COUNTERS];
+
+    /* The instruction that the walk is in. */
+    Addr address, next_address;
+    struct instruction instruction;
+    unsigned access_kinds;
+    bool is_taken_if_it_stays; /* a conditional branch that passed its exit */
+};
+
+static void begin_instruction(struct walk *walk, Int mark)
+{
+    const IRSB *in = walk->in;
+    const UInt size = in->stmts[mark]->Ist.IMark.len;
+
+    walk->address = in->stmts[mark]->Ist.IMark.addr;
+    walk->next_address = walk->address + size;
+    walk->instruction = size > 0 ? decode((const uint8_t *)walk->address) : (struct instruction){0};
+    walk->is_taken_if_it_stays = false;
+    walk->access_kinds = 0;
+    for (Int i = mark + 1; i < in->stmts_used && in->stmts[i]->tag != Ist_IMark; i++)
+        walk->access_kinds |= kinds_of_access(in, in->stmts[i]);
+    if (walk->instruction.never_loads)
+        walk->access_kinds &= ~(1U << READ);
+    if (walk->instruction.never_stores)
+        walk->access_kinds &= ~(1U << WRITE);
+    if (size > 0 && (walk->counters & ACCESS_COUNTERS) != 0)
+        accesses_add_fetch(&walk->accesses, walk->address, size);
+}
+
+static void owe_instruction(struct walk *walk, int64_t times, bool is_taken)
+{
+    const struct instruction *instruction = &walk->instruction;
+    int64_t *owed = walk->owed;
+
+    owed[INSTRUCTIONS] += times;
+    owed[LOADS] += times * (walk->access_kinds >> READ & 1);
+    owed[STORES] += times * (walk->access_kinds >> WRITE & 1);
+    owed[CONDITIONAL] += times * (instruction->branch == CONDITIONAL_BRANCH);
+    owed[UNCONDITIONAL] += times * (instruction->branch == UNCONDITIONAL_BRANCH);
+    owed[TAKEN] += times * is_taken;
+    if (instruction->arithmetic == NO_ARITHMETIC)
+        return;
+    owed[ARITHMETIC + instruction->arithmetic] += times;
+    owed[OPERATIONS + instruction->precision] += times * instruction->operations;
+    owed[VECTORS + instruction->precision] += times * instruction->is_vector;
+}
+
+static void pay(struct walk *walk)
+{
+    accesses_flush(&walk->accesses);
+    for (unsigned counter = 0; counter < COUNTERS; counter++) {
+        if (walk->owed[counter] != 0 && (walk->counters & BIT(counter)) != 0)
+            emit_increase(walk->out, &live.of[counter], constant((uint64_t)walk->owed[counter]));
+        walk->owed[counter] = 0;
+    }
+}
+
+/* A rep prefix or a failed atomic goes back to its own start, and counts only once it is through.
+ */
+static bool completes_by_going_to(const struct walk *walk, Addr target)
+{
+    return walk->instruction.branch != NO_BRANCH || target != walk->address;
+}
+
+static void emit_prediction(const struct walk *walk, IRExpr *exits, bool exit_is_taken)
+{
+    IRExpr *is_taken = emit_word_of_truth(walk->out, exits);
+
+    if (!exit_is_taken)
+        is_taken = emit_binary(walk->out, Iop_Xor64, is_taken, constant(1));
+    emit_call(walk->out, NULL, model_branch, mkIRExprVec_2(constant(walk->address), is_taken));
+}
+
+/* Counts as if the exit were taken, and owes the opposite in case it is not. */
+static void before_exit(struct walk *walk, const IRStmt *exit)
+{
+    const Addr target = exit->Ist.Exit.dst->Ico.U64;
+    const int64_t completes = completes_by_going_to(walk, target);
+    bool is_taken = false;
+
+    /* An alignment check, which faults like any other bad access. */
+    if (exit->Ist.Exit.jk == Ijk_SigSEGV || exit->Ist.Exit.jk == Ijk_SigBUS)
+        return;
+    if (walk->instruction.branch == CONDITIONAL_BRANCH) {
+        is_taken = target != walk->next_address || !walk->instruction.is_inverted;
+        walk->is_taken_if_it_stays = !is_taken;
+        if (walk->counters & BIT(MISPREDICTED))
+            emit_prediction(walk, exit->Ist.Exit.guard, is_taken);
+    }
+    owe_instruction(walk, completes, is_taken);
+    pay(walk);
+    owe_instruction(walk, -completes, is_taken);
+}
+
+static void tell_of_unknown_instruction(const uint8_t *code)
+{
+    static bool has_told;
+    const char *cause = explain_unknown(code);
+
+    if (!has_told)
+        VG_(printf)
+        ("pmudirect: the simulator cannot run the instruction at %p, so the program gets "
+         "SIGILL: %s\n",
+         code,
+         cause != NULL
+             ? cause
+             : "Valgrind does not know it; fix: build for an older CPU, without -march=native");
+    has_told = true;
+}
+
+static void end_block(struct walk *walk)
+{
+    const IRExpr *next = walk->in->next;
+
+    if (next->tag != Iex_Const || completes_by_going_to(walk, next->Iex.Const.con->Ico.U64))
+        owe_instruction(walk, 1, walk->is_taken_if_it_stays);
+    pay(walk);
+    /* One that is meant to be illegal, such as ud2, has a length. */
+    if (walk->in->jumpkind == Ijk_NoDecode && walk->next_address == walk->address)
+        emit_call(walk->out, NULL, tell_of_unknown_instruction,
+                  mkIRExprVec_1(constant(walk->address)));
+}
+
+IRSB *instrument(IRSB *in, Addr entry, struct work work)
+{
+    struct walk walk = {.in = in, .out = deepCopyIRSBExceptStmts(in), .counters = work.counters};
+    Int i = 0;
+
+    accesses_begin(&walk.accesses, in, walk.out, work.counters);
+    /* Valgrind's check for code that has changed. */
+    for (; in->stmts[i]->tag != Ist_IMark; i++)
+        addStmtToIRSB(walk.out, in->stmts[i]);
+    alarms_emit_check(walk.out, entry, work.alarms);
+
+    for (; i < in->stmts_used; i++) {
+        IRStmt *statement = in->stmts[i];
+
+        if (statement->tag == Ist_IMark) {
+            if (walk.address != 0)
+                owe_instruction(&walk, 1, walk.is_taken_if_it_stays);
+            begin_instruction(&walk, i);
+        } else if (statement->tag == Ist_Exit) {
+            before_exit(&walk, statement);
+        } else if (work.counters & ACCESS_COUNTERS) {
+            accesses_add_data(&walk.accesses, statement, walk.access_kinds);
+        }
+        addStmtToIRSB(walk.out, statement);
+    }
+    end_block(&walk);
+    return walk.out;
+}

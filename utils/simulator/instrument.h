@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Adds the counting to a block of the program's code. */
+#ifndef PMUD_SIMULATOR_INSTRUMENT_H
+#define PMUD_SIMULATOR_INSTRUMENT_H
+
+#include "utils/simulator/valgrind.h"
+
+struct work {
+    uint64_t counters;
+    uint64_t alarms; /* the events that may overflow */
+};
+
+/* `in` must be unoptimised: the optimiser drops loads and merges branches. */
+IRSB *instrument(IRSB *in, Addr entry, struct work work);
+
+#endif

@@ -1,0 +1,39 @@
+EXTRA_DIST += docs/simulation.md
+
+if SIMULATOR
+noinst_PROGRAMS += utils/simulator/tool
+utils_simulator_tool_SOURCES = \
+	utils/simulator/accesses.c utils/simulator/accesses.h \
+	utils/simulator/alarms.c utils/simulator/alarms.h \
+	utils/simulator/counters.c utils/simulator/counters.h \
+	utils/simulator/decode.h \
+	utils/simulator/emit.h \
+	utils/simulator/instrument.c utils/simulator/instrument.h \
+	utils/simulator/main.c \
+	utils/simulator/models.c utils/simulator/models.h \
+	utils/simulator/requests.c utils/simulator/requests.h \
+	utils/simulator/threads.c utils/simulator/threads.h \
+	utils/simulator/totals.c utils/simulator/totals.h \
+	utils/simulator/valgrind.h
+if ARCH_AARCH64
+utils_simulator_tool_SOURCES += utils/simulator/decode_aarch64.c
+else
+utils_simulator_tool_SOURCES += utils/simulator/decode_x86_64.c
+endif
+utils_simulator_tool_CPPFLAGS = -I$(top_srcdir) $(VALGRIND_CPPFLAGS)
+utils_simulator_tool_LDADD = $(VALGRIND_LIBS)
+utils_simulator_tool_LINK = $(CC) $(VALGRIND_LDFLAGS) -o $@
+
+## The user's flags may ask for a stack protector or a sanitiser, and there is no C library here.
+utils_simulator_tool_CFLAGS = -std=gnu11 $(WARNING_CFLAGS) $(STRICT_CFLAGS)
+utils/simulator/%.o: override CFLAGS = -O2 -g $(VALGRIND_CFLAGS)
+
+## Valgrind finds a tool by this name, in a folder that also holds its own preloaded library.
+simulator_folder = $(papi_prefix)/lib/pmudirect
+
+papi/simulator: utils/simulator/tool papi/built
+	$(AM_V_GEN)install -D $< $(simulator_folder)/pmudirect-$(VALGRIND_PLATFORM)
+	$(AM_V_at)ln -sf $(VALGRIND_PRELOAD) $(simulator_folder)/ && touch $@
+
+prefix_stamps += papi/simulator
+endif

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A Valgrind tool that is a PMU: its options, and its place in Valgrind's course of events. */
+#include "utils/simulator/models.h"
+#include "utils/simulator/requests.h"
+#include "utils/simulator/threads.h"
+#include "utils/simulator/totals.h"
+
+static struct pmud_sim_geometry geometries[PMUD_SIM_CACHES];
+static uint64_t whole_run_events;
+
+/* What follows --NAME=, or NULL. */
+static const char *value_of_option(const char *option, const char *name)
+{
+    const SizeT length = VG_(strlen)(name);
+
+    if (VG_(strncmp)(option, "--", 2) != 0 || VG_(strncmp)(option + 2, name, length) != 0)
+        return NULL;
+    return option[2 + length] == '=' ? option + 3 + length : NULL;
+}
+
+static uint64_t take_number(const char *option, const char **text, char follower)
+{
+    char *end;
+    const uint64_t number = VG_(strtoull10)(*text, &end);
+
+    if (end == *text || *end != follower)
+        VG_(fmsg_bad_option)(option, "See --help for its form.\n");
+    *text = end + 1;
+    return number;
+}
+
+static Bool take_option(const HChar *option)
+{
+    const char *value;
+
+    for (struct pmud_sim_geometry *cache = geometries; cache < geometries + PMUD_SIM_CACHES;
+         cache++) {
+        if ((value = value_of_option(option, cache->name)) == NULL)
+            continue;
+        cache->lines = take_number(option, &value, ',');
+        cache->ways = take_number(option, &value, ',');
+        cache->line_size = take_number(option, &value, '\0');
+        if (pmud_sim_geometry_fault(cache) != NULL)
+            VG_(fmsg_bad_option)(option, "%s\n", pmud_sim_geometry_fault(cache));
+        return True;
+    }
+    if ((value = value_of_option(option, "events")) != NULL)
+        whole_run_events = take_number(option, &value, '\0');
+    else if ((value = value_of_option(option, "totals")) != NULL)
+        totals_file = value;
+    else
+        return False;
+    return True;
+}
+
+static void print_usage(void)
+{
+    VG_(printf)
+    ("    `pmudirect run --sim` and `pmudirect stat --sim` give these:\n"
+     "    --l1i, --l1d, --l2, --l3, --itlb, --dtlb=LINES,WAYS,LINE_SIZE\n"
+     "    --events=MASK   count these events throughout: bit n is code n\n"
+     "    --totals=FILE   append each process's counts to this existing file\n");
+}
+
+static void print_no_usage(void)
+{
+}
+
+static IRSB *translate(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
+                       const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
+                       IRType host_word)
+{
+    VexArch architecture;
+
+    (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
+    VG_(machine_get_VexArchInfo)(&architecture, NULL);
+
+    /* The optimiser runs after the counting is in place, where Valgrind would run it before. */
+    IRSB *out = instrument(in, closure->nraddr, requested_work());
+    vex_control.iropt_level = 2;
+    out = do_iropt_BB(out, GUEST(spechelper), GUEST(state_requires_precise_mem_exns),
+                      vex_control.iropt_register_updates_default, closure->nraddr, architecture);
+    vex_control.iropt_level = 0;
+    return out;
+}
+
+static void on_running(ThreadId id, ULong blocks)
+{
+    (void)blocks;
+    threads_switch_to(id);
+}
+
+static void on_signal(ThreadId id, Int signal, Bool has_own_stack)
+{
+    (void)has_own_stack;
+    threads_switch_to(id);
+    alarms_enter_handler(signal);
+}
+
+static void after_signal(ThreadId id, Int signal)
+{
+    threads_switch_to(id);
+    alarms_leave_handler(signal);
+}
+
+static void in_forked_child(ThreadId id)
+{
+    threads_keep_only(id);
+    totals_begin();
+}
+
+static bool is_exec(UInt system_call)
+{
+    return system_call == __NR_execve || system_call == __NR_execveat;
+}
+
+// NOLINTBEGIN(readability-non-const-parameter): the types are Valgrind's
+static void before_system_call(ThreadId id, UInt number, UWord *arguments, UInt count)
+{
+    (void)id, (void)arguments, (void)count;
+    if (is_exec(number))
+        totals_end();
+}
+
+static void after_system_call(ThreadId id, UInt number, UWord *arguments, UInt count, SysRes result)
+{
+    (void)id, (void)arguments, (void)count, (void)result;
+    if (is_exec(number))
+        totals_begin();
+}
+// NOLINTEND(readability-non-const-parameter)
+
+static void begin(void)
+{
+    /* After the options, since counts are wrong with any other values. */
+    VG_(clo_vex_control).iropt_level = 0;
+    VG_(clo_vex_control).guest_chase = False;
+    models_configure(geometries);
+    requests_hold_throughout(whole_run_events);
+    totals_begin();
+}
+
+static void end(Int exit_status)
+{
+    (void)exit_status;
+    totals_end();
+}
+
+static void introduce(void)
+{
+    VG_(details_name)("pmudirect");
+    VG_(details_version)(PMUD_VERSION);
+    VG_(details_description)("a simulated PMU");
+    VG_(details_copyright_author)("Copyright the pmudirect authors, under the GNU GPL.");
+    VG_(details_bug_reports_to)("the pmudirect project");
+    VG_(details_avg_translation_sizeB)(400);
+
+    for (enum pmud_sim_cache cache = 0; cache < PMUD_SIM_CACHES; cache++)
+        geometries[cache] = pmud_sim_default_geometry(cache);
+    VG_(basic_tool_funcs)(begin, translate, end);
+    VG_(needs_command_line_options)(take_option, print_usage, print_no_usage);
+    VG_(needs_client_requests)(requests_answer);
+    VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
+    VG_(track_start_client_code)(on_running);
+    VG_(track_pre_thread_ll_exit)(threads_end);
+    VG_(track_pre_deliver_signal)(on_signal);
+    VG_(track_post_deliver_signal)(after_signal);
+    VG_(atfork)(NULL, NULL, in_forked_child);
+}
+
+VG_DETERMINE_INTERFACE_VERSION(introduce)

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "utils/simulator/requests.h"
+
+#include "utils/simulator/threads.h"
+
+struct holds {
+    long on[PMUD_SIM_EVENTS];
+};
+
+static struct holds counted, alarmed;
+static struct work work;
+
+struct work requested_work(void)
+{
+    return work;
+}
+
+static void change_holds(struct holds *holds, uint64_t events, long change)
+{
+    for (unsigned event = 0; event < PMUD_SIM_EVENTS; event++)
+        if (events & BIT(event))
+            holds->on[event] += change;
+}
+
+static uint64_t held(const struct holds *holds)
+{
+    uint64_t events = 0;
+
+    for (unsigned event = 0; event < PMUD_SIM_EVENTS; event++)
+        if (holds->on[event] > 0)
+            events |= BIT(event);
+    return events;
+}
+
+void requests_hold_throughout(uint64_t events)
+{
+    change_holds(&counted, events, 1);
+    work.counters = counters_for_events(events);
+}
+
+static void do_what_is_held_and(struct work more)
+{
+    const struct work wanted = {.counters = counters_for_events(held(&counted)) | more.counters,
+                                .alarms = held(&alarmed) | more.alarms};
+
+    if (wanted.counters != work.counters || wanted.alarms != work.alarms)
+        VG_(discard_translations_safely)(VKI_PAGE_SIZE, -(SizeT)VKI_PAGE_SIZE, "pmudirect");
+    work = wanted;
+}
+
+static bool read_events(Int kernel_id, Addr codes, UWord count, Addr values)
+{
+    const struct thread *thread = threads_find(kernel_id);
+
+    if (thread == NULL || count > UINT16_MAX ||
+        !VG_(am_is_valid_for_client)(codes, count, VKI_PROT_READ) ||
+        !VG_(am_is_valid_for_client)(values, count * sizeof(uint64_t), VKI_PROT_WRITE))
+        return false;
+    for (UWord i = 0; i < count; i++) {
+        const uint8_t event = ((const uint8_t *)codes)[i];
+
+        if (event < PMUD_SIM_EVENTS)
+            ((uint64_t *)values)[i] = value_of_event(event, counts_of_thread(thread));
+    }
+    return true;
+}
+
+static bool set_alarm(Int kernel_id, UWord event, uint64_t period, Int signal)
+{
+    struct thread *thread = threads_find(kernel_id);
+
+    if (thread == NULL || event >= PMUD_SIM_EVENTS)
+        return false;
+    alarms_set(&thread->alarms, counts_of_thread(thread), (unsigned)event, period, signal);
+    return true;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the type is Valgrind's
+Bool requests_answer(ThreadId id, UWord *request, UWord *answer)
+{
+    (void)id;
+    switch (request[0]) {
+    case PMUD_SIM_HELLO:
+        *answer = PMUD_SIM_VERSION;
+        return True;
+    case PMUD_SIM_READ:
+        *answer = read_events((Int)request[1], request[2], request[3], request[4]);
+        return True;
+    case PMUD_SIM_SET_ALARM:
+        *answer = set_alarm((Int)request[1], request[2], request[3], (Int)request[4]);
+        return True;
+    case PMUD_SIM_TAKE_ALARMS:
+        *answer = request[1] < PMUD_SIM_EVENTS ? alarms_take((unsigned)request[1]) : 0;
+        return True;
+    case PMUD_SIM_HOLD:
+        change_holds(&counted, request[1], 1);
+        change_holds(&alarmed, request[2], 1);
+        do_what_is_held_and(work);
+        break;
+    case PMUD_SIM_RELEASE:
+        change_holds(&counted, request[1], -1);
+        change_holds(&alarmed, request[2], -1);
+        break;
+    case PMUD_SIM_TRIM:
+        do_what_is_held_and((struct work){0});
+        break;
+    default:
+        return False;
+    }
+    *answer = true;
+    return True;
+}

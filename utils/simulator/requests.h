@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The answers to the library's client requests, and the work that they call for. */
+#ifndef PMUD_SIMULATOR_REQUESTS_H
+#define PMUD_SIMULATOR_REQUESTS_H
+
+#include "utils/simulator/instrument.h"
+
+Bool requests_answer(ThreadId id, UWord *request, UWord *answer);
+
+/* Before any code runs: these events count from the first instruction to the last. */
+void requests_hold_throughout(uint64_t events);
+
+struct work requested_work(void);
+
+#endif

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Each thread's counts, models and alarms. Valgrind runs one thread at a time. */
+#ifndef PMUD_SIMULATOR_THREADS_H
+#define PMUD_SIMULATOR_THREADS_H
+
+#include "utils/simulator/alarms.h"
+
+struct thread {
+    ThreadId valgrind_id;
+    Int kernel_id;
+    struct counts saved; /* while another thread runs */
+    void *models;
+    struct alarms alarms;
+    struct thread *next;
+};
+
+/* To be called on that thread. */
+void threads_switch_to(ThreadId id);
+void threads_end(ThreadId id);
+void threads_keep_only(ThreadId forker);
+
+/* NULL if there is none. */
+struct thread *threads_find(Int kernel_id);
+const struct counts *counts_of_thread(const struct thread *thread);
+
+/* Over all threads, living or not. */
+struct counts threads_sum(void);
+
+#endif
