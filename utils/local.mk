@@ -4,18 +4,40 @@ dist_allowlist_DATA = utils/msr-safe/intel.allowlist utils/msr-safe/p6.allowlist
 
 bin_PROGRAMS = utils/pmudirect/pmudirect
 utils_pmudirect_pmudirect_SOURCES = \
-	utils/pmudirect/command.h utils/pmudirect/main.c \
-	utils/pmudirect/command.c \
+	utils/pmudirect/answers.c utils/pmudirect/answers.h \
+	utils/pmudirect/child.c utils/pmudirect/child.h \
+	utils/pmudirect/command.c utils/pmudirect/command.h \
 	utils/pmudirect/diagnosis.c utils/pmudirect/diagnosis.h \
 	utils/pmudirect/doctor.c \
-	utils/pmudirect/json.c utils/pmudirect/json.h \
-	utils/pmudirect/reasons.c utils/pmudirect/reasons.h \
-	utils/pmudirect/spelling.c utils/pmudirect/spelling.h \
-	utils/pmudirect/text.c utils/pmudirect/text.h \
 	utils/pmudirect/encode.c \
 	utils/pmudirect/events.c \
+	utils/pmudirect/json.c utils/pmudirect/json.h \
+	utils/pmudirect/kernels.h \
+	utils/pmudirect/linkage.c utils/pmudirect/linkage.h \
+	utils/pmudirect/main.c \
+	utils/pmudirect/measure.c utils/pmudirect/measure.h \
+	utils/pmudirect/metrics.c utils/pmudirect/metrics.h \
 	utils/pmudirect/output.c utils/pmudirect/output.h \
-	utils/pmudirect/target.c utils/pmudirect/target.h
+	utils/pmudirect/reasons.c utils/pmudirect/reasons.h \
+	utils/pmudirect/report.c utils/pmudirect/report.h \
+	utils/pmudirect/run.c \
+	utils/pmudirect/selftest.c \
+	utils/pmudirect/simulation.c utils/pmudirect/simulation.h \
+	utils/pmudirect/spelling.c utils/pmudirect/spelling.h \
+	utils/pmudirect/stat.c \
+	utils/pmudirect/tally.c utils/pmudirect/tally.h \
+	utils/pmudirect/target.c utils/pmudirect/target.h \
+	utils/pmudirect/text.c utils/pmudirect/text.h
+if ARCH_X86
+utils_pmudirect_pmudirect_SOURCES += utils/pmudirect/kernels_x86.S
+endif
+if ARCH_AARCH64
+utils_pmudirect_pmudirect_SOURCES += utils/pmudirect/kernels_aarch64.S
+endif
+if ARCH_ARM32
+utils_pmudirect_pmudirect_SOURCES += utils/pmudirect/kernels_arm32.S
+endif
 utils_pmudirect_pmudirect_CFLAGS = $(AM_CFLAGS) $(STRICT_CFLAGS)
-utils_pmudirect_pmudirect_LDADD = libpmud.a $(papi_prefix)/lib/libpapi.so $(PFM_LIBS)
-utils_pmudirect_pmudirect_LDFLAGS = -Wl,--enable-new-dtags -Wl,-rpath,'$$ORIGIN/$(bin_to_lib)'
+utils_pmudirect_pmudirect_LDADD = libpmud.a $(papi_prefix)/lib/libpapi.so $(PFM_LIBS) -ldl
+## The old kind of run path, which a module for another PAPI cannot outrank.
+utils_pmudirect_pmudirect_LDFLAGS = -Wl,--disable-new-dtags -Wl,-rpath,'$$ORIGIN/$(bin_to_lib)'

@@ -78,6 +78,12 @@ char *formatted(const char *format, ...)
     return allocated(length >= 0 ? text : NULL);
 }
 
+void set_variable(const char *name, const char *value)
+{
+    if (setenv(name, value, 1) != 0)
+        allocated(NULL);
+}
+
 int next_option(int argc, char **argv, const char *letters, const struct option *options)
 {
     const int option = getopt_long(argc, argv, letters, options, NULL);

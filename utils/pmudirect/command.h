@@ -7,6 +7,7 @@
 #include "src/base/status.h"
 
 #define EXIT_MISUSE 2
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
 
 struct command {
     const char *name;
@@ -16,7 +17,8 @@ struct command {
     int (*run)(int argc, char **argv); /* argv[0] is the subcommand */
 };
 
-extern const struct command doctor_command, events_command, encode_command;
+extern const struct command doctor_command, events_command, encode_command, stat_command,
+    run_command, selftest_command;
 
 int enter_command(const struct command *command, int argc, char **argv);
 /* Gives the status back, or quits if stdout could not be written. */
@@ -39,5 +41,6 @@ bool takes_only_json_option(int argc, char **argv);
 /* Quits if the allocation failed. */
 void *allocated(void *memory);
 PMUD_PRINTF(1, 2) char *formatted(const char *format, ...);
+void set_variable(const char *name, const char *value);
 
 #endif

@@ -49,18 +49,16 @@ static void add(struct encoding *encoding, const char *name)
         add_native(encoding, name);
         return;
     }
-    for (unsigned position = 0; target_next_preset(&encoding->target, &position, &preset);) {
-        if (strcasecmp(preset.name, name) != 0)
-            continue;
-        if (preset.term_count == 0)
-            quit(EXIT_FAILURE, "%s: %s", preset.name, preset.note);
-        printf("%s = %s\n", preset.name, preset.formula);
-        for (unsigned term = 0; term < preset.term_count; term++)
-            add_native(encoding, preset.terms[term]);
-        return;
+    if (!target_find_preset(&encoding->target, name, &preset)) {
+        pmud_record_refusal(PMUD_UNKNOWN_EVENT, "%s has no such preset",
+                            encoding->target.cpu.title);
+        quit(EXIT_FAILURE, "%s", explain_refused_event(&encoding->target, name));
     }
-    pmud_record_refusal(PMUD_UNKNOWN_EVENT, "%s has no such preset", encoding->target.cpu.title);
-    quit(EXIT_FAILURE, "%s", explain_refused_event(&encoding->target, name));
+    if (preset.term_count == 0)
+        quit(EXIT_FAILURE, "%s: %s", preset.name, preset.note);
+    printf("%s = %s\n", preset.name, preset.formula);
+    for (unsigned term = 0; term < preset.term_count; term++)
+        add_native(encoding, preset.terms[term]);
 }
 
 static void place(struct encoding *encoding)

@@ -48,7 +48,7 @@ void target_open(struct target *target, const char *pmu)
 
         for (chip = pmud_chips; chip->name != NULL; chip++)
             snprintf(strchr(names, '\0'), sizeof names - strlen(names), " %s", chip->name);
-        misuse("there is no PMU '%s'; there are:%s", pmu, names);
+        misuse("there is no PMU '%s'; there are:%s %s", pmu, names, pmud_simulated_chip.name);
     }
     pmud_cpu_of_chip(&target->cpu, chip);
 }
@@ -74,6 +74,25 @@ enum pmud_status target_has_event(const struct target *target, const struct pmud
     return pmud_refuse(PMUD_ABSENT_EVENT, "the %s does not implement it", chip->title);
 }
 
+static void write_chain(struct preset *preset, char operation)
+{
+    int used = snprintf(preset->postfix, sizeof preset->postfix, "N0|");
+
+    for (unsigned term = 1; term < preset->term_count; term++)
+        used += snprintf(preset->postfix + used, sizeof preset->postfix - (size_t)used, "N%u|%c|",
+                         term, operation);
+}
+
+static void write_postfix(struct preset *preset, const PAPI_event_info_t *info)
+{
+    if (strcmp(info->derived, "DERIVED_POSTFIX") == 0)
+        memcpy(preset->postfix, info->postfix, sizeof preset->postfix);
+    else if (strcmp(info->derived, "DERIVED_CMPD") == 0)
+        snprintf(preset->postfix, sizeof preset->postfix, "N0|");
+    else if (strstr(info->derived, "_PS") == NULL)
+        write_chain(preset, strcmp(info->derived, "DERIVED_SUB") == 0 ? '-' : '+');
+}
+
 static bool next_papi_preset(unsigned *position, struct preset *preset)
 {
     PAPI_event_info_t info;
@@ -84,6 +103,7 @@ static bool next_papi_preset(unsigned *position, struct preset *preset)
     snprintf(preset->name, sizeof preset->name, "%.100s", info.symbol);
     snprintf(preset->note, sizeof preset->note, "%s", info.note);
     preset->term_count = info.count;
+    write_postfix(preset, &info);
 
     const char *sign = strcmp(info.derived, "DERIVED_ADD") == 0   ? " + "
                        : strcmp(info.derived, "DERIVED_SUB") == 0 ? " - "
@@ -119,6 +139,7 @@ static bool define_from_row(const struct target *target, const struct pmud_prese
                  term > 0 ? sign : "", formula.terms[term]);
     }
     preset->term_count = formula.count;
+    write_chain(preset, formula.subtracts ? '-' : '+');
     snprintf(preset->note, sizeof preset->note, "%s", row->note != NULL ? row->note : "");
     return true;
 }
@@ -138,4 +159,12 @@ bool target_next_preset(const struct target *target, unsigned *position, struct 
          ++*position)
         is_defined = is_defined || define_from_row(target, &rows[*position], preset);
     return true;
+}
+
+bool target_find_preset(const struct target *target, const char *name, struct preset *preset)
+{
+    for (unsigned position = 0; target_next_preset(target, &position, preset);)
+        if (strcasecmp(preset->name, name) == 0)
+            return true;
+    return false;
 }

@@ -25,13 +25,15 @@ enum pmud_status target_has_event(const struct target *target, const struct pmud
 struct preset {
     char name[PAPI_MAX_STR_LEN];
     char formula[PAPI_HUGE_STR_LEN];
-    char note[PAPI_HUGE_STR_LEN]; /* if it has no terms, why not */
+    char postfix[PAPI_2MAX_STR_LEN]; /* in PAPI's notation; empty if it has none */
+    char note[PAPI_HUGE_STR_LEN];    /* if it has no terms, why not */
     unsigned term_count;
     char terms[PAPI_MAX_INFO_TERMS][PAPI_2MAX_STR_LEN];
 };
 
 /* The next preset that the target knows of, defined or not. `position` starts at 0. */
 bool target_next_preset(const struct target *target, unsigned *position, struct preset *preset);
+bool target_find_preset(const struct target *target, const char *name, struct preset *preset);
 
 void start_papi(void);
 

@@ -1,0 +1,138 @@
+#include "utils/pmudirect/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "utils/pmudirect/command.h"
+
+static volatile sig_atomic_t running_child;
+
+static bool is_program(const char *path)
+{
+    struct stat file;
+
+    return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0;
+}
+
+char *find_program(const char *name)
+{
+    const char *folders = getenv("PATH");
+
+    if (strchr(name, '/') != NULL) {
+        if (is_program(name))
+            return formatted("%s", name);
+        if (access(name, F_OK) != 0)
+            quit(EXIT_NOT_FOUND, "cannot run %s: %m", name);
+        quit(EXIT_CANNOT_EXECUTE, "cannot run %s: it is not an executable file", name);
+    }
+    for (const char *at = folders != NULL ? folders : "/bin:/usr/bin";; at++) {
+        const int length = (int)strcspn(at, ":");
+        char *path = formatted("%.*s%s/%s", length, at, length == 0 ? "." : "", name);
+
+        if (is_program(path))
+            return path;
+        free(path);
+        at += length;
+        if (*at == '\0')
+            quit(EXIT_NOT_FOUND, "cannot run %s: there is no such command in PATH", name);
+    }
+}
+
+void become(char *const *words)
+{
+    execvp(words[0], words);
+    const int status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
+    complain("cannot run %s: %m", words[0]);
+    _exit(status);
+}
+
+/* Each process keeps one end of the pair. */
+static struct child fork_with_channel(void)
+{
+    int ends[2];
+
+    fflush(NULL);
+    const pid_t id = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+    if (id < 0)
+        quit(EXIT_NOT_RUN, "cannot start a process: %m");
+    close(ends[id != 0]);
+    return (struct child){id, ends[id == 0]};
+}
+
+struct child child_prepare(char *const *words)
+{
+    /* If we were started with it ignored, the child's status would be lost. */
+    const sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
+    const struct child child = fork_with_channel();
+    char go;
+
+    if (child.id != 0)
+        return child;
+    signal(SIGCHLD, inherited);
+    if (read(child.gate, &go, 1) != 1)
+        _exit(EXIT_NOT_RUN);
+    become(words);
+}
+
+/* The terminal signals the child itself. */
+static void pass_on(int number, siginfo_t *signal, void *context)
+{
+    (void)context;
+    if (signal->si_code != SI_KERNEL && running_child != 0)
+        kill(running_child, number);
+}
+
+static int wait_for(pid_t id)
+{
+    int status;
+
+    if (TEMP_FAILURE_RETRY(waitpid(id, &status, 0)) != id)
+        quit(EXIT_NOT_RUN, "cannot wait for the command: %m");
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+int child_run(struct child child)
+{
+    static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+    const struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
+
+    running_child = child.id;
+    for (size_t i = 0; i < LENGTH(signals); i++)
+        sigaction(signals[i], &action, NULL);
+    send(child.gate, "", 1, MSG_NOSIGNAL);
+    close(child.gate);
+
+    const int status = wait_for(child.id);
+    running_child = 0;
+    return status;
+}
+
+char *output_of(char *const *words)
+{
+    const sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
+    const struct child child = fork_with_channel();
+    char *text = NULL;
+    size_t size = 0;
+
+    if (child.id == 0) {
+        dup2(child.gate, STDOUT_FILENO);
+        become(words);
+    }
+    FILE *stream = allocated(fdopen(child.gate, "r"));
+    const bool has_text = getdelim(&text, &size, '\0', stream) >= 0;
+    fclose(stream);
+    const int status = wait_for(child.id);
+    signal(SIGCHLD, inherited);
+    if (status == 0 && has_text)
+        return text;
+    free(text);
+    return NULL;
+}

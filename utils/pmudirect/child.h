@@ -1,0 +1,29 @@
+/* Finding and running the user's command. */
+#ifndef PMUD_UTILS_CHILD_H
+#define PMUD_UTILS_CHILD_H
+
+#include <sys/types.h>
+
+/* As env and timeout have them, apart from the statuses that commands commonly give. */
+#define EXIT_NOT_RUN 125
+#define EXIT_CANNOT_EXECUTE 126
+#define EXIT_NOT_FOUND 127
+
+/* The file that execvp would run. Quits if there is none. */
+char *find_program(const char *name);
+_Noreturn void become(char *const *words);
+
+struct child {
+    pid_t id;
+    int gate;
+};
+
+/* The child waits until it is run, and ends if we do first. */
+struct child child_prepare(char *const *words);
+/* Gives the exit status, or 128 plus the signal. Ctrl-C and kill end the child rather than us. */
+int child_run(struct child child);
+
+/* All that the command prints on stdout, or NULL if it fails. */
+char *output_of(char *const *words);
+
+#endif

@@ -1,0 +1,14 @@
+/* Which libpapi a program would get. */
+#ifndef PMUD_UTILS_LINKAGE_H
+#define PMUD_UTILS_LINKAGE_H
+
+/* The folder of the libpapi that this command is installed with. */
+const char *our_library_folder(void);
+
+/* Puts that folder first for the programs that we start. */
+void prefer_our_library(void);
+
+/* Quits if the program would run on another PAPI all the same. */
+void require_our_library(const char *program);
+
+#endif

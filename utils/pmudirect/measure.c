@@ -1,0 +1,140 @@
+#include "utils/pmudirect/measure.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "src/counting/set.h"
+#include "utils/pmudirect/child.h"
+
+/* The terms of one kind. Software events are apart, since they never need to take turns. */
+struct part {
+    struct pmud_set set;
+    struct term *terms[PMUD_MAX_EVENTS];
+    unsigned count;
+};
+
+static double now(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void gather(struct part *part, struct tally *tally, enum pmud_kind kind)
+{
+    for (struct term *term = tally->terms; term < tally->terms + tally->term_count; term++)
+        if (term->event.kind == kind)
+            part->terms[part->count++] = term;
+}
+
+static enum pmud_status try_to_start(struct part *part, struct pmud_options options)
+{
+    struct pmud_member members[PMUD_MAX_EVENTS];
+
+    for (unsigned i = 0; i < part->count; i++)
+        members[i] = (struct pmud_member){.event = &part->terms[i]->event};
+    const enum pmud_status status =
+        pmud_set_configure(&part->set, &(struct pmud_request){options, part->count, members});
+    return status == PMUD_OK ? pmud_set_start_cold(&part->set, false) : status;
+}
+
+static enum pmud_status start(struct part *part, struct pmud_options options)
+{
+    const enum pmud_status status = part->count > 0 ? try_to_start(part, options) : PMUD_OK;
+
+    options.multiplex = options.task != 0 && (status == PMUD_NO_COUNTER || status == PMUD_BUSY ||
+                                              status == PMUD_WATCHDOG);
+    return options.multiplex ? try_to_start(part, options) : status;
+}
+
+static void finish(struct part *part, struct outcome *outcome)
+{
+    if (part->set.body == NULL)
+        return;
+    const bool is_whole =
+        pmud_set_read(&part->set) == PMUD_OK && pmud_set_stop(&part->set) == PMUD_OK;
+
+    if (!is_whole && outcome->shortfall == NULL)
+        outcome->shortfall = formatted("%s", pmud_last_refusal()->text);
+    for (unsigned i = 0; i < part->count && is_whole; i++) {
+        part->terms[i]->count = part->set.totals[i];
+        part->terms[i]->share = pmud_set_share_counted(&part->set, i);
+    }
+}
+
+static uint64_t simulated_events(const struct part *part)
+{
+    uint64_t events = 0;
+
+    for (unsigned i = 0; i < part->count; i++)
+        events |= PMUD_BIT(part->terms[i]->event.selector);
+    return events;
+}
+
+static void finish_simulated(const struct part *part, const struct simulation *simulation,
+                             struct outcome *outcome)
+{
+    uint64_t counts[PMUD_SIM_EVENTS] = {0};
+    const int64_t missing = simulation_collect(simulation, counts);
+
+    if (missing != 0)
+        outcome->shortfall =
+            formatted("%" PRId64 " of the command's processes gave no simulated counts: killed by "
+                      "SIGKILL, still running, or not runnable on Valgrind",
+                      missing);
+    for (unsigned i = 0; i < part->count; i++) {
+        part->terms[i]->count = counts[part->terms[i]->event.selector];
+        part->terms[i]->share = 1;
+    }
+}
+
+/* Without perf, the counters of the CPU that we share with the command are all that there is. */
+static enum pmud_status start_hardware(struct part *part, struct tally *tally,
+                                       struct pmud_options options)
+{
+    if (tally->machine.cpu.no_privilege_filter)
+        options.domain |= PMUD_KERNEL;
+    if (part->count > 0 && !pmud_has_perf_hardware(&tally->machine)) {
+        tally->route = "direct";
+        options.task = 0;
+        options.inherit = false;
+    }
+    return start(part, options);
+}
+
+struct outcome measure(struct tally *tally, struct simulation *simulation, char *const *words)
+{
+    static struct part hardware, software;
+    struct outcome outcome = {0};
+
+    gather(&hardware, tally, PMUD_HARDWARE);
+    gather(&software, tally, PMUD_SOFTWARE);
+    tally->route = simulation->is_wanted ? "sim" : "perf";
+    if (simulation->is_wanted) {
+        simulation_count_throughout(simulation, simulated_events(&hardware));
+        words = simulated_command(simulation, words);
+    }
+
+    const struct child child = child_prepare(words);
+    const struct pmud_options options = {
+        .domain = PMUD_USER, .task = child.id, .cpu = PMUD_ANY_CPU, .inherit = true};
+    if (pmud_counting_begin(&tally->machine) != PMUD_OK || start(&software, options) != PMUD_OK ||
+        (!simulation->is_wanted && start_hardware(&hardware, tally, options) != PMUD_OK)) {
+        if (simulation->is_wanted)
+            unlink(simulation->totals_file);
+        quit(EXIT_NOT_RUN, "cannot count: %s", pmud_last_refusal()->text);
+    }
+
+    const double began = now();
+    outcome.exit_status = child_run(child);
+    tally->seconds = now() - began;
+    if (simulation->is_wanted)
+        finish_simulated(&hardware, simulation, &outcome);
+    finish(&hardware, &outcome);
+    finish(&software, &outcome);
+    pmud_counting_end();
+    return outcome;
+}

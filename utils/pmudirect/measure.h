@@ -1,0 +1,16 @@
+/* Running a command while its events are counted. */
+#ifndef PMUD_UTILS_MEASURE_H
+#define PMUD_UTILS_MEASURE_H
+
+#include "utils/pmudirect/simulation.h"
+#include "utils/pmudirect/tally.h"
+
+struct outcome {
+    int exit_status;
+    char *shortfall; /* why the counts lack a part of the run, or NULL */
+};
+
+/* Fills in the tally. Quits, before the command runs, if its events cannot be counted together. */
+struct outcome measure(struct tally *tally, struct simulation *simulation, char *const *words);
+
+#endif

@@ -1,0 +1,202 @@
+#include "utils/pmudirect/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "utils/pmudirect/json.h"
+#include "utils/pmudirect/metrics.h"
+#include "utils/pmudirect/output.h"
+#include "utils/pmudirect/text.h"
+
+#define FOR_EACH_QUANTITY(quantity, tally)                                                         \
+    for (const struct quantity *quantity = /* NOLINT(bugprone-macro-parentheses) */                \
+         (tally)->quantities;                                                                      \
+         (quantity) < (tally)->quantities + (tally)->quantity_count; (quantity)++)
+
+static const char *note_of(const struct tally *tally, const struct quantity *quantity)
+{
+    const struct pmud_event *event = &quantity->terms[0]->event;
+
+    if (tally->target.is_this_machine || quantity->note[0] != '\0')
+        return quantity->note;
+    if (event->kind == PMUD_SOFTWARE)
+        return "real, and includes the simulator's own";
+    return event->selector < PMUD_SIM_CYCLES ? "simulated" : "simulated, modelled";
+}
+
+static void add_grouped(struct table *table, long double value)
+{
+    char digits[48], grouped[64], *next = grouped;
+    const int length = snprintf(digits, sizeof digits, "%.0Lf", value);
+
+    if (!isfinite(value) || length >= (int)sizeof digits) {
+        table_add(table, "not counted");
+        return;
+    }
+    for (int i = 0; i < length; i++) {
+        if (i > (value < 0) && (length - i) % 3 == 0)
+            *next++ = ',';
+        *next++ = digits[i];
+    }
+    table_add(table, "%.*s", (int)(next - grouped), grouped);
+}
+
+static void print_events(const struct tally *tally, FILE *out)
+{
+    bool is_multiplexed = false;
+
+    FOR_EACH_QUANTITY(quantity, tally)
+    is_multiplexed |= share_of(quantity) < 1;
+    struct table table = {.alignment = is_multiplexed ? "lrlrl" : "lrll"};
+
+    table_add_heading(&table,
+                      is_multiplexed ? "event,count,unit,counted,note" : "event,count,unit,note");
+    FOR_EACH_QUANTITY(quantity, tally)
+    {
+        table_add(&table, "%s", quantity->name);
+        add_grouped(&table, value_of(quantity));
+        table_add(&table, "%s", unit_of(quantity));
+        if (is_multiplexed)
+            table_add(&table, "%.1f%%", 100 * share_of(quantity));
+        table_add(&table, "%s", note_of(tally, quantity));
+    }
+    table_print(&table, out);
+    if (is_multiplexed)
+        fputs("\nA count under 100% is an estimate, scaled to the whole run.\n", out);
+}
+
+static void print_metrics(const struct tally *tally, FILE *out)
+{
+    struct table table = {.alignment = "lrl"};
+    double value;
+
+    for (const struct pmud_metric *metric = NULL;
+         (metric = next_metric(tally, metric, &value)) != NULL;) {
+        if (table.cell_count == 0) {
+            fputc('\n', out);
+            table_add_heading(&table, "metric,value,unit");
+        }
+        table_add(&table, "%s", metric->name);
+        if (isfinite(value))
+            table_add(&table, "%.3f", value);
+        else
+            table_add(&table, "undefined");
+        table_add(&table, "%s", metric->unit);
+    }
+    table_print(&table, out);
+}
+
+void report_as_text(const struct report *report, FILE *out)
+{
+    const struct tally *tally = report->tally;
+    char *line = shell_line(report->command);
+
+    fprintf(out, "\ncommand: %s\nroute:   %s%s\nelapsed: %.3f s\n\n", line, tally->route,
+            !tally->target.is_this_machine        ? " (" SIMULATED_NOTICE ")"
+            : strcmp(tally->route, "direct") == 0 ? " (all that ran on the pinned CPU)"
+                                                  : "",
+            tally->seconds);
+    free(line);
+    print_events(tally, out);
+    print_metrics(tally, out);
+    if (report->outcome.shortfall != NULL) {
+        print_in_colour(out, RED, "\nIncomplete: ");
+        fprintf(out, "%s\n", report->outcome.shortfall);
+    }
+}
+
+static void add_number(struct table *table, int decimals, long double value)
+{
+    if (isfinite(value))
+        table_add(table, "%.*Lf", decimals, value);
+    else
+        table_add(table, "%s", "");
+}
+
+static void add_csv_row(struct table *table, const struct report *report, const char *kind,
+                        const char *name, long double value, const char *unit, double share,
+                        const char *note)
+{
+    char *line = shell_line(report->command);
+
+    table_add(table, "%s", kind);
+    table_add(table, "%s", name);
+    add_number(table, strcmp(kind, "event") == 0 ? 0 : 6, value);
+    table_add(table, "%s", unit);
+    add_number(table, 4, share);
+    table_add(table, "%s", report->tally->route);
+    table_add(table, "%s", note);
+    table_add(table, "%s", line);
+    free(line);
+}
+
+void report_as_csv(const struct report *report, FILE *out)
+{
+    const struct tally *tally = report->tally;
+    struct table table = {.alignment = "llllllll"};
+    double value;
+
+    table_add_heading(&table, "kind,name,value,unit,counted,route,note,command");
+    FOR_EACH_QUANTITY(quantity, tally)
+    add_csv_row(&table, report, "event", quantity->name, value_of(quantity), unit_of(quantity),
+                share_of(quantity), note_of(tally, quantity));
+    for (const struct pmud_metric *metric = NULL;
+         (metric = next_metric(tally, metric, &value)) != NULL;)
+        add_csv_row(&table, report, "metric", metric->name, value, metric->unit, NAN, "");
+    add_csv_row(&table, report, "run", "elapsed", tally->seconds, "s", NAN, "");
+    if (report->outcome.shortfall != NULL)
+        add_csv_row(&table, report, "run", "incomplete", NAN, "", NAN, report->outcome.shortfall);
+    table_print_csv(&table, out);
+}
+
+static void json_events(struct json *json, const struct tally *tally)
+{
+    json_open(json, "events", '[');
+    FOR_EACH_QUANTITY(quantity, tally)
+    {
+        json_open(json, NULL, '{');
+        json_text(json, "name", quantity->name);
+        json_integer(json, "value", value_of(quantity));
+        json_text(json, "unit", unit_of(quantity));
+        json_real(json, "counted", share_of(quantity));
+        json_text(json, "note", note_of(tally, quantity));
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void json_metrics(struct json *json, const struct tally *tally)
+{
+    double value;
+
+    json_open(json, "metrics", '[');
+    for (const struct pmud_metric *metric = NULL;
+         (metric = next_metric(tally, metric, &value)) != NULL;) {
+        json_open(json, NULL, '{');
+        json_text(json, "name", metric->name);
+        json_text(json, "group", metric->group);
+        json_real(json, "value", value);
+        json_text(json, "unit", metric->unit);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+void report_as_json(const struct report *report, FILE *out)
+{
+    struct json json = json_begin_report(out);
+
+    json_open(&json, "command", '[');
+    for (char *const *word = report->command; *word != NULL; word++)
+        json_string(&json, NULL, *word);
+    json_close(&json, ']');
+    json_integer(&json, "exit_status", report->outcome.exit_status);
+    json_text(&json, "route", report->tally->route);
+    json_bool(&json, "simulated", !report->tally->target.is_this_machine);
+    json_real(&json, "elapsed_seconds", report->tally->seconds);
+    json_text(&json, "incomplete", report->outcome.shortfall);
+    json_events(&json, report->tally);
+    json_metrics(&json, report->tally);
+    json_close(&json, '}');
+}

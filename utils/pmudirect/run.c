@@ -1,0 +1,49 @@
+/* pmudirect run */
+#include <stdlib.h>
+
+#include "src/base/settings.h"
+#include "utils/pmudirect/child.h"
+#include "utils/pmudirect/linkage.h"
+#include "utils/pmudirect/simulation.h"
+
+static void check_route(void)
+{
+    struct pmud_settings settings;
+
+    if (pmud_settings_read(&settings) != PMUD_OK)
+        quit(EXIT_NOT_RUN, "%s", pmud_last_refusal()->text);
+    if (settings.route == PMUD_ROUTE_OFF)
+        complain("PAPI_PMUDIRECT_ROUTE is off, so PAPI's own component will count");
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option options[] = {SIMULATION_OPTIONS, HELP_OPTION, {0}};
+    struct simulation simulation = {0};
+
+    for (int option; (option = next_option(argc, argv, "+:h", options)) != -1;)
+        simulation_take_option(&simulation, option);
+    if (optind == argc)
+        misuse("a command is missing");
+    simulation_check(&simulation);
+
+    char *program = find_program(argv[optind]);
+    prefer_our_library();
+    require_our_library(program);
+    free(program);
+    if (!simulation.is_wanted) {
+        check_route();
+        become(argv + optind);
+    }
+    complain(SIMULATED_NOTICE);
+    become(simulated_command(&simulation, argv + optind));
+}
+
+const struct command run_command = {
+    .name = "run",
+    .arguments = "[--sim] -- COMMAND [ARGUMENT]...",
+    .summary = "Run a PAPI program on pmudirect's library, or on its simulator",
+    .help = SIMULATION_HELP
+    "\nThe exit status is the command's, or 125 if it would run on another PAPI.\n",
+    .run = run,
+};

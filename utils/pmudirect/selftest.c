@@ -1,0 +1,220 @@
+/* pmudirect selftest. Each route is tried in a process of its own, which is this command again. */
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "utils/pmudirect/answers.h"
+#include "utils/pmudirect/child.h"
+#include "utils/pmudirect/diagnosis.h"
+#include "utils/pmudirect/output.h"
+#include "utils/pmudirect/reasons.h"
+#include "utils/pmudirect/simulation.h"
+#include "utils/pmudirect/target.h"
+
+#define WORKER_OPTION "--worker"
+#define MOST_RESULTS 32
+
+struct result {
+    const char *event;
+    long long expected, counted; /* or an error code of PAPI's */
+};
+
+struct trial {
+    const char *route;
+    const char *setting; /* of PAPI_PMUDIRECT_ROUTE */
+    const struct answer *answers;
+    long long tolerance; /* in thousandths */
+
+    struct pmud_reason obstacle;
+    bool has_crashed;
+    struct result results[MOST_RESULTS];
+    unsigned result_count;
+};
+
+enum {
+    DIRECT,
+    PERF,
+    SOFTWARE,
+    SIMULATED
+};
+
+/* Direct is first, because perf takes away the access that a third-party module gave. */
+static struct trial trials[] = {
+    [DIRECT] = {"direct", "direct", hardware_answers, .tolerance = 10},
+    [PERF] = {"perf", "perf", hardware_answers, .tolerance = 10},
+    [SOFTWARE] = {"software", "perf", software_answers, .tolerance = 10},
+    [SIMULATED] = {"sim", "auto", hardware_answers, .tolerance = 0},
+};
+
+#define FOR_EACH_TRIAL for (struct trial *trial = trials; trial < trials + LENGTH(trials); trial++)
+
+static bool agrees(const struct trial *trial, const struct result *result)
+{
+    return llabs(result->counted - result->expected) * 1000 <= trial->tolerance * result->expected;
+}
+
+static void stay_on_this_cpu(void)
+{
+    const size_t cpu = (size_t)sched_getcpu(), size = CPU_ALLOC_SIZE(cpu + 1);
+    cpu_set_t *only = allocated(calloc(1, size));
+
+    CPU_SET_S(cpu, size, only);
+    if (sched_setaffinity(0, size, only) != 0)
+        complain("cannot pin this process, as the direct route needs: %m");
+    free(only);
+}
+
+static void run_trial(struct trial *trial)
+{
+    char *self = realpath("/proc/self/exe", NULL);
+    char *words[] = {self, "selftest", WORKER_OPTION, (char *)trial->route, NULL};
+
+    if (self == NULL)
+        quit(EXIT_FAILURE, "cannot find this program in /proc/self/exe: %m");
+    set_variable("PAPI_PMUDIRECT_ROUTE", trial->setting);
+    char **simulated =
+        trial == &trials[SIMULATED] ? simulated_command(&(struct simulation){0}, words) : NULL;
+    char *output = output_of(simulated != NULL ? simulated : words);
+
+    trial->has_crashed = output == NULL;
+    for (char *at = output; at != NULL && trial->result_count < MOST_RESULTS;) {
+        char *end;
+        const struct answer *answer = trial->answers + strtoul(at, &end, 10);
+
+        if (end == at)
+            break;
+        trial->results[trial->result_count++] = (struct result){
+            answer->event, answer->per_turn * (long long)answer->turns, strtoll(end, &at, 10)};
+    }
+    free(output);
+    free(simulated);
+    free(self);
+}
+
+static void run_trials(struct diagnosis *diagnosis)
+{
+    stay_on_this_cpu();
+    diagnose(diagnosis);
+    trials[DIRECT].obstacle = diagnosis->obstacles[ROUTE_DIRECT];
+    trials[PERF].obstacle = diagnosis->obstacles[ROUTE_SYSTEM_CALLS];
+    trials[SOFTWARE].obstacle = diagnosis->obstacles[ROUTE_SOFTWARE];
+    pmud_keep_reason(&trials[SIMULATED].obstacle, simulator_availability());
+    FOR_EACH_TRIAL
+    if (trial->obstacle.status == PMUD_OK)
+        run_trial(trial);
+}
+
+/* A run in which nothing could be judged has not passed. */
+static bool has_passed(void)
+{
+    unsigned judged = 0, wrong = 0;
+
+    FOR_EACH_TRIAL
+    {
+        judged += trial->result_count;
+        wrong += trial->has_crashed;
+        for (unsigned i = 0; i < trial->result_count; i++)
+            wrong += !agrees(trial, &trial->results[i]);
+    }
+    return judged > 0 && wrong == 0;
+}
+
+static void add_result(struct table *table, const struct trial *trial, const struct result *result)
+{
+    table_add(table, "%s", trial->route);
+    table_add(table, "%s", result->event);
+    table_add(table, "%lld", result->expected);
+    if (result->counted < 0) {
+        table_add(table, "none");
+        table_add(table, "failed: %s", PAPI_strerror((int)result->counted));
+    } else {
+        table_add(table, "%lld", result->counted);
+        table_add(table, "%s%s", agrees(trial, result) ? "ok" : "differs",
+                  trial == &trials[SIMULATED] ? " (simulated)" : "");
+    }
+    table_colour_last(table, agrees(trial, result) ? GREEN : RED);
+}
+
+static void print_text(const struct diagnosis *diagnosis)
+{
+    struct table table = {.alignment = "llrrl"};
+
+    printf("CPU: %s\n\n", diagnosis->machine.cpu.title);
+    table_add_heading(&table, "route,event,expected,counted,verdict");
+    FOR_EACH_TRIAL
+    {
+        if (trial->obstacle.status != PMUD_OK) {
+            printf("%s is skipped:\n", trial->route);
+            print_reason(stdout, &trial->obstacle);
+        } else if (trial->result_count == 0) {
+            printf("%s %s\n", trial->route,
+                   trial->has_crashed ? "failed to run" : "has no preset that can be judged");
+        }
+        for (unsigned i = 0; i < trial->result_count; i++)
+            add_result(&table, trial, &trial->results[i]);
+    }
+    putchar('\n');
+    table_print(&table, stdout);
+    print_in_colour(stdout, has_passed() ? GREEN : RED, has_passed() ? "\npassed\n" : "\nfailed\n");
+}
+
+static void json_result(struct json *json, const struct trial *trial, const struct result *result)
+{
+    json_open(json, NULL, '{');
+    json_text(json, "event", result->event);
+    json_integer(json, "expected", (long double)result->expected);
+    json_integer(json, "counted",
+                 result->counted < 0 ? __builtin_nanl("") : (long double)result->counted);
+    json_text(json, "error", result->counted < 0 ? PAPI_strerror((int)result->counted) : NULL);
+    json_bool(json, "agrees", agrees(trial, result));
+    json_close(json, '}');
+}
+
+static void print_json(const struct diagnosis *diagnosis)
+{
+    struct json json = json_begin_report(stdout);
+
+    json_machine(&json, &diagnosis->machine);
+    json_bool(&json, "passed", has_passed());
+    json_open(&json, "routes", '{');
+    FOR_EACH_TRIAL
+    {
+        json_open(&json, trial->route, '{');
+        json_reason(&json, "skipped", &trial->obstacle);
+        json_bool(&json, "crashed", trial->has_crashed);
+        json_open(&json, "results", '[');
+        for (unsigned i = 0; i < trial->result_count; i++)
+            json_result(&json, trial, &trial->results[i]);
+        json_close(&json, ']');
+        json_close(&json, '}');
+    }
+    json_close(&json, '}');
+    json_close(&json, '}');
+}
+
+static int run(int argc, char **argv)
+{
+    static struct diagnosis diagnosis;
+
+    if (argc == 3 && strcmp(argv[1], WORKER_OPTION) == 0) {
+        print_counts(strcmp(argv[2], trials[SOFTWARE].route) == 0 ? software_answers
+                                                                  : hardware_answers);
+        return EXIT_SUCCESS;
+    }
+    const bool as_json = takes_only_json_option(argc, argv);
+    run_trials(&diagnosis);
+    /* PAPI has no texts for its errors until then. */
+    start_papi();
+    (as_json ? print_json : print_text)(&diagnosis);
+    return has_passed() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const struct command selftest_command = {
+    .name = "selftest",
+    .arguments = "[--json]",
+    .summary = "Count loops with known answers on every usable route",
+    .help = "  --json  the same as JSON, to send with a report about your hardware\n\n"
+            "Hardware may be 1% off; the simulator must be exact.\n"
+            "The exit status is 0 if something was judged and all of it agrees, and 1 if not.\n",
+    .run = run,
+};

@@ -1,0 +1,185 @@
+#include "utils/pmudirect/simulation.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "utils/pmudirect/child.h"
+#include "utils/pmudirect/linkage.h"
+
+#define TOOL_FOLDER "%s/pmudirect"
+/* Valgrind would cut the main thread's stack down to the first. */
+#define VALGRINDS_STACK (16 << 20)
+#define LARGEST_STACK (1 << 30)
+
+static const char *const fixed_arguments[] = {
+    PMUD_VALGRIND,
+    "--tool=pmudirect",
+    "--quiet",
+    "--command-line-only=yes",
+    "--trace-children=yes",
+    "--vgdb=no",
+    "--sigill-diagnostics=no",
+    /* Else a thread that spins on a lock can keep its holder from running. */
+    "--fair-sched=try",
+    /* Our counting between an exclusive load and its store would make the store fail for ever. */
+    "--sim-hints=fallback-llsc",
+};
+
+/* 0 unless the text is a number, perhaps with K, M or G, and then `follower`. */
+static uint64_t take_size(const char **text, char follower)
+{
+    static const char suffixes[] = "KMG";
+    char *end;
+
+    if (!isdigit((unsigned char)**text))
+        return 0;
+    uint64_t size = MIN(strtoull(*text, &end, 10), UINT32_MAX);
+    const char *suffix = *end != '\0' ? strchr(suffixes, toupper((unsigned char)*end)) : NULL;
+    if (suffix != NULL) {
+        size <<= 10 * (suffix - suffixes + 1);
+        end++;
+    }
+    if (*end != follower)
+        return 0;
+    *text = end + (follower != '\0');
+    return size;
+}
+
+static struct pmud_sim_geometry parse_geometry(enum pmud_sim_cache cache, const char *value)
+{
+    const bool is_tlb = cache == PMUD_SIM_ITLB || cache == PMUD_SIM_DTLB;
+    struct pmud_sim_geometry geometry = pmud_sim_default_geometry(cache);
+    const char *rest = value;
+    const uint64_t size = take_size(&rest, ',');
+
+    geometry.ways = take_size(&rest, ',');
+    geometry.line_size = take_size(&rest, '\0');
+    if (size == 0 || geometry.ways == 0 || geometry.line_size == 0)
+        misuse("--%s takes %s, not '%s'", geometry.name,
+               is_tlb ? "ENTRIES,WAYS,PAGE, such as 64,4,4K" : "SIZE,WAYS,LINE, such as 32K,8,64",
+               value);
+    geometry.lines = is_tlb ? size : size / geometry.line_size;
+
+    const char *fault = pmud_sim_geometry_fault(&geometry);
+    if (fault == NULL && !is_tlb && size % geometry.line_size != 0)
+        fault = "the size must be a whole number of lines";
+    if (fault != NULL)
+        misuse("--%s %s: %s", geometry.name, value, fault);
+    return geometry;
+}
+
+bool simulation_take_option(struct simulation *simulation, int option)
+{
+    if (option == SIM_OPTION) {
+        simulation->is_wanted = true;
+    } else if (option > SIM_OPTION) {
+        const enum pmud_sim_cache cache = (enum pmud_sim_cache)(option - SIM_OPTION - 1);
+
+        simulation->geometries[cache] = parse_geometry(cache, optarg);
+    }
+    return option >= SIM_OPTION;
+}
+
+enum pmud_status simulator_availability(void)
+{
+    char *folder = formatted(TOOL_FOLDER, our_library_folder());
+    const bool is_installed = access(folder, X_OK) == 0;
+
+    free(folder);
+    if (*PMUD_VALGRIND == '\0' || !is_installed)
+        return pmud_refuse(PMUD_UNSUPPORTED,
+                           "this pmudirect was built without the simulator" PMUD_FIX
+                           "on x86-64 or arm64, install Valgrind and pkg-config, and build again");
+    if (access(PMUD_VALGRIND, X_OK) != 0)
+        return pmud_refuse(PMUD_UNSUPPORTED,
+                           "the simulator needs %s: %m" PMUD_FIX "install Valgrind", PMUD_VALGRIND);
+    return PMUD_OK;
+}
+
+void simulation_check(const struct simulation *simulation)
+{
+    for (unsigned cache = 0; cache < PMUD_SIM_CACHES && !simulation->is_wanted; cache++)
+        if (simulation->geometries[cache].name != NULL)
+            misuse("--%s needs --sim", simulation->geometries[cache].name);
+    if (simulation->is_wanted && simulator_availability() != PMUD_OK)
+        quit(EXIT_NOT_RUN, "%s", pmud_last_refusal()->text);
+}
+
+struct pmud_sim_geometry simulated_geometry(const struct simulation *simulation,
+                                            enum pmud_sim_cache cache)
+{
+    return simulation->geometries[cache].name != NULL ? simulation->geometries[cache]
+                                                      : pmud_sim_default_geometry(cache);
+}
+
+char **simulated_command(const struct simulation *simulation, char *const *words)
+{
+    char *folder = formatted(TOOL_FOLDER, our_library_folder());
+    struct rlimit stack;
+    size_t count = 0;
+
+    set_variable("VALGRIND_LIB", folder);
+    /* The site's default may be "off". */
+    set_variable("PAPI_PMUDIRECT_ROUTE", "auto");
+    free(folder);
+
+    while (words[count] != NULL)
+        count++;
+    char **command =
+        allocated(calloc(LENGTH(fixed_arguments) + PMUD_SIM_CACHES + 5 + count, sizeof *command));
+    char **next = mempcpy(command, fixed_arguments, sizeof fixed_arguments);
+
+    for (const struct pmud_sim_geometry *cache = simulation->geometries;
+         cache < simulation->geometries + PMUD_SIM_CACHES; cache++)
+        if (cache->name != NULL)
+            *next++ = formatted("--%s=%" PRIu64 ",%" PRIu64 ",%" PRIu64, cache->name, cache->lines,
+                                cache->ways, cache->line_size);
+    if (getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur > VALGRINDS_STACK)
+        *next++ = formatted("--main-stacksize=%d", (int)MIN(stack.rlim_cur, LARGEST_STACK));
+    if (simulation->totals_file != NULL) {
+        *next++ = formatted("--events=%" PRIu64, simulation->whole_run_events);
+        *next++ = formatted("--totals=%s", simulation->totals_file);
+    }
+    *next++ = "--";
+    memcpy(next, words, count * sizeof *words);
+    return command;
+}
+
+void simulation_count_throughout(struct simulation *simulation, uint64_t events)
+{
+    const char *folder = getenv("TMPDIR");
+    char *name = formatted("%s/pmudirect-XXXXXX", folder != NULL && *folder ? folder : "/tmp");
+    const int file = mkstemp(name);
+
+    if (file < 0)
+        quit(EXIT_NOT_RUN, "cannot create %s: %m" PMUD_FIX "set TMPDIR to a folder of yours", name);
+    close(file);
+    simulation->whole_run_events = events;
+    simulation->totals_file = allocated(realpath(name, NULL));
+    free(name);
+}
+
+int64_t simulation_collect(const struct simulation *simulation, uint64_t counts[PMUD_SIM_EVENTS])
+{
+    FILE *file = fopen(simulation->totals_file, "re");
+    struct pmud_sim_record record;
+    int64_t missing = 0;
+    bool has_any = false;
+
+    unlink(simulation->totals_file);
+    while (file != NULL && fread(&record, sizeof record, 1, file) == 1) {
+        has_any = true;
+        missing += record.running;
+        for (unsigned event = 0; event < PMUD_SIM_EVENTS; event++)
+            counts[event] += record.counts[event];
+    }
+    if (file != NULL)
+        fclose(file);
+    return has_any ? missing : 1;
+}

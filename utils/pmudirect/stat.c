@@ -1,0 +1,199 @@
+/* pmudirect stat */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "utils/pmudirect/child.h"
+#include "utils/pmudirect/metrics.h"
+#include "utils/pmudirect/report.h"
+#include "utils/pmudirect/spelling.h"
+
+struct choices {
+    char *events, *groups; /* separated by commas; NULL if there are none */
+    const char *file;
+    report_form *form;
+    struct simulation simulation;
+};
+
+static void append(char **list, const char *more)
+{
+    char *longer = *list != NULL ? formatted("%s,%s", *list, more) : formatted("%s", more);
+
+    free(*list);
+    *list = longer;
+}
+
+static void choose_form(struct choices *choices, report_form *form)
+{
+    if (choices->form != report_as_text && choices->form != form)
+        misuse("give --csv or --json, not both");
+    choices->form = form;
+}
+
+static void read_options(int argc, char **argv, struct choices *choices)
+{
+    static const struct option options[] = {{"events", required_argument, NULL, 'e'},
+                                            {"group", required_argument, NULL, 'g'},
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"csv", no_argument, NULL, 'c'},
+                                            {"json", no_argument, NULL, 'j'},
+                                            SIMULATION_OPTIONS,
+                                            HELP_OPTION,
+                                            {0}};
+
+    for (int option; (option = next_option(argc, argv, "+:e:g:o:h", options)) != -1;) {
+        if (option == 'e' || option == 'g')
+            append(option == 'e' ? &choices->events : &choices->groups, optarg);
+        else if (option == 'o')
+            choices->file = optarg;
+        else if (!simulation_take_option(&choices->simulation, option))
+            choose_form(choices, option == 'c' ? report_as_csv : report_as_json);
+    }
+    if (optind == argc)
+        misuse("a command is missing");
+    simulation_check(&choices->simulation);
+}
+
+static void add_what_counts(struct tally *tally)
+{
+    static const char *const software[] = {"perf::TASK-CLOCK", "perf::PAGE-FAULTS",
+                                           "perf::CONTEXT-SWITCHES", "perf::CPU-MIGRATIONS"};
+    static const char *const hardware[] = {"PAPI_TOT_INS", "PAPI_TOT_CYC", "PAPI_BR_INS",
+                                           "PAPI_BR_MSP"};
+    static const char *const simulated[] = {"PAPI_FP_OPS", "PAPI_L1_DCA", "PAPI_L1_DCM",
+                                            "PAPI_L3_TCM"};
+    const bool is_real = tally->target.is_this_machine;
+    /* The direct route cannot multiplex, and the smallest PMUs have two counters. */
+    const size_t count = is_real && !pmud_has_perf_hardware(&tally->machine) ? 2 : LENGTH(hardware);
+
+    for (size_t i = 0; i < count; i++)
+        tally_add(tally, hardware[i]);
+    for (size_t i = 0; i < LENGTH(software); i++)
+        tally_add(tally, is_real ? software[i] : simulated[i]);
+    if (is_real && tally->machine.hardware.status != PMUD_OK)
+        complain("no hardware events, but --sim can simulate them: %s",
+                 tally->machine.hardware.text);
+    if (tally->quantity_count == 0)
+        quit(EXIT_NOT_RUN, "no software events either: %s", pmud_last_refusal()->text);
+}
+
+static void fill(struct tally *tally, const struct choices *choices)
+{
+    tally_open(tally, choices->simulation.is_wanted);
+    if (choices->simulation.is_wanted)
+        tally->line_size =
+            (unsigned)simulated_geometry(&choices->simulation, PMUD_SIM_L1D).line_size;
+
+    for (char *rest = choices->events, *name; (name = strsep(&rest, ",")) != NULL;) {
+        if (*name == '\0')
+            misuse("-e has an empty name");
+        const enum pmud_status status = tally_add(tally, name);
+        if (status != PMUD_OK)
+            quit(status == PMUD_UNKNOWN_EVENT || status == PMUD_BAD_MODIFIER ? EXIT_MISUSE
+                                                                             : EXIT_NOT_RUN,
+                 "%s", explain_refused_event(&tally->target, name));
+    }
+    for (char *rest = choices->groups, *group; (group = strsep(&rest, ",")) != NULL;)
+        add_group(tally, group);
+    if (tally->quantity_count == 0)
+        add_what_counts(tally);
+}
+
+/* mpirun's own come first, since under srun's allocation its ranks may inherit SLURM_PROCID. */
+static const char *find_rank(void)
+{
+    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                            "PALS_RANKID", "SLURM_PROCID"};
+
+    for (size_t i = 0; i < LENGTH(variables); i++) {
+        const char *rank = getenv(variables[i]);
+
+        if (rank != NULL && *rank != '\0' && rank[strspn(rank, "0123456789")] == '\0')
+            return rank;
+    }
+    return "0";
+}
+
+static char *expand_rank(const char *pattern)
+{
+    char *name;
+    size_t size;
+    FILE *text = allocated(open_memstream(&name, &size));
+
+    for (const char *at = pattern; *at != '\0'; at++) {
+        if (*at == '%' && at[1] == 'r')
+            fputs(find_rank(), text);
+        else
+            fputc(*at, text);
+        at += *at == '%' && (at[1] == 'r' || at[1] == '%');
+    }
+    fclose(text);
+    return allocated(name);
+}
+
+/* Before the run, to fail early; but an earlier report stays until there is a new one. */
+static int open_report(const char *name)
+{
+    const int file = open(name, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+
+    if (file < 0)
+        quit(EXIT_NOT_RUN, "cannot write %s: %m", name);
+    return file;
+}
+
+static bool write_report(const struct report *report, report_form *form, int file)
+{
+    struct stat kind;
+
+    if (file != STDERR_FILENO && fstat(file, &kind) == 0 && S_ISREG(kind.st_mode) &&
+        ftruncate(file, 0) != 0)
+        return false;
+    /* Buffered, so that the reports of several ranks do not mingle. */
+    FILE *out = fdopen(dup(file), "a");
+    if (out == NULL)
+        return false;
+    form(report, out);
+    const bool has_failed = ferror(out);
+    return fclose(out) == 0 && !has_failed;
+}
+
+static int run(int argc, char **argv)
+{
+    static struct tally tally;
+    static struct choices choices = {.form = report_as_text};
+
+    read_options(argc, argv, &choices);
+    char *const *command = argv + optind;
+    fill(&tally, &choices);
+    free(find_program(command[0]));
+
+    char *name = choices.file != NULL ? expand_rank(choices.file) : NULL;
+    const int file = name != NULL ? open_report(name) : STDERR_FILENO;
+    const struct report report = {&tally, command, measure(&tally, &choices.simulation, command)};
+    const bool is_written = write_report(&report, choices.form, file);
+
+    if (!is_written && name != NULL) {
+        complain("cannot write %s: %m; the report follows", name);
+        write_report(&report, choices.form, STDERR_FILENO);
+    }
+    const bool is_whole = is_written && report.outcome.shortfall == NULL;
+    free(report.outcome.shortfall);
+    free(name);
+    return report.outcome.exit_status == 0 && !is_whole ? EXIT_NOT_RUN : report.outcome.exit_status;
+}
+
+const struct command stat_command = {
+    .name = "stat",
+    .arguments = "[-e EVENTS] [-g GROUP] [--sim] [--csv | --json] [-o FILE] -- COMMAND...",
+    .summary = "Count the events of any program, with its threads and children",
+    .help = "  -e EVENTS    presets and native names, separated by commas\n"
+            "  -g GROUP     ipc, cache, branch, tlb or flops; several may be given\n"
+            "  -o FILE      the report goes here, not to stderr; %r is the MPI rank, %% is %\n"
+            "  --csv, --json\n"
+            "               the report in that form\n" SIMULATION_HELP
+            "\nWith neither -e nor -g, it picks what can count here.\n"
+            "The exit status is the command's, or 125 if the counting failed.\n",
+    .run = run,
+};
