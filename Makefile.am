@@ -48,6 +48,7 @@ include ctests/lab/local.mk
 include ctests/models/local.mk
 include ctests/faults/local.mk
 include ctests/checkers/local.mk
+include ctests/simulated/local.mk
 include utils/local.mk
 include utils/module/local.mk
 include utils/simulator/local.mk

@@ -1,0 +1,86 @@
+#!/bin/bash
+# The simulated PMU: known answers, PAPI's calls, and agreement with Cachegrind.
+# shellcheck source=tap.bash
+source "$(dirname "$0")/tap.bash"
+
+programs=$BUILDDIR/ctests/simulated
+if [[ ! -x $programs/workloads ]]; then
+    echo "ok - the simulator # SKIP this build has none"
+    exit
+fi
+
+# simulated PROGRAM [CASE]...: runs one that prints TAP lines.
+simulated() {
+    local status=0
+
+    pmudirect run --sim -- "$@" >"$scratch/tap" 2>&1 || status=$?
+    sed -E "/^pmudirect: counts are/d; s/^(not )?ok - /&simulated: ${1##*/}: /" "$scratch/tap"
+    ((status == 0)) && grep -q '^ok' "$scratch/tap" || echo "not ok - simulated: $1: status $status"
+}
+
+simulated "$programs/kernels"
+simulated "$programs/matrices"
+simulated "$programs/api"
+simulated "$BUILDDIR/ctests/papi/neighbours" ipc_counts_the_known_loop
+
+# counts EVENTS [OPTION]... COMMAND...: prints the values on one line.
+counts() {
+    pmudirect stat --sim --csv -o "$scratch/counts" -e "$@" >/dev/null &&
+        awk -F, '$1 == "event" { printf "%s ", $3 }' "$scratch/counts"
+}
+
+# Prints its misses in the L1 data cache and in the last level.
+cachegrind() {
+    valgrind --tool=cachegrind --quiet --cache-sim=yes --I1=32768,8,64 --D1=32768,8,64 \
+        --LL=8388608,16,64 --cachegrind-out-file="$scratch/cachegrind" "$@" &>/dev/null &&
+        awk '$1 == "summary:" { print $6 + $9, $4 + $7 + $10 }' "$scratch/cachegrind"
+}
+
+agrees_with_cachegrind() {
+    echo "$(counts PAPI_L1_DCM,PAPI_L3_TCM "$@")" "$(cachegrind "$@")" | awk '{ print }
+        NF == 4 && ($1 / $3 - 1) ^ 2 < 1e-4 && ($2 / $4 - 1) ^ 2 < 1e-4 { print "within 1%" }'
+}
+
+for workload in multiply sort chase; do
+    expect "misses are Cachegrind's: $workload" 'within 1%' \
+        agrees_with_cachegrind "$programs/workloads" "$workload"
+done
+
+run_twice() {
+    pmudirect run --sim -- "$BUILDDIR/examples/matmul" | tee "$scratch/first" &&
+        pmudirect run --sim -- "$BUILDDIR/examples/matmul" | cmp - "$scratch/first"
+}
+expect "two runs give the same counts" 'PAPI_DP_OPS *128000000$' run_twice
+
+count_notices() {
+    # shellcheck disable=SC2016
+    pmudirect run --sim -- sh -c '"$0" && exec "$0"' "$BUILDDIR/examples/matmul" &>"$scratch/both"
+    echo "$(grep -c 'counts are simulated' "$scratch/both") $(grep -c 128000000 "$scratch/both")"
+}
+expect "fork and exec stay simulated, and the run says so once" '^1 2$' count_notices
+
+high_level_region() {
+    PAPI_EVENTS=PAPI_TOT_INS PAPI_OUTPUT_DIRECTORY=$scratch pmudirect run --sim -- "$programs/region" &&
+        cat "$scratch"/papi_hl_output/*.json
+}
+expect "the high-level API counts a region" '"PAPI_TOT_INS":"30[0-9]\{5\}"' high_level_region
+
+# shellcheck disable=SC2016
+expect "stat adds up children, and programs that they exec" '^108000000 $' \
+    counts PAPI_DP_OPS sh -c '"$0" multiply; exec "$0" multiply' "$programs/workloads"
+expect "an L1 that holds the matrices misses each line about once" '^3[0-9]\{4\} $' \
+    counts PAPI_L1_DCM --l1d 4M,16,64 "$programs/workloads" multiply
+expect_status 132 "code that Valgrind cannot run is named" 'it is \(AVX-512\|SVE\); fix' \
+    pmudirect stat --sim -- "$programs/workloads" newer
+# shellcheck disable=SC2016
+expect_status 125 "a process that gave no counts is reported" '1 of the command.s processes gave no' \
+    pmudirect stat --sim -- sh -c 'sleep 9 & sleep 1; kill -9 $!; wait'
+expect_status 2 "an impossible cache is refused" 'power of two' pmudirect run --sim --l2 48K,8,64 true
+expect_status 2 "so is one that is not described" 'takes SIZE,WAYS,LINE' pmudirect run --sim --l2 1M true
+expect_status 2 "a cache needs --sim" 'needs --sim' pmudirect run --l2 1M,8,64 true
+
+# Real hardware may differ from a known answer, so the status is no concern here.
+selftest() {
+    pmudirect selftest || true
+}
+expect "selftest judges the simulator" 'PAPI_BR_NTK *1000000 *1000000  ok (simulated)' selftest
