@@ -43,9 +43,9 @@ check_packages() {
     "${source_root:?}/ctests/lab/guest" --packages
 }
 
-# conformance_packages host|guest
-conformance_packages() {
-    if [[ $1 == host ]]; then
+# What it takes to run stock PAPI beside that target's build.
+peer_packages() {
+    if [[ $1 == native ]]; then
         echo libpapi-dev
     else
         "${source_root:?}/ctests/lab/guest" --packages

@@ -15,7 +15,17 @@ override PFM_OBJS =
 # nodelete: signal handlers and thread destructors must outlive a dlclose.
 override CC_SHR = $(CC) -shared -Wl,-soname,$(VLIB) -Wl,-z,nodelete -Wl,--as-needed $(library_runpath)
 
+# PAPI parses all its built-in table at every start, so we leave out what cannot apply.
+override PAPI_EVENTS_CSV = own_events.csv
+foreign_cpus = $(if $(filter arm aarch64,$(ARCH)),^(amd|intel|power),^$$)
+
 include Makefile
+
+# A section is one or more CPU lines, and then their presets.
+own_events.csv: papi_events.csv
+	awk -F , '/^#/ || !/[A-Z]/ { next } \
+		$$1 == "CPU" { wanted = (in_heading && wanted) || tolower($$2) !~ /$(foreign_cpus)/ } \
+		{ in_heading = $$1 == "CPU" } wanted' $< >$@
 
 # These would leak into libpfm4's build whenever the environment has them.
 unexport CFLAGS CPPFLAGS LDFLAGS

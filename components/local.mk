@@ -1,4 +1,5 @@
 libcomponent_a_SOURCES += \
+	components/pmudirect/census.c \
 	components/pmudirect/component.h \
 	components/pmudirect/control.c components/pmudirect/control.h \
 	components/pmudirect/errors.c \

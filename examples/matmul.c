@@ -12,7 +12,8 @@ enum {
 
 /* In order of interest, since a PMU has counters for only the first few. */
 static const char *const hardware_events[] = {
-    "PAPI_TOT_INS", "PAPI_TOT_CYC", "PAPI_L1_DCM", "PAPI_BR_INS", "PAPI_BR_MSP", "PAPI_DP_OPS",
+    "PAPI_TOT_INS", "PAPI_TOT_CYC", "PAPI_DP_OPS", "PAPI_L1_DCM",
+    "PAPI_L2_DCM",  "PAPI_L3_DCM",  "PAPI_BR_INS", "PAPI_BR_MSP",
 };
 static const char *const software_events[] = {"perf::TASK-CLOCK", "perf::PAGE-FAULTS"};
 
@@ -47,6 +48,17 @@ static void explain_missing_hardware(void)
         printf("No hardware counters: %s\n", info.note);
     else
         printf("No hardware counters: papi_component_avail tells why.\n");
+}
+
+/* A preset's note holds any caveat, such as that its count is simulated. */
+static void print_count(const char *name, long long count)
+{
+    PAPI_event_info_t info;
+    int code;
+
+    require(PAPI_event_name_to_code(name, &code), name);
+    require(PAPI_get_event_info(code, &info), name);
+    printf("  %-20s %15lld%s%s\n", name, count, info.note[0] != '\0' ? "  " : "", info.note);
 }
 
 static void fill(void)
@@ -94,7 +106,7 @@ int main(void)
     printf("Multiplied two %d x %d matrices (last element %.0f):\n", ORDER, ORDER,
            product[ORDER - 1][ORDER - 1]);
     for (int i = 0; i < measurement.count; i++)
-        printf("  %-20s %15lld\n", measurement.names[i], values[i]);
+        print_count(measurement.names[i], values[i]);
 
     PAPI_shutdown();
     return EXIT_SUCCESS;

@@ -37,4 +37,7 @@ int pmud_native_code_to_descr(unsigned number, char *text, int size);
 int pmud_native_code_to_info(unsigned number, PAPI_event_info_t *info);
 int pmud_native_enumerate(unsigned *number, int modifier);
 
+/* census.c: whether the number of native events is still to be found. */
+void pmud_census_set_due(bool due);
+
 #endif

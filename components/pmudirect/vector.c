@@ -79,7 +79,6 @@ static void describe_machine(PAPI_component_info_t *info)
 
     list_pmus(info);
     info->num_cntrs = count_counters(has_core ? &core : NULL);
-    info->num_native_events = (int)pmud_count_listed(machine);
     info->fast_counter_read = machine->perf.user_reads.status == PMUD_OK ||
                               (pmud_has_direct(machine) && pmud_cpu_is_arm(&machine->cpu));
     info->fast_real_timer =
@@ -98,6 +97,7 @@ static void describe_machine(PAPI_component_info_t *info)
 
 static void release(bool presets_owned)
 {
+    pmud_census_set_due(false);
     pmud_counting_end();
     pmud_presets_clear(presets_owned);
     pmud_natives_clear();
@@ -144,6 +144,7 @@ static int initialise(int slot)
 
     if (pmud_keep_reason(&failure, begin(info)) == PMUD_OK) {
         is_initialised = true;
+        pmud_census_set_due(true);
         pmud_presets_explain_absent(pmud_machine.hardware.status != PMUD_OK
                                         ? pmud_machine.hardware.text
                                         : "no event of this PMU is known to supply it");

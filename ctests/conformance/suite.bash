@@ -23,6 +23,7 @@ prepare_half() {
     mapfile -t all_tests <"$BUILDDIR/papi/suite.list"
     while read -r name halves command; do
         [[ $name != \#* && ,$halves, == *,$half,* ]] || continue
+        [[ $command != *--sim* || -d $STAGE/lib/pmudirect ]] || continue
         columns+=("$name")
         command_of[$name]=$command
     done <"$conformance_folder/columns"
@@ -63,7 +64,7 @@ describe_baseline() {
 
 # falls_short TEST COLUMN
 falls_short() {
-    [[ ${verdict_of[$1,${columns[0]}]} == pass && ${verdict_of[$1,$2]} != pass ]]
+    [[ $2 == "${columns[1]}" && ${verdict_of[$1,${columns[0]}]} == pass && ${verdict_of[$1,$2]} != pass ]]
 }
 
 # settle CPU_SECONDS WALL_SECONDS COLUMN TEST

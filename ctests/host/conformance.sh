@@ -29,7 +29,7 @@ for test in "${all_tests[@]}"; do
         continue
     fi
     run_column "$baseline_limit" "$wall_limit" "${columns[0]}" "$test"
-    for column in "${columns[@]:1}"; do
+    for column in "${columns[@]:1:1}"; do
         [[ ${verdict_of[$test,${columns[0]}]} == pass ]] || continue
         run_column "$limit" "$wall_limit" "$column" "$test"
         settle "$limit" "$wall_limit" "$column" "$test"

@@ -50,7 +50,7 @@ run_twice() {
     pmudirect run --sim -- "$BUILDDIR/examples/matmul" | tee "$scratch/first" &&
         pmudirect run --sim -- "$BUILDDIR/examples/matmul" | cmp - "$scratch/first"
 }
-expect "two runs give the same counts" 'PAPI_DP_OPS *128000000$' run_twice
+expect "two runs give the same counts" 'PAPI_DP_OPS *128000000  simulated$' run_twice
 
 count_notices() {
     # shellcheck disable=SC2016

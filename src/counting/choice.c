@@ -56,7 +56,12 @@ void pmud_open_fast_path(struct pmud_set *set)
 
     set->sampler =
         is_direct ? pmud_direct_sampler(set->thread->session) : pmud_perf_sampler(&body->hardware);
-    set->fast_owner = set->sampler.sample != NULL && body->software.count == 0 ? body->owner : NULL;
+    if (body->software.count > 0)
+        set->sampler.sample = NULL;
+    if (set->sampler.sample == NULL && body->route == PMUD_PERF && body->is_warm)
+        set->sampler =
+            pmud_perf_calling_sampler(pmud_has_hardware(body) ? &body->hardware : &body->software);
+    set->fast_owner = set->sampler.sample != NULL ? body->owner : NULL;
     set->stop_is_free =
         body->is_warm && !(is_direct && pmud_direct_checks_lag(set->thread->session));
 }

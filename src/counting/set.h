@@ -1,6 +1,6 @@
 /* An event set. Counters run free: start and reset take a baseline, and read subtracts it.
  *
- * The inline functions are the whole of the common case, a warm set of one hardware group on its
+ * The inline functions are the whole of the common case, a warm set of one group on its
  * own thread. Reading allocates nothing, takes no lock, and is safe in a signal handler. */
 #ifndef PMUD_COUNTING_SET_H
 #define PMUD_COUNTING_SET_H

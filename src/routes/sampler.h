@@ -18,7 +18,7 @@
 
 extern const uint64_t pmud_zeros[PMUD_MAX_EVENTS];
 
-/* Stores each count less its baseline, without a system call, and returns one of the above.
+/* Stores each count less its baseline, and returns one of the above.
  * Unless that is PMUD_SAMPLED, `out` holds nothing of use. */
 typedef int pmud_sample_fn(const void *source, const uint64_t *baseline, uint64_t *out,
                            void *thread_pointer);

@@ -62,5 +62,7 @@ bool pmud_perf_map(struct pmud_perf_groups *groups);
 
 /* A sampler for the whole set, if it is one mapped group. */
 struct pmud_sampler pmud_perf_sampler(const struct pmud_perf_groups *groups);
+/* One that makes a system call, if the whole set is one group that never takes turns. */
+struct pmud_sampler pmud_perf_calling_sampler(const struct pmud_perf_groups *groups);
 
 #endif

@@ -80,3 +80,30 @@ enum pmud_status pmud_perf_read(struct pmud_perf_groups *groups, void *thread_po
     }
     return PMUD_OK;
 }
+
+/* pmud_perf_read will meet any failure again, and explain it. */
+static int sample_by_system_call(const void *source, const uint64_t *baseline, uint64_t *out,
+                                 void *thread_pointer)
+{
+    const struct pmud_perf_groups *groups = source;
+    const unsigned count = groups->count;
+    uint64_t record[1 + PMUD_MAX_EVENTS];
+    const size_t size = (1 + count) * sizeof *record;
+
+    (void)thread_pointer;
+    if (read(groups->counters->descriptor, record, size) != (ssize_t)size || record[0] != count)
+        return PMUD_NO_ACCESS;
+    for (unsigned i = 0; i < count; i++)
+        out[i] = record[1 + i] - baseline[i];
+    return PMUD_SAMPLED;
+}
+
+struct pmud_sampler pmud_perf_calling_sampler(const struct pmud_perf_groups *groups)
+{
+    bool whole_set = groups->is_open && !groups->timed && groups->count == groups->request->count &&
+                     groups->counters[0].group_size == groups->count;
+
+    for (unsigned i = 0; i < groups->count && whole_set; i++)
+        whole_set = groups->counters[i].position == i;
+    return (struct pmud_sampler){whole_set ? sample_by_system_call : NULL, groups};
+}
