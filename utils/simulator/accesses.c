@@ -173,18 +173,31 @@ static IRExpr *emit_address(IRSB *out, const struct access *access, uint64_t byt
     return access->base == NULL ? offset : emit_binary(out, Iop_Add64, access->base, offset);
 }
 
-/* Looks for the line of the last byte at the place of the first byte's line. So an access that
- * spans two lines is never found, and goes to the model. */
-static IRExpr *emit_may_miss(IRSB *out, const struct cache *cache, const struct access *access,
-                             IRExpr *address)
+/* Zero if the line of the byte at `sought` is in the place for the line of `placed`. */
+static IRExpr *emit_mismatch(IRSB *out, const struct cache *cache, IRExpr *placed, IRExpr *sought)
 {
-    IRExpr *scaled = emit_shift(out, Iop_Shr64, address, cache->line_bits - 3);
+    IRExpr *scaled = emit_shift(out, Iop_Shr64, placed, cache->line_bits - 3);
     IRExpr *index = emit_binary(out, Iop_And64, scaled, constant(cache->latest_mask << 3));
     IRExpr *place = emit_binary(out, Iop_Add64, index, constant((Addr)cache->latest));
-    IRExpr *last = emit_address(out, access, access->size - 1);
 
-    return emit_binary(out, Iop_CmpNE64, emit_load(out, place),
-                       emit_shift(out, Iop_Shr64, last, cache->line_bits));
+    return emit_binary(out, Iop_Xor64, emit_load(out, place),
+                       emit_shift(out, Iop_Shr64, sought, cache->line_bits));
+}
+
+/* Data is looked for once, in such a way that an access which spans two lines is never found. An
+ * instruction may span them at every turn of a loop, and so has each looked for. */
+static IRExpr *emit_may_miss(IRSB *out, const struct cache *cache, const struct access *access,
+                             IRExpr *first)
+{
+    IRExpr *last = emit_address(out, access, access->size - 1);
+    const bool is_known_to_span =
+        access->base == NULL &&
+        (access->offset ^ (access->offset + access->size - 1)) >> cache->line_bits != 0;
+    IRExpr *mismatch = emit_mismatch(out, cache, first, is_known_to_span ? first : last);
+
+    if (is_known_to_span)
+        mismatch = emit_binary(out, Iop_Or64, mismatch, emit_mismatch(out, cache, last, last));
+    return emit_binary(out, Iop_CmpNE64, mismatch, constant(0));
 }
 
 static void emit_lookup(IRSB *out, enum pmud_sim_cache which, model_access *model,

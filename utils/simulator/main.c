@@ -90,6 +90,12 @@ static void on_running(ThreadId id, ULong blocks)
     threads_switch_to(id);
 }
 
+static void on_pausing(ThreadId id, ULong blocks)
+{
+    (void)id, (void)blocks;
+    models_catch_up();
+}
+
 static void on_signal(ThreadId id, Int signal, Bool has_own_stack)
 {
     (void)has_own_stack;
@@ -162,6 +168,7 @@ static void introduce(void)
     VG_(needs_client_requests)(requests_answer);
     VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
     VG_(track_start_client_code)(on_running);
+    VG_(track_stop_client_code)(on_pausing);
     VG_(track_pre_thread_ll_exit)(threads_end);
     VG_(track_pre_deliver_signal)(on_signal);
     VG_(track_post_deliver_signal)(after_signal);

@@ -3,32 +3,55 @@
 
 #define HISTORY_BITS 14
 #define INLINE static inline __attribute__((always_inline))
+#define LANES 4
+#define LONGEST_BACKLOG 128
+
+typedef int32_t lanes __attribute__((vector_size(4 * LANES)));
+typedef uint64_t two_words __attribute__((vector_size(16)));
 
 /* gshare: the address and the latest outcomes choose a two-bit saturating counter. */
 struct predictor {
-    uint64_t history;
+    _Alignas(64) uint64_t history;
     uint8_t confidence[1 << HISTORY_BITS];
 };
 
 struct cache caches[PMUD_SIM_CACHES];
 
+/* Misses of the first level wait here, while the host's own caches fetch the last level's sets. */
+static struct miss {
+    uint64_t address;
+    uint32_t size;
+    enum access_kind kind;
+} backlog[LONGEST_BACKLOG];
+static unsigned backlog_length, backlog_limit = LONGEST_BACKLOG;
+
+/* 0 unless the data cache has its default geometry. */
+static uint64_t usual_line_size;
 static struct predictor *predictor;
 static SizeT state_size = sizeof *predictor;
 
-static uint64_t line_count(const struct cache *cache)
+static uint64_t tag_count(const struct cache *cache)
 {
-    return (cache->set_mask + 1) * cache->ways;
+    return (cache->set_mask + 1) * cache->stride;
 }
 
 void models_configure(const struct pmud_sim_geometry *geometries)
 {
+    const struct pmud_sim_geometry usual = pmud_sim_default_geometry(PMUD_SIM_L1D);
+    const struct pmud_sim_geometry *data = &geometries[PMUD_SIM_L1D];
+
+    if (data->lines == usual.lines && data->ways == usual.ways &&
+        data->line_size == usual.line_size)
+        usual_line_size = usual.line_size;
     for (unsigned i = 0; i < PMUD_SIM_CACHES; i++) {
         struct cache *cache = &caches[i];
 
         cache->line_bits = (unsigned)__builtin_ctzl(geometries[i].line_size);
         cache->ways = (unsigned)geometries[i].ways;
         cache->set_mask = geometries[i].lines / geometries[i].ways - 1;
-        state_size += line_count(cache) * sizeof *cache->lines;
+        cache->set_bits = (unsigned)__builtin_ctzl(cache->set_mask + 1);
+        cache->stride = VG_ROUNDUP(cache->ways, LANES);
+        state_size += tag_count(cache) * sizeof *cache->tags;
         if (i == PMUD_SIM_L2 || i == PMUD_SIM_L3)
             continue;
         /* Neighbouring lines need different places, even if there is one set. */
@@ -57,75 +80,151 @@ void models_switch_to(void *state)
 {
     predictor = state;
 
-    uint64_t *lines = (uint64_t *)(predictor + 1);
+    int32_t *tags = (int32_t *)(predictor + 1);
     for (struct cache *cache = caches; cache < caches + PMUD_SIM_CACHES; cache++) {
-        cache->lines = lines;
-        lines += line_count(cache);
+        cache->tags = tags;
+        tags += tag_count(cache);
         if (cache->latest != NULL)
             VG_(memset)(cache->latest, 0, (cache->latest_mask + 1) * sizeof *cache->latest);
     }
 }
 
-/* Puts the line first in its set, and moves the others down as far as its old place. */
-INLINE bool misses_line(const struct cache *cache, bool is_first_level, uint64_t line)
+INLINE lanes *set_of(const struct cache *cache, uint64_t line)
 {
-    uint64_t *way = cache->lines + (line & cache->set_mask) * cache->ways;
-    const uint64_t *const end = way + cache->ways;
-    uint64_t moving = line;
+    return (lanes *)(cache->tags + (line & cache->set_mask) * cache->stride);
+}
 
-    if (is_first_level) {
-        if (cache->set_mask == 0)
+/* Puts the tag first in its set, and moves the others down as far as its old place. Where that is
+ * cannot be predicted, so no branch depends on it. */
+INLINE bool misses_in_set(lanes *set, unsigned ways, int32_t tag)
+{
+    const unsigned count = (ways + LANES - 1) / LANES;
+    const lanes first_places = {1, 2, 3, 4};
+    lanes found = {0}, before = {tag, tag, tag, tag};
+
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < count; i++)
+        found |= (set[i] == tag) & (first_places + (int32_t)(i * LANES));
+
+    const uint64_t halves = ((two_words)found)[0] | ((two_words)found)[1];
+    const int32_t place = (int32_t)(halves | halves >> 32);
+    const int32_t last_moved = place != 0 ? place : (int32_t)ways;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < count; i++) {
+        const lanes old = set[i], stays = first_places + (int32_t)(i * LANES) > last_moved;
+
+        set[i] = (old & stays) | ((lanes){before[3], old[0], old[1], old[2]} & ~stays);
+        before = old;
+    }
+    return place == 0;
+}
+
+INLINE bool misses_line(enum pmud_sim_cache which, uint64_t line)
+{
+    const struct cache *cache = &caches[which];
+    const unsigned usual_ways = (unsigned)pmud_sim_default_geometry(which).ways;
+    const int32_t tag = (int32_t)((line >> cache->set_bits) + 1);
+
+    if (which != PMUD_SIM_L2 && which != PMUD_SIM_L3) {
+        if (__builtin_expect(cache->set_mask == 0, false))
             cache->latest[~line & 1] = 0;
         cache->latest[line & cache->latest_mask] = line;
     }
-    do {
-        const uint64_t found = *way;
-
-        *way = moving;
-        if (found == line)
-            return false;
-        moving = found;
-    } while (++way < end);
-    return true;
+    /* With a constant, the loops vanish. */
+    if (__builtin_expect(cache->ways == usual_ways, true))
+        return misses_in_set(set_of(cache, line), usual_ways, tag);
+    return misses_in_set(set_of(cache, line), cache->ways, tag);
 }
 
 INLINE bool misses(enum pmud_sim_cache which, uint64_t address, uint64_t size)
 {
-    const struct cache *cache = &caches[which];
-    const bool is_first_level = which != PMUD_SIM_L2 && which != PMUD_SIM_L3;
-    const uint64_t last = (address + size - 1) >> cache->line_bits;
-    uint64_t line = address >> cache->line_bits;
-    bool missed = misses_line(cache, is_first_level, line);
+    const uint64_t last = (address + size - 1) >> caches[which].line_bits;
+    uint64_t line = address >> caches[which].line_bits;
+    bool missed = misses_line(which, line);
 
     while (__builtin_expect(line < last, false))
-        missed |= misses_line(cache, is_first_level, ++line);
+        missed |= misses_line(which, ++line);
     return missed;
 }
 
-INLINE void go_through_caches(enum access_kind kind, uint64_t address, uint64_t size)
+void models_catch_up(void)
 {
-    if (!misses(kind == FETCH ? PMUD_SIM_L1I : PMUD_SIM_L1D, address, size))
-        return;
+    for (const struct miss *miss = backlog; miss < backlog + backlog_length; miss++) {
+        if (!misses(PMUD_SIM_L2, miss->address, miss->size))
+            continue;
+        live.of[MISSES_IN(2, miss->kind)]++;
+        live.of[MISSES_IN(3, miss->kind)] += misses(PMUD_SIM_L3, miss->address, miss->size);
+    }
+    backlog_length = 0;
+}
+
+void models_allow_lag(bool allowed)
+{
+    models_catch_up();
+    backlog_limit = allowed ? LONGEST_BACKLOG : 1;
+}
+
+static __attribute__((noinline)) void miss_first_level(uint64_t address, uint64_t size,
+                                                       enum access_kind kind)
+{
+    const struct cache *last_level = &caches[PMUD_SIM_L3];
+
     live.of[MISSES_IN(1, kind)]++;
-    if (!misses(PMUD_SIM_L2, address, size))
+    __builtin_prefetch(set_of(last_level, address >> last_level->line_bits));
+    backlog[backlog_length++] = (struct miss){address, (uint32_t)size, kind};
+    if (backlog_length == backlog_limit)
+        models_catch_up();
+}
+
+static __attribute__((noinline)) void go_through_caches(uint64_t address, uint64_t size,
+                                                        enum access_kind kind)
+{
+    if (kind == FETCH ? misses(PMUD_SIM_L1I, address, size) : misses(PMUD_SIM_L1D, address, size))
+        miss_first_level(address, size, kind);
+}
+
+/* Most calls are for one line of the default L1, and find it early. This does that with constants.
+ */
+INLINE void access_data(uint64_t address, uint64_t size, enum access_kind kind)
+{
+    const struct cache *cache = &caches[PMUD_SIM_L1D];
+    const struct pmud_sim_geometry usual = pmud_sim_default_geometry(PMUD_SIM_L1D);
+    const uint64_t line = address / usual.line_size, sets = usual.lines / usual.ways;
+
+    if (address % usual.line_size + size > usual_line_size) {
+        go_through_caches(address, size, kind);
         return;
-    live.of[MISSES_IN(2, kind)]++;
-    live.of[MISSES_IN(3, kind)] += misses(PMUD_SIM_L3, address, size);
+    }
+    int32_t *const set = cache->tags + line % sets * usual.ways;
+    const int32_t tag = (int32_t)(line / sets + 1);
+    int32_t moving = tag;
+
+    cache->latest[line % sets] = line;
+#pragma GCC unroll 8
+    for (unsigned way = 0; way < usual.ways; way++) {
+        const int32_t found = set[way];
+
+        set[way] = moving;
+        if (found == tag)
+            return;
+        moving = found;
+    }
+    miss_first_level(address, size, kind);
 }
 
 void model_fetch(uint64_t address, uint64_t size)
 {
-    go_through_caches(FETCH, address, size);
+    go_through_caches(address, size, FETCH);
 }
 
 void model_read(uint64_t address, uint64_t size)
 {
-    go_through_caches(READ, address, size);
+    access_data(address, size, READ);
 }
 
 void model_write(uint64_t address, uint64_t size)
 {
-    go_through_caches(WRITE, address, size);
+    access_data(address, size, WRITE);
 }
 
 void model_fetch_page(uint64_t address, uint64_t size)

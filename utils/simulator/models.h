@@ -8,9 +8,12 @@
 
 /* A line is an address without its low bits. No program can use line 0, so that means "none". */
 struct cache {
-    unsigned line_bits, ways;
+    unsigned line_bits, set_bits, ways;
     uint64_t set_mask;
-    uint64_t *lines; /* the running thread's: each set in turn, most recently used first */
+    /* The running thread's sets, `stride` apart, each with its most recently used line first. A tag
+     * is the rest of a line, plus one. Valgrind keeps programs low enough for that to fit. */
+    int32_t *tags;
+    uint64_t stride;
 
     /* Lines known to be first in their sets. Translated code looks here, and calls only if the
      * line is not at its place, latest[line & latest_mask]. */
@@ -26,6 +29,10 @@ void models_configure(const struct pmud_sim_geometry *geometries);
 void *models_new(void);
 void models_free(void *state);
 void models_switch_to(void *state);
+
+/* The counts of the second and third levels may lag, until this is called. */
+void models_catch_up(void);
+void models_allow_lag(bool allowed);
 
 /* For translated code. An access counts as one miss, however many of its lines are absent. */
 typedef void model_access(uint64_t address, uint64_t size);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "utils/simulator/requests.h"
 
+#include "utils/simulator/models.h"
 #include "utils/simulator/threads.h"
 
 struct holds {
@@ -46,6 +47,7 @@ static void do_what_is_held_and(struct work more)
     if (wanted.counters != work.counters || wanted.alarms != work.alarms)
         VG_(discard_translations_safely)(VKI_PAGE_SIZE, -(SizeT)VKI_PAGE_SIZE, "pmudirect");
     work = wanted;
+    models_allow_lag(work.alarms == 0);
 }
 
 static bool read_events(Int kernel_id, Addr codes, UWord count, Addr values)
