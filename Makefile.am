@@ -35,7 +35,8 @@ CLEANFILES =
 EXTRA_DIST = .clang-format .clang-tidy LICENSE setup components/pmudirect/Rules.pmudirect \
 	build-aux/common.sh build-aux/packages.sh build-aux/papi-source.sh build-aux/build.sh \
 	build-aux/lint
-EXTRA_DIST += docs/administration.md docs/chips.md
+EXTRA_DIST += $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/docs/*.md))
+dist_man_MANS = docs/pmudirect.1
 
 include build-aux/papi.am
 include src/local.mk
@@ -53,6 +54,7 @@ include utils/local.mk
 include utils/module/local.mk
 include utils/simulator/local.mk
 include examples/local.mk
+include packaging/local.mk
 
 # $(call record,TEXT) writes the target only when TEXT is new, so that it can stand for a setting.
 record = $(MKDIR_P) $(@D) && printf '%s\n' '$(subst ','\'',$1)' >$@.new && \

@@ -60,5 +60,5 @@ build() {
     generate_configure
     configure_target "$@"
     say "building $1"
-    make_in "$1" install
+    logged "$build_root/$1/make.log" make_in "$1" install
 }

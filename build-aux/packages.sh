@@ -34,13 +34,17 @@ build_packages() {
 }
 
 check_packages() {
-    echo clang-format clang-tidy shellcheck papi-tools libpapi-dev
+    echo clang-format clang-tidy shellcheck python3 papi-tools libpapi-dev
     echo gfortran mpich libmpich-dev
     echo clang libclang-rt-dev
     # For clang-tidy on the files of architectures that are not built.
     echo libc6-dev-armhf-cross
     [[ $(uname -m) == x86_64 ]] || echo libc6-dev-amd64-cross
     "${source_root:?}/ctests/lab/guest" --packages
+}
+
+deb_packages() {
+    echo build-essential debhelper dh-dkms
 }
 
 # What it takes to run stock PAPI beside that target's build.

@@ -84,3 +84,5 @@ selftest() {
     pmudirect selftest || true
 }
 expect "selftest judges the simulator" 'PAPI_BR_NTK *1000000 *1000000  ok (simulated)' selftest
+expect "a metric group is worked out from its presets" '^intensity_l1  *0\.[0-9]*[1-9]' \
+    pmudirect stat --sim -g flops -- "$programs/workloads" multiply

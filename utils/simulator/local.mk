@@ -1,5 +1,3 @@
-EXTRA_DIST += docs/simulation.md
-
 if SIMULATOR
 noinst_PROGRAMS += utils/simulator/tool
 utils_simulator_tool_SOURCES = \

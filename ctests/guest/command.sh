@@ -1,0 +1,73 @@
+#!/bin/bash
+# pmudirect doctor, stat and selftest on emulated PMUs. Each fix that doctor gives is tried.
+# shellcheck source=suite.bash
+source "$(dirname "$0")/suite.bash"
+
+read -rd '' functions <<'END' || true
+# Runs the first command that doctor gives, started with that prefix, for the route of that name.
+cure() {
+    eval "$1 'pmudirect doctor --json'" | sed -n "/\"$2\": {/,\$ s/.*\"command\": \"sudo \(.*\)\"/\1/p" |
+        head -n 1 | sh >/dev/null
+}
+# The shell's loop is the same work each time, so a child or a multiplexed count can be judged.
+work='i=0; while [ $i -lt 3000 ]; do i=$((i + 1)); done'
+instructions() {
+    pmudirect stat --csv -e "$@" 2>&1 | awk -F, '$2 == "PAPI_TOT_INS" { print $3 }'
+}
+ratio() {
+    echo "ratio $(((100 * $1 + $2 / 2) / $2))"
+}
+END
+
+in_guest "a53" arm64 <<END
+$functions
+succeeds "doctor: user-space reads are off" "no (no_user_reads)" pmudirect doctor
+cure "sh -c" perf_user_reads
+succeeds "doctor: its fix turns them on" "by the route: perf with user-space reads" pmudirect doctor
+succeeds "doctor: PMUSERENR is clear" "PMUSERENR is clear" pmudirect doctor
+sysctl -q kernel.perf_event_paranoid=3
+fails "doctor: paranoid" "counts nothing (paranoid)" su tester -c "pmudirect doctor"
+cure "su tester -c" perf_system_calls
+succeeds "doctor: its fix lets the user count" "by the route: perf" su tester -c "pmudirect doctor"
+succeeds "stat gives a metric" "^ipc  *1.000  instructions per cycle" su tester -c "pmudirect stat true"
+once=\$(instructions PAPI_TOT_INS sh -c "\$work")
+succeeds "stat counts children" "ratio \(19[89]\|20[012]\)" \
+    ratio "\$(instructions PAPI_TOT_INS sh -c "(\$work) & \$work; wait")" "\$once"
+many=PAPI_TOT_INS,INST_RETIRED:u,INST_RETIRED:k,INST_RETIRED:u:k,r8,r8:u,r8:k,r8:u:k
+succeeds "stat shows the share of a multiplexed event" "^PAPI_TOT_INS .* [678][0-9].[0-9]%" \
+    pmudirect stat -e \$many sh -c "\$work; \$work; \$work; \$work"
+succeeds "stat scales it" "ratio \(3[89]\|4[01]\)[0-9]" \
+    ratio "\$(instructions \$many sh -c "\$work; \$work; \$work; \$work")" "\$once"
+succeeds "stat names what a group lacks" "no l1d_misses here: PAPI_L1_DCM" \
+    sh -c '! pmudirect stat -g cache true'
+succeeds "selftest judges perf" "^perf *PAPI_TOT_INS *8000000 *8000000  ok" pmudirect selftest
+END
+
+in_guest "a53 without a driver" arm64 --no-driver --smp 2 <<'END'
+fails "doctor: no driver" "software events only (no_driver)" pmudirect doctor
+insmod /modules/grant.ko
+fails "doctor: not pinned" "software events only (not_pinned)" pmudirect doctor
+succeeds "doctor: pinning cures it" "by the route: direct" taskset -c 1 pmudirect doctor
+succeeds "stat counts directly" "^route: *direct" taskset -c 1 pmudirect stat true
+succeeds "stat says to pin" "not pinned" sh -c '! pmudirect stat true'
+END
+
+in_guest "a53 without a PMU" arm64 --cpu cortex-a53,pmu=off --no-driver <<'END'
+fails "doctor: no PMU" "software events only (no_pmu)" pmudirect doctor
+END
+
+in_guest "a7" armhf <<'END'
+insmod /modules/grant.ko
+fails "selftest judges the direct route" "^direct *PAPI_TOT_INS *8000000 *800....  ok" pmudirect selftest
+fails "selftest finds that QEMU counts no loads" "^perf *PAPI_LD_INS *2000000 *0  differs" pmudirect selftest
+succeeds "there is no simulator" "built without the simulator" sh -c '! pmudirect stat --sim true'
+END
+
+in_guest "VIA C3" i386 --cpu pentium3,vendor=CentaurHauls,family=6,model=9 <<'END'
+fails "doctor: no msr module" "run: sudo modprobe msr" pmudirect doctor
+insmod /modules/msr.ko
+fails "doctor: file mode" "software events only (file_mode)" su tester -c "pmudirect doctor"
+chmod 666 /dev/cpu/0/msr
+fails "doctor: capability" "software events only (capability)" su tester -c "pmudirect doctor"
+fails "doctor: QEMU's counters" "software events only (not_counting)" pmudirect doctor
+END

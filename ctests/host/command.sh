@@ -1,0 +1,106 @@
+#!/bin/bash
+# pmudirect doctor, stat and run, as a user meets them.
+# shellcheck source=tap.bash disable=SC2016
+source "$(dirname "$0")/tap.bash"
+
+command=$BUILDDIR/utils/pmudirect/pmudirect
+export LD_LIBRARY_PATH=$STAGE/lib
+unset OMPI_COMM_WORLD_RANK PMIX_RANK PMI_RANK PALS_RANKID SLURM_PROCID
+cd "$scratch" || exit
+
+for name in doctor stat run selftest events encode; do
+    expect "$name has help" "^Usage: pmudirect $name" pmudirect "$name" --help
+    expect_status 2 "$name refuses an unknown option" "no option --frob" pmudirect "$name" --frob
+done
+expect "there is a version" '^pmudirect [0-9]' pmudirect --version
+
+# json EXPRESSION COMMAND...: prints what Python makes of the report, which is `r`.
+json() {
+    "${@:2}" &>report
+    python3 -c "import json; r = json.load(open('report', encoding='utf-8')); print($1)"
+}
+
+library_counts=False
+"$STAGE/bin/papi_avail" -a | grep -q PAPI_TOT_CYC && library_counts=True
+expect "doctor agrees with the library" "^$library_counts$" \
+    json 'r["obstacle"] is None' pmudirect doctor --json
+PAPI_PMUDIRECT_ROUTE=fast expect_status 1 "doctor names a bad setting" 'is "fast"' pmudirect doctor
+expect "there is no colour in a pipe" '^0$' sh -c '"$0" doctor | tr -cd "\033" | wc -c' "$command"
+expect "selftest gives JSON" '^direct perf software sim$' json '*r["routes"]' pmudirect selftest --json
+
+# Misuse of stat runs nothing.
+expect_status 2 "stat needs a command" "command is missing" pmudirect stat -e PAPI_TOT_INS
+expect_status 2 "a misspelt event gets a suggestion" "did you mean PAPI_TOT_INS" \
+    pmudirect stat -e PAPI_TOT_INZ touch ran
+expect_status 2 "an empty name is refused" "empty name" pmudirect stat -e , touch ran
+expect_status 2 "the groups are listed" "ipc cache branch tlb flops" pmudirect stat -g ipx touch ran
+expect_status 2 "one form at a time" "not both" pmudirect stat --csv --json touch ran
+expect "misuse ran nothing" '^$' sh -c 'test ! -e ran && echo'
+
+# How `run` judges each way of linking.
+echo 'int PAPI_is_initialized(void); int main(void) { return 7 + PAPI_is_initialized(); }' >user.c
+echo 'int PAPI_is_initialized(void) { return 0; }
+    const char *text = "Event exists, but cannot be counted due to hardware resource limits";' >other.c
+soname=$(readelf -d "$STAGE/lib/libpapi.so" | sed -n 's/.*soname: \[\(.*\)\]/\1/p')
+mkdir same older
+gcc -shared -fPIC other.c -Wl,-soname,"$soname" -o "same/$soname"
+gcc -shared -fPIC other.c -Wl,-soname,libpapi.so.5 -o older/libpapi.so.5
+gcc user.c "same/$soname" -Wl,--enable-new-dtags,-rpath,"$PWD/same" -o runpath
+gcc user.c "same/$soname" -Wl,--disable-new-dtags,-rpath,"$PWD/same" -o rpath
+gcc user.c older/libpapi.so.5 -Wl,-rpath,"$PWD/older" -o old
+gcc user.c other.c -o static
+
+expect_status 7 "run passes a program whose RUNPATH names another PAPI" '^$' \
+    sh -c 'echo; exec "$0" run ./runpath' "$command"
+expect "run puts our library first" "^$(realpath "$STAGE/lib"):" pmudirect run printenv LD_LIBRARY_PATH
+expect_status 125 "run refuses an RPATH" "RPATH .*LD_PRELOAD=" pmudirect run ./rpath
+LD_PRELOAD=$STAGE/lib/$soname expect_status 7 "and its fix works" '^$' \
+    sh -c 'echo; exec "$0" run ./rpath' "$command"
+expect_status 125 "run refuses another version" "needs libpapi.so.5" pmudirect run ./old
+expect_status 125 "run refuses a static link" "linked in statically" pmudirect run ./static
+expect_status 3 "run says when it cannot tell" "does not link libpapi" pmudirect run sh -c 'exit 3'
+expect_status 127 "run names a missing command" "no such command" pmudirect run no-such-program
+expect_status 126 "and one that is no program" "not an executable" pmudirect run ./user.c
+
+if [[ $(json 'r["routes"]["software"]["usable"]' pmudirect doctor --json) != True ]]; then
+    echo "ok - stat on software events # SKIP this user may count none here"
+    exit
+fi
+
+expect "stat picks what can count" '^perf::TASK-CLOCK  *[1-9][0-9,]*  ns' pmudirect stat true
+expect "its report leaves stdout alone" '^\[words\]$' \
+    sh -c 'echo "[$("$0" stat echo words 2>/dev/null)]"' "$command"
+expect_status 42 "it passes on the status" "^elapsed" pmudirect stat sh -c 'exit 42'
+expect_status 139 "and a fatal signal" "^elapsed" pmudirect stat sh -c 'ulimit -c 0; kill -SEGV $$'
+expect_status 130 "an interrupt still gives a report" "^elapsed" \
+    env --default-signal=INT "$command" stat sh -c 'kill -INT $PPID; exec sleep 60'
+expect "it leaks no descriptor into the command" '^same$' sh -c \
+    '[ "$("$0" stat -o out ls /proc/self/fd)" = "$(ls /proc/self/fd)" ] && echo same' "$command"
+
+faults() {
+    json 'r["events"][0]["value"]' pmudirect stat --json -e page-faults "$@"
+}
+count_children() {
+    local one ten
+
+    one=$(faults sh -c 'env true; :') ten=$(faults sh -c 'for i in $(seq 10); do env true; done')
+    echo "$((ten > 5 * one))"
+}
+expect "it counts children" '^1$' count_children
+
+expect "a command line stays text in JSON" '^True$' \
+    json 'r["command"] == ["true", "a\"b\\\n", "", "\x1b[31m\ufffd"]' \
+    pmudirect stat --json -e page-faults true $'a"b\\\n' '' $'\e[31m\xff'
+read_csv() {
+    ln -s "$(type -P true)" '=1+1'
+    PATH=$PWD:$PATH pmudirect stat --csv -o csv -e page-faults '=1+1' 'a,"b' $'c\nd' &&
+        python3 -c 'import csv; rows = list(csv.reader(open("csv"))); print({len(r) for r in rows}, rows[1][7])'
+}
+expect "and in CSV" "^{8} '.*=1+1.*a,\"b" read_csv
+
+PMI_RANK=3 expect "%r is the rank" '^perf::TASK-CLOCK' sh -c '"$0" stat -o "r%r-%%r" true; cat r3-%r' "$command"
+expect "a run that fails to start keeps the old report" '^perf::TASK-CLOCK' \
+    sh -c '"$0" stat -o r3-%%r no-such-program; cat r3-%r' "$command"
+expect_status 125 "an unwritable file is refused before the run" "cannot write no/out" \
+    pmudirect stat -o no/out touch ran
+expect_status 125 "a full disk does not lose the report" "^perf::TASK-CLOCK" pmudirect stat -o /dev/full true

@@ -1,0 +1,137 @@
+/* pmudirect doctor tells each cause apart, with the command that cures it. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "ctests/models/checks.h"
+#include "utils/pmudirect/command.h"
+
+#define CAUSE(name) "\"cause\": \"" name "\""
+#define COMMAND(text) "\"command\": \"" text
+#define ROUTE(name) "\"route\": \"" name "\""
+
+static const char *consult(int status)
+{
+    const int own_output = dup(STDOUT_FILENO);
+
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    const int result = enter_command(&doctor_command, 2, (char *[]){"doctor", "--json", NULL});
+    fflush(stdout);
+    dup2(own_output, STDOUT_FILENO);
+    close(own_output);
+    CHECK_EQ(result, status);
+    return captured();
+}
+
+static void check_verdict(const struct machine *machine, int status, const char *cause,
+                          const char *more)
+{
+    boot(machine);
+    const char *report = consult(status);
+
+    CHECK_STR_HAS(report, cause);
+    CHECK_STR_HAS(report, more);
+}
+
+static void check_c3(struct msr_setup msr, const char *cause, const char *more)
+{
+    struct machine machine = machine_with(&via_c3, PLAIN_MSR);
+
+    machine.msr = msr;
+    check_verdict(&machine, 1, cause, more);
+}
+
+TEST(no_msr_module)
+{
+    check_c3((struct msr_setup){0}, CAUSE("no_msr_module"), COMMAND("sudo modprobe msr"));
+}
+
+TEST(file_mode)
+{
+    check_c3((struct msr_setup){.safe = DEVICE_WRONG_MODE}, CAUSE("file_mode"), "join the group");
+}
+
+TEST(capability)
+{
+    check_c3((struct msr_setup){.plain = DEVICE_NEEDS_CAPABILITY}, CAUSE("capability"),
+             "CAP_SYS_RAWIO");
+}
+
+TEST(lockdown)
+{
+    check_c3((struct msr_setup){.plain = DEVICE_OPEN_TO_USER, .lockdown = true}, CAUSE("lockdown"),
+             "boot without lockdown");
+}
+
+TEST(allow_list)
+{
+    const struct machine machine = machine_with(&via_c3, MSR_SAFE);
+
+    boot(&machine);
+    allow_list_drop(0xc2);
+    CHECK_STR_HAS(consult(1), CAUSE("allow_list"));
+}
+
+TEST(paranoid)
+{
+    struct machine machine = machine_with(&zen_2, PERF_READ);
+
+    machine.perf.paranoid = 3;
+    check_verdict(&machine, 1, "perf_event_paranoid is 3",
+                  COMMAND("sudo sysctl kernel.perf_event_paranoid=2"));
+}
+
+TEST(seccomp)
+{
+    struct machine machine = machine_with(&zen_2, PERF_READ);
+
+    machine.perf.seccomp = true;
+    check_verdict(&machine, 1, CAUSE("seccomp"), "--cap-add PERFMON");
+}
+
+TEST(a_hypervisor_whose_counters_count_nothing)
+{
+    struct machine machine = machine_with(&zen_4, PERF_READ);
+
+    machine.chip.virtualised = machine.perf.counts_nothing = true;
+    check_verdict(&machine, 1, CAUSE("not_counting"), "virtual PMU");
+}
+
+TEST(the_watchdog_is_a_warning)
+{
+    struct machine machine = machine_with(&skylake, PERF_READ);
+
+    machine.perf.watchdog = true;
+    check_verdict(&machine, 0, CAUSE("watchdog"), COMMAND("sudo sysctl kernel.nmi_watchdog=0"));
+}
+
+TEST(user_space_reads_are_off)
+{
+    const struct machine machine = machine_with(&skylake, PERF_READ);
+
+    check_verdict(&machine, 0, CAUSE("no_user_reads"), ROUTE("perf_system_calls"));
+}
+
+TEST(user_space_reads_are_on)
+{
+    const struct machine machine = machine_with(&skylake, PERF_RDPMC);
+
+    if (!BUILT_FOR_X86)
+        SKIP("only an x86 build reads perf events with rdpmc");
+    check_verdict(&machine, 0, "\"obstacle\": null", ROUTE("perf_user_reads"));
+}
+
+TEST(a_pinned_thread_goes_direct)
+{
+    const struct machine machine = machine_with(&via_c3, MSR_SAFE);
+
+    check_verdict(&machine, 0, "\"obstacle\": null", ROUTE("direct"));
+}
+
+TEST(an_unpinned_one_does_not)
+{
+    const struct machine machine = machine_with(&via_c3, MSR_SAFE);
+
+    boot(&machine);
+    unpin();
+    CHECK_STR_HAS(consult(1), CAUSE("not_pinned"));
+}

@@ -1,0 +1,40 @@
+#!/bin/bash
+# The release tarball builds, installs under DESTDIR, serves a user's program, and uninstalls.
+# shellcheck source=host/tap.bash
+source "$(dirname "$0")/host/tap.bash"
+
+unset MAKEFLAGS LD_LIBRARY_PATH
+prefix=$scratch/prefix
+cd "$scratch" || exit
+
+variable() {
+    make -s -C "$BUILDDIR" "print-$1"
+}
+
+build_from_tarball() {
+    make -s -C "$BUILDDIR" dist && tar -xf "$BUILDDIR/$(variable distdir).tar.gz" &&
+        mv "$(variable distdir)" source && mkdir build && cd build &&
+        ../source/configure --quiet --prefix="$prefix" --with-papi-src="$(variable PAPI_SRCDIR)" \
+            --disable-lto CFLAGS=-O0 &&
+        make -s install DESTDIR="$scratch/root" && [[ ! -e $prefix ]] && echo installed
+}
+
+run_example() {
+    local flags
+
+    ln -s "$scratch/root$prefix" "$prefix"
+    read -ra flags < <(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs pmudirect)
+    gcc ../source/examples/matmul.c "${flags[@]}" -o example && ldd example
+}
+
+uninstall() {
+    make -s uninstall DESTDIR="$scratch/root" && echo "left: $(find "$scratch/root" ! -type d)."
+}
+
+expect "the tarball installs under DESTDIR" '^installed$' build_from_tarball
+expect "a program built with pkg-config gets our library" "=> $prefix/lib/libpapi" run_example
+expect "the command finds it too" "^$(realpath "$prefix")/lib$" \
+    "$prefix/bin/pmudirect" run printenv LD_LIBRARY_PATH
+expect "the module file names the prefix" "^prepend-path PATH $prefix/bin$" \
+    cat "$prefix"/share/modulefiles/pmudirect/*
+expect "uninstalling leaves no file" '^left: \.$' uninstall
