@@ -7,6 +7,7 @@ libcomponent_a_SOURCES += \
 	components/pmudirect/natives.c components/pmudirect/natives.h \
 	components/pmudirect/options.c \
 	components/pmudirect/overflow.c \
+	components/pmudirect/preset_mask.h \
 	components/pmudirect/presets.c components/pmudirect/presets.h \
 	components/pmudirect/terms.c \
 	components/pmudirect/vector.c \

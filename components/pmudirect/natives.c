@@ -106,6 +106,16 @@ void pmud_natives_accept_uncountable(bool accept)
     accepts_uncountable = accept;
 }
 
+void pmud_natives_claim_first_code(void)
+{
+    const struct pmud_native *native;
+
+    accepts_uncountable = true;
+    if (native_count == 0)
+        pmud_native_find("perf::TASK-CLOCK", PMUD_FOR_LISTING, &native);
+    accepts_uncountable = false;
+}
+
 static void keep_name(void *name)
 {
     (void)name;

@@ -37,6 +37,10 @@ int pmud_native_code_to_descr(unsigned number, char *text, int size);
 int pmud_native_code_to_info(unsigned number, PAPI_event_info_t *info);
 int pmud_native_enumerate(unsigned *number, int modifier);
 
+/* PAPI_enum_event starts from PAPI_NATIVE_MASK only if that is an event's code, as it is once a
+ * preset is defined. */
+void pmud_natives_claim_first_code(void);
+
 /* census.c: whether the number of native events is still to be found. */
 void pmud_census_set_due(bool due);
 

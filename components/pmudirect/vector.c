@@ -125,6 +125,8 @@ static enum pmud_status begin(PAPI_component_info_t *info)
     }
     describe_machine(info);
     status = pmud_presets_define(&info->num_preset_events);
+    if (status == PMUD_OK)
+        pmud_natives_claim_first_code();
     return status == PMUD_OK ? pmud_counting_begin(&pmud_machine) : status;
 }
 

@@ -3,8 +3,8 @@ EXTRA_DIST += ctests/conformance/columns ctests/conformance/compare ctests/confo
 
 ## PAPI's own tests, by PAPI's own rules. They get no run path, so any libpapi can serve them.
 papi_test_folders = validation_tests ctests
-papi_test_make = MAKEFLAGS="$${MAKEFLAGS%% -- *}" $(MAKE) F77= MPICC= AR='$(AR)' \
-	OPTFLAGS='-g0 -w' TOPTFLAGS='-g0 -w' PAPILIB=$(abs_builddir)/$(papi_prefix)/lib/libpapi.so \
+papi_test_make = MAKEFLAGS="$${MAKEFLAGS%% -- *}" $(MAKE) F77= ENABLE_FORTRAN=no MPICC= \
+	AR='$(AR)' OPTFLAGS='-g0 -w' TOPTFLAGS='-g0 -w' PAPILIB=$(abs_builddir)/$(papi_prefix)/lib/libpapi.so \
 	LDFLAGS='$(LDFLAGS) -ldl -Wl,-rpath-link,$(abs_builddir)/$(papi_prefix)/lib'
 
 papi/suite.list: papi/configured $(srcdir)/ctests/conformance/local.mk | papi/built

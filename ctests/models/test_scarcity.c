@@ -217,16 +217,17 @@ TEST(multiplexed_counts_never_run_backwards)
 TEST(a_multiplexed_phase_is_scaled_by_its_own_rate)
 {
     const int set = start_multiplexed(cycles_with_at_least);
+    const uint64_t tick = 1000000;
     long long totals[MANY];
 
     for (unsigned phase = 0; phase < 4; phase++) {
         const bool is_busy = phase % 2 == 0;
 
         for (unsigned turn = 0; turn < 2 * MANY; turn++)
-            run_cycles(MICRO_OPS, USER, 1000, is_busy ? MANY : 0);
+            run_cycles(MICRO_OPS, USER, tick, is_busy ? MANY : 0);
         CHECK_OK(PAPI_read(set, totals));
         CHECK_OK(PAPI_reset(set));
         for (unsigned i = 0; i < MANY; i++)
-            CHECK_EQ(totals[i], is_busy ? 2 * MANY * 1000 : 0);
+            CHECK_EQ(totals[i], is_busy ? tick * 2 * MANY : 0);
     }
 }

@@ -206,3 +206,13 @@ TEST(without_hardware_the_cause_is_not_a_misspelling)
     CHECK(result == PAPI_ENOCNTR || result == PAPI_EPERM);
     CHECK_EQ(PAPI_event_name_to_code("CYCLES", &code), result);
 }
+
+TEST(native_events_can_be_listed_from_the_bare_mask)
+{
+    char name[PAPI_MAX_STR_LEN];
+    int code = PAPI_NATIVE_MASK;
+
+    init_papi();
+    CHECK_OK(PAPI_enum_event(&code, PAPI_ENUM_FIRST));
+    CHECK_OK(PAPI_event_code_to_name(code, name));
+}

@@ -22,12 +22,12 @@ TEST(a_glimpse_in_which_nothing_happened_does_not_set_the_rate)
 {
     after(0, 0, 0);
     CHECK_EQ(after(4 * MS, 40 * MS, 4 * MS), 40 * MS);
-    CHECK_RANGE(after(4 * MS, 80 * MS, 4 * MS + 5000), 79 * MS, 80 * MS);
+    CHECK_EQ(after(4 * MS, 80 * MS, 4 * MS + 5000), 80 * MS - 5000);
 }
 
 TEST(a_new_phase_sets_the_rate)
 {
     after(0, 0, 0);
     CHECK_EQ(after(0, 400 * MS, 200 * MS), 0);
-    CHECK_RANGE(after(200 * MS, 800 * MS, 400 * MS), 399 * MS, 400 * MS);
+    CHECK_EQ(after(200 * MS, 800 * MS, 400 * MS), 400 * MS);
 }

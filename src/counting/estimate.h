@@ -9,14 +9,16 @@ struct pmud_estimate {
     bool has_begun;
     uint64_t first_count;
     struct pmud_perf_times first;
-    uint64_t counted, running; /* at the last call, since the first */
+    uint64_t running; /* at the last call, since the first */
+    uint64_t counted_before_window, running_before_window;
+    double rate;
     uint64_t time_made_up;
     double made_up;
 };
 
 /* Each stretch off the counters is filled in once, and never revised: so the result, a count since
- * the first call, never falls. The rate is that since the last call, leaning on the mean so far
- * if the event has run little since. */
+ * the first call, never falls. The rate is that of the latest window in which the event
+ * ran long enough to tell. */
 uint64_t pmud_estimate_update(struct pmud_estimate *estimate, uint64_t count,
                               struct pmud_perf_times times);
 
