@@ -31,13 +31,13 @@ const struct pmud_metric pmud_metrics[] = {
     PER_THOUSAND("tlb", "dtlb_misses", "PAPI_TLB_DM"),
     PER_THOUSAND("tlb", "itlb_misses", "PAPI_TLB_IM"),
 
-    OF_OPERATIONS("mflops", "", 1e-6, "million operations per second", PMUD_PER_SECOND),
+    OF_OPERATIONS("mflops", "", 1e-6, "million operations per second", .divisor = PMUD_PER_SECOND),
     OF_OPERATIONS("flops_per_cycle", "PAPI_TOT_CYC", 1, .unit = "operations per cycle"),
     OF_OPERATIONS("intensity_l1", "PAPI_L1_DCM", 1, "operations per byte that L1 missed",
-                  PMUD_PER_BYTE),
+                  PMUD_PER_BYTE, 1),
     OF_OPERATIONS("intensity", "PAPI_L3_TCM", 1, "operations per byte that L3 missed",
-                  PMUD_PER_BYTE),
+                  PMUD_PER_BYTE, 3),
     OF_OPERATIONS("intensity", "PAPI_L2_DCM", 1, "operations per byte that L2 missed",
-                  PMUD_PER_BYTE),
+                  PMUD_PER_BYTE, 2),
     {0},
 };

@@ -16,6 +16,7 @@ struct pmud_metric {
     double scale;
     const char *unit;
     enum pmud_metric_divisor divisor;
+    unsigned cache_level; /* of those lines, from 1 */
 };
 
 extern const struct pmud_metric pmud_metrics[];

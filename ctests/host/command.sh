@@ -26,6 +26,7 @@ expect "doctor agrees with the library" "^$library_counts$" \
     json 'r["obstacle"] is None' pmudirect doctor --json
 PAPI_PMUDIRECT_ROUTE=fast expect_status 1 "doctor names a bad setting" 'is "fast"' pmudirect doctor
 expect "there is no colour in a pipe" '^0$' sh -c '"$0" doctor | tr -cd "\033" | wc -c' "$command"
+PAPI_PMUDIRECT_ROUTE=fast expect_status 1 "and so does selftest" 'is "fast"' pmudirect selftest
 expect "selftest gives JSON" '^direct perf software sim$' json '*r["routes"]' pmudirect selftest --json
 
 # Misuse of stat runs nothing.
@@ -39,7 +40,7 @@ expect "misuse ran nothing" '^$' sh -c 'test ! -e ran && echo'
 
 # How `run` judges each way of linking.
 echo 'int PAPI_is_initialized(void); int main(void) { return 7 + PAPI_is_initialized(); }' >user.c
-echo 'int PAPI_is_initialized(void) { return 0; }
+echo 'int PAPI_is_initialized(void) { return 0; } int PAPI_library_init(int v) { return v; }
     const char *text = "Event exists, but cannot be counted due to hardware resource limits";' >other.c
 soname=$(readelf -d "$STAGE/lib/libpapi.so" | sed -n 's/.*soname: \[\(.*\)\]/\1/p')
 mkdir same older
@@ -58,6 +59,11 @@ LD_PRELOAD=$STAGE/lib/$soname expect_status 7 "and its fix works" '^$' \
     sh -c 'echo; exec "$0" run ./rpath' "$command"
 expect_status 125 "run refuses another version" "needs libpapi.so.5" pmudirect run ./old
 expect_status 125 "run refuses a static link" "linked in statically" pmudirect run ./static
+gcc user.c older/libpapi.so.5 -o absent
+expect_status 127 "run explains a version that is not installed" "lacks a libpapi, ours is" \
+    pmudirect run ./absent
+LD_PRELOAD=$PWD/same/$soname expect_status 125 "a preloaded PAPI is not taken for ours" \
+    "in place of our libpapi" "$command" run ./runpath
 expect_status 3 "run says when it cannot tell" "does not link libpapi" pmudirect run sh -c 'exit 3'
 expect_status 127 "run names a missing command" "no such command" pmudirect run no-such-program
 expect_status 126 "and one that is no program" "not an executable" pmudirect run ./user.c
@@ -74,6 +80,14 @@ expect_status 42 "it passes on the status" "^elapsed" pmudirect stat sh -c 'exit
 expect_status 139 "and a fatal signal" "^elapsed" pmudirect stat sh -c 'ulimit -c 0; kill -SEGV $$'
 expect_status 130 "an interrupt still gives a report" "^elapsed" \
     env --default-signal=INT "$command" stat sh -c 'kill -INT $PPID; exec sleep 60'
+expect "and then ends stat, so that a shell's loop stops" '^-2$' python3 -c \
+    'import subprocess, sys; print(subprocess.call(sys.argv[1:]))' \
+    env --default-signal=INT "$command" stat sh -c 'kill -INT $$'
+expect "a closed pipe does not hide the status" '^7$' python3 -c \
+    'import os, subprocess, sys; r, w = os.pipe(); os.close(r); print(subprocess.call(sys.argv[1:], stderr=w))' \
+    "$command" stat sh -c 'exit 7'
+expect "its notices are inside the JSON" "^$library_counts$" \
+    json 'not any("no hardware" in n for n in r["notices"])' pmudirect stat --json true
 expect "it leaks no descriptor into the command" '^same$' sh -c \
     '[ "$("$0" stat -o out ls /proc/self/fd)" = "$(ls /proc/self/fd)" ] && echo same' "$command"
 
@@ -104,3 +118,13 @@ expect "a run that fails to start keeps the old report" '^perf::TASK-CLOCK' \
 expect_status 125 "an unwritable file is refused before the run" "cannot write no/out" \
     pmudirect stat -o no/out touch ran
 expect_status 125 "a full disk does not lose the report" "^perf::TASK-CLOCK" pmudirect stat -o /dev/full true
+expect "a report on stdout erases nothing" '^old new 1$' sh -c 'echo old >log
+    "$0" stat -o /dev/stdout echo new >>log; echo $(head -n 2 log) $(grep -c ^elapsed log)' "$command"
+expect "a report replaces the last, also with stderr closed" '^1$' \
+    sh -c '"$0" stat -o log true 2>&-; grep -c ^elapsed log' "$command"
+
+# Only root can give a file away, and only root can read every file.
+cp "$(type -P true)" closed
+if ((EUID == 0)); then chgrp 1 closed && chmod g+s closed; else chmod 111 closed; fi
+expect_status 125 "a program that perf cannot follow is reported" "Incomplete: the kernel stops" \
+    pmudirect stat -e page-faults ./closed

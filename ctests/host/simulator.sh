@@ -75,6 +75,14 @@ expect_status 132 "code that Valgrind cannot run is named" 'it is \(AVX-512\|SVE
 # shellcheck disable=SC2016
 expect_status 125 "a process that gave no counts is reported" '1 of the command.s processes gave no' \
     pmudirect stat --sim -- sh -c 'sleep 9 & sleep 1; kill -9 $!; wait'
+# An ELF header for i386, for which there is no simulator.
+printf '\177ELF\1\1\1\0\0\0\0\0\0\0\0\0\2\0\3\0%100s' '' >"$scratch/foreign"
+chmod +x "$scratch/foreign"
+# shellcheck disable=SC2016
+expect_status 125 "so is one that execs what cannot be simulated" '1 of the command.s processes' \
+    pmudirect stat --sim -- sh -c '"$0"; true' "$scratch/foreign"
+expect_status 125 "a preset that it lacks is no misspelling" 'simulator cannot supply' \
+    pmudirect stat --sim -e PAPI_REF_CYC true
 expect_status 2 "an impossible cache is refused" 'power of two' pmudirect run --sim --l2 48K,8,64 true
 expect_status 2 "so is one that is not described" 'takes SIZE,WAYS,LINE' pmudirect run --sim --l2 1M true
 expect_status 2 "a cache needs --sim" 'needs --sim' pmudirect run --l2 1M,8,64 true
@@ -86,3 +94,10 @@ selftest() {
 expect "selftest judges the simulator" 'PAPI_BR_NTK *1000000 *1000000  ok (simulated)' selftest
 expect "a metric group is worked out from its presets" '^intensity_l1  *0\.[0-9]*[1-9]' \
     pmudirect stat --sim -g flops -- "$programs/workloads" multiply
+
+bytes_a_miss() {
+    pmudirect stat --sim --l3 8M,16,128 -g flops --csv -- "$programs/workloads" multiply 2>&1 |
+        awk -F, '{ value[$2] = $3 }
+            END { printf "%.0f\n", value["PAPI_FP_OPS"] / value["intensity"] / value["PAPI_L3_TCM"] }'
+}
+expect "intensity uses the line of the cache that missed" '^128$' bytes_a_miss

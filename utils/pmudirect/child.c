@@ -9,11 +9,13 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "utils/pmudirect/command.h"
 
 static volatile sig_atomic_t running_child;
+static bool was_interrupted;
 
 static bool is_program(const char *path)
 {
@@ -44,6 +46,16 @@ char *find_program(const char *name)
         if (*at == '\0')
             quit(EXIT_NOT_FOUND, "cannot run %s: there is no such command in PATH", name);
     }
+}
+
+bool is_privileged(const char *path)
+{
+    struct stat file;
+
+    return stat(path, &file) == 0 &&
+           (access(path, R_OK) != 0 || ((file.st_mode & S_ISUID) != 0 && file.st_uid != getuid()) ||
+            ((file.st_mode & S_ISGID) != 0 && file.st_gid != getgid()) ||
+            (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0));
 }
 
 void become(char *const *words)
@@ -96,6 +108,7 @@ static int wait_for(pid_t id)
 
     if (TEMP_FAILURE_RETRY(waitpid(id, &status, 0)) != id)
         quit(EXIT_NOT_RUN, "cannot wait for the command: %m");
+    was_interrupted = WIFSIGNALED(status) && WTERMSIG(status) == SIGINT;
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
@@ -113,6 +126,14 @@ int child_run(struct child child)
     const int status = wait_for(child.id);
     running_child = 0;
     return status;
+}
+
+void share_childs_interrupt(void)
+{
+    if (!was_interrupted)
+        return;
+    signal(SIGINT, SIG_DFL);
+    raise(SIGINT);
 }
 
 char *output_of(char *const *words)

@@ -2,6 +2,7 @@
 #ifndef PMUD_UTILS_CHILD_H
 #define PMUD_UTILS_CHILD_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* As env and timeout have them, apart from the statuses that commands commonly give. */
@@ -11,6 +12,8 @@
 
 /* The file that execvp would run. Quits if there is none. */
 char *find_program(const char *name);
+/* Whether running it gains privileges, or uses a file that we may not read. */
+bool is_privileged(const char *path);
 _Noreturn void become(char *const *words);
 
 struct child {
@@ -22,6 +25,8 @@ struct child {
 struct child child_prepare(char *const *words);
 /* Gives the exit status, or 128 plus the signal. Ctrl-C and kill end the child rather than us. */
 int child_run(struct child child);
+/* Ends us by SIGINT if that ended the child, since only then does a shell's loop stop. */
+void share_childs_interrupt(void);
 
 /* All that the command prints on stdout, or NULL if it fails. */
 char *output_of(char *const *words);

@@ -16,12 +16,36 @@
 /* Text that every libpapi holds and no mere user of it does, and text that only ours holds. */
 #define MARK_OF_PAPI "Event exists, but cannot be counted due to"
 #define MARK_OF_OURS "CPU counters, by pmudirect"
+#define ANOTHER_VERSION "link it again, or build pmudirect with that version of PAPI"
 
 struct image {
     const char *bytes;
     size_t size;
-    struct stat file;
 };
+
+/* Empty if the file cannot be read. */
+static struct image map_file(const char *path)
+{
+    struct image image = {.bytes = ""};
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    const void *bytes = MAP_FAILED;
+    struct stat facts;
+
+    if (file >= 0 && fstat(file, &facts) == 0)
+        bytes = mmap(NULL, (size_t)facts.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+    if (bytes != MAP_FAILED) {
+        image.bytes = bytes;
+        image.size = (size_t)facts.st_size;
+    }
+    if (file >= 0)
+        close(file);
+    return image;
+}
+
+static bool holds(const struct image *image, const char *text)
+{
+    return memmem(image->bytes, image->size, text, strlen(text)) != NULL;
+}
 
 static const char *our_library(void)
 {
@@ -37,6 +61,12 @@ const char *our_library_folder(void)
     static char *folder;
 
     if (folder == NULL) {
+        const struct image library = map_file(our_library());
+
+        if (!holds(&library, MARK_OF_OURS))
+            quit(EXIT_NOT_RUN,
+                 "%s is loaded in place of our libpapi" PMUD_FIX "take it out of LD_PRELOAD",
+                 our_library());
         folder = allocated(realpath(our_library(), NULL));
         *strrchr(folder, '/') = '\0';
     }
@@ -52,29 +82,6 @@ void prefer_our_library(void)
 
     set_variable("LD_LIBRARY_PATH", path);
     free(path);
-}
-
-/* Empty if the file cannot be read. */
-static struct image map_file(const char *path)
-{
-    struct image image = {.bytes = ""};
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    const void *bytes = MAP_FAILED;
-
-    if (file >= 0 && fstat(file, &image.file) == 0)
-        bytes = mmap(NULL, (size_t)image.file.st_size, PROT_READ, MAP_PRIVATE, file, 0);
-    if (bytes != MAP_FAILED) {
-        image.bytes = bytes;
-        image.size = (size_t)image.file.st_size;
-    }
-    if (file >= 0)
-        close(file);
-    return image;
-}
-
-static bool holds(const struct image *image, const char *text)
-{
-    return memmem(image->bytes, image->size, text, strlen(text)) != NULL;
 }
 
 /* The program's dynamic loader, or NULL if it has none or is for another word size. */
@@ -114,29 +121,34 @@ static bool check_listed_library(const char *program, char *line)
 
     char *ours = formatted("%s/%s", our_library_folder(), basename(line));
     if (access(ours, F_OK) != 0)
-        quit(EXIT_NOT_RUN,
-             "%s needs %s, and ours is %s" PMUD_FIX
-             "link it again, or build pmudirect with that version of PAPI",
-             program, line, our_library());
+        quit(EXIT_NOT_RUN, "%s needs %s, and ours is %s" PMUD_FIX ANOTHER_VERSION, program, line,
+             our_library());
     quit(EXIT_NOT_RUN,
          "%s would load %s, which its RPATH or LD_PRELOAD puts before ours" PMUD_FIX
          "link it with -Wl,--enable-new-dtags, or set LD_PRELOAD=%s",
          program, path, ours);
 }
 
-static bool loads_our_library(const char *program, const struct image *image)
+enum link {
+    LINKS_OURS,
+    LINKS_NONE,
+    DOES_NOT_LOAD
+};
+
+static enum link ask_loader(const char *program, const struct image *image)
 {
     char *loader = loader_of(image), *path = realpath(program, NULL);
     char *list =
         loader != NULL && path != NULL ? output_of((char *[]){loader, "--list", path, NULL}) : NULL;
-    bool found = false;
+    enum link link = loader != NULL && list == NULL ? DOES_NOT_LOAD : LINKS_NONE;
 
     for (char *rest = list, *line; rest != NULL && (line = strtok_r(rest, "\t\n", &rest)) != NULL;)
-        found |= check_listed_library(program, line);
+        if (check_listed_library(program, line))
+            link = LINKS_OURS;
     free(list);
     free(path);
     free(loader);
-    return found;
+    return link;
 }
 
 void require_our_library(const char *program)
@@ -150,14 +162,20 @@ void require_our_library(const char *program)
              "%s has another PAPI linked in statically" PMUD_FIX "link it against %s/" LIBRARY
              " or libpapi.a",
              program, our_library_folder());
-    if (!loads_our_library(program, &image))
+
+    const enum link link = ask_loader(program, &image);
+    if (access(program, R_OK) != 0)
+        complain("cannot read %s to see which libpapi it gets: %m", program);
+    else if (link == DOES_NOT_LOAD)
+        complain("%s does not load; if it lacks a libpapi, ours is %s" PMUD_FIX ANOTHER_VERSION,
+                 program, our_library());
+    else if (link == LINKS_NONE)
         complain("%s does not link libpapi itself; what it starts or loads will get ours, unless "
                  "that is static or has an RPATH",
                  program);
-    else if (((image.file.st_mode & S_ISUID) != 0 && image.file.st_uid != getuid()) ||
-             ((image.file.st_mode & S_ISGID) != 0 && image.file.st_gid != getgid()))
+    else if (is_privileged(program))
         quit(EXIT_NOT_RUN,
-             "%s is set-uid or set-gid, so it ignores LD_LIBRARY_PATH" PMUD_FIX
+             "%s is set-uid, set-gid or has capabilities, so it ignores LD_LIBRARY_PATH" PMUD_FIX
              "run a plain copy, or link it with -Wl,-rpath,%s",
              program, our_library_folder());
 }

@@ -2,7 +2,7 @@
 #ifndef PMUD_UTILS_LINKAGE_H
 #define PMUD_UTILS_LINKAGE_H
 
-/* The folder of the libpapi that this command is installed with. */
+/* The folder of the libpapi that this command is installed with. Quits if another is loaded. */
 const char *our_library_folder(void);
 
 /* Puts that folder first for the programs that we start. */

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -83,7 +84,7 @@ static void finish_simulated(const struct part *part, const struct simulation *s
     if (missing != 0)
         outcome->shortfall =
             formatted("%" PRId64 " of the command's processes gave no simulated counts: killed by "
-                      "SIGKILL, still running, or not runnable on Valgrind",
+                      "SIGKILL, still running, run as another user, or not runnable on Valgrind",
                       missing);
     for (unsigned i = 0; i < part->count; i++) {
         part->terms[i]->count = counts[part->terms[i]->event.selector];
@@ -103,6 +104,18 @@ static enum pmud_status start_hardware(struct part *part, struct tally *tally,
         options.inherit = false;
     }
     return start(part, options);
+}
+
+static void check_followable(const char *command, struct outcome *outcome)
+{
+    char *program = find_program(command);
+
+    if (is_privileged(program))
+        outcome->shortfall = formatted(
+            "the kernel stops counting at %s, which is set-uid, set-gid, unreadable or has "
+            "capabilities" PMUD_FIX "measure a plain copy, or run as its owner",
+            program);
+    free(program);
 }
 
 struct outcome measure(struct tally *tally, struct simulation *simulation, char *const *words)
@@ -127,6 +140,9 @@ struct outcome measure(struct tally *tally, struct simulation *simulation, char 
             unlink(simulation->totals_file);
         quit(EXIT_NOT_RUN, "cannot count: %s", pmud_last_refusal()->text);
     }
+
+    if (!simulation->is_wanted && (software.count > 0 || strcmp(tally->route, "perf") == 0))
+        check_followable(words[0], &outcome);
 
     const double began = now();
     outcome.exit_status = child_run(child);

@@ -16,7 +16,7 @@ static enum pmud_status check_divisor(const struct tally *tally, const struct pm
 {
     if (metric->divisor == PMUD_PER_SECOND && !tally->target.is_this_machine)
         return pmud_refuse(PMUD_UNSUPPORTED, "time on the simulator is not the program's");
-    if (metric->divisor == PMUD_PER_BYTE && tally->line_size == 0)
+    if (metric->divisor == PMUD_PER_BYTE && tally->line_sizes[metric->cache_level - 1] == 0)
         return pmud_refuse(PMUD_UNSUPPORTED, "the size of a cache line is unknown");
     return PMUD_OK;
 }
@@ -47,12 +47,16 @@ void add_group(struct tally *tally, const char *group)
             tally_add_formulas(tally, metric->numerator, metric->denominator) == PMUD_OK)
             added = metric;
         else if (!is_alternative_to(metric, metric + 1))
-            complain("no %s here: %s", metric->name, pmud_last_refusal()->text);
+            tally_add_notice(tally,
+                             formatted("no %s here: %s", metric->name, pmud_last_refusal()->text));
     }
     if (!exists)
         refuse_unknown_group(group);
-    if (added == NULL)
-        quit(EXIT_NOT_RUN, "no metric of the group %s can be had here" PMUD_FIX "try --sim", group);
+    if (added != NULL)
+        return;
+    for (size_t i = 0; i < tally->notice_count; i++)
+        complain("%s", tally->notices[i]);
+    quit(EXIT_NOT_RUN, "no metric of the group %s can be had here" PMUD_FIX "try --sim", group);
 }
 
 static bool sum_up(const struct tally *tally, const char *text, long double *sum)
@@ -85,7 +89,7 @@ const struct pmud_metric *next_metric(const struct tally *tally, const struct pm
         if (metric->divisor == PMUD_PER_SECOND)
             below = tally->seconds;
         else if (metric->divisor == PMUD_PER_BYTE)
-            below *= tally->line_size;
+            below *= tally->line_sizes[metric->cache_level - 1];
         *value = (double)(metric->scale * above / below);
         return metric;
     }

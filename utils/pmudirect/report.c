@@ -100,9 +100,13 @@ void report_as_text(const struct report *report, FILE *out)
     free(line);
     print_events(tally, out);
     print_metrics(tally, out);
+    for (size_t i = 0; i < tally->notice_count; i++)
+        fprintf(out, "%sNote: %s\n", i == 0 ? "\n" : "", tally->notices[i]);
     if (report->outcome.shortfall != NULL) {
+        line = printable(report->outcome.shortfall);
         print_in_colour(out, RED, "\nIncomplete: ");
-        fprintf(out, "%s\n", report->outcome.shortfall);
+        fprintf(out, "%s\n", line);
+        free(line);
     }
 }
 
@@ -145,6 +149,8 @@ void report_as_csv(const struct report *report, FILE *out)
          (metric = next_metric(tally, metric, &value)) != NULL;)
         add_csv_row(&table, report, "metric", metric->name, value, metric->unit, NAN, "");
     add_csv_row(&table, report, "run", "elapsed", tally->seconds, "s", NAN, "");
+    for (size_t i = 0; i < tally->notice_count; i++)
+        add_csv_row(&table, report, "run", "notice", NAN, "", NAN, tally->notices[i]);
     if (report->outcome.shortfall != NULL)
         add_csv_row(&table, report, "run", "incomplete", NAN, "", NAN, report->outcome.shortfall);
     table_print_csv(&table, out);
@@ -196,6 +202,10 @@ void report_as_json(const struct report *report, FILE *out)
     json_bool(&json, "simulated", !report->tally->target.is_this_machine);
     json_real(&json, "elapsed_seconds", report->tally->seconds);
     json_text(&json, "incomplete", report->outcome.shortfall);
+    json_open(&json, "notices", '[');
+    for (size_t i = 0; i < report->tally->notice_count; i++)
+        json_text(&json, NULL, report->tally->notices[i]);
+    json_close(&json, ']');
     json_events(&json, report->tally);
     json_metrics(&json, report->tally);
     json_close(&json, '}');

@@ -169,17 +169,15 @@ int64_t simulation_collect(const struct simulation *simulation, uint64_t counts[
 {
     FILE *file = fopen(simulation->totals_file, "re");
     struct pmud_sim_record record;
-    int64_t missing = 0;
-    bool has_any = false;
+    int64_t missing = 1; /* the command itself */
 
     unlink(simulation->totals_file);
     while (file != NULL && fread(&record, sizeof record, 1, file) == 1) {
-        has_any = true;
-        missing += record.running;
+        missing += record.processes;
         for (unsigned event = 0; event < PMUD_SIM_EVENTS; event++)
             counts[event] += record.counts[event];
     }
     if (file != NULL)
         fclose(file);
-    return has_any ? missing : 1;
+    return missing;
 }

@@ -1,5 +1,6 @@
 /* pmudirect stat */
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -73,18 +74,20 @@ static void add_what_counts(struct tally *tally)
     for (size_t i = 0; i < LENGTH(software); i++)
         tally_add(tally, is_real ? software[i] : simulated[i]);
     if (is_real && tally->machine.hardware.status != PMUD_OK)
-        complain("no hardware events, but --sim can simulate them: %s",
-                 tally->machine.hardware.text);
+        tally_add_notice(tally, formatted("no hardware events, but --sim can simulate them: %s",
+                                          tally->machine.hardware.text));
     if (tally->quantity_count == 0)
         quit(EXIT_NOT_RUN, "no software events either: %s", pmud_last_refusal()->text);
 }
 
 static void fill(struct tally *tally, const struct choices *choices)
 {
+    static const enum pmud_sim_cache caches[] = {PMUD_SIM_L1D, PMUD_SIM_L2, PMUD_SIM_L3};
+
     tally_open(tally, choices->simulation.is_wanted);
-    if (choices->simulation.is_wanted)
-        tally->line_size =
-            (unsigned)simulated_geometry(&choices->simulation, PMUD_SIM_L1D).line_size;
+    for (unsigned level = 0; level < CACHE_LEVELS && choices->simulation.is_wanted; level++)
+        tally->line_sizes[level] =
+            (unsigned)simulated_geometry(&choices->simulation, caches[level]).line_size;
 
     for (char *rest = choices->events, *name; (name = strsep(&rest, ",")) != NULL;) {
         if (*name == '\0')
@@ -143,13 +146,22 @@ static int open_report(const char *name)
     return file;
 }
 
+/* Not if the command writes there too, as with -o /dev/stdout. */
+static bool is_replaceable(const char *name)
+{
+    struct stat file, stream;
+
+    if (stat(name, &file) != 0)
+        return true;
+    for (int number = STDOUT_FILENO; number <= STDERR_FILENO; number++)
+        if (fstat(number, &stream) == 0 && stream.st_dev == file.st_dev &&
+            stream.st_ino == file.st_ino)
+            return false;
+    return S_ISREG(file.st_mode);
+}
+
 static bool write_report(const struct report *report, report_form *form, int file)
 {
-    struct stat kind;
-
-    if (file != STDERR_FILENO && fstat(file, &kind) == 0 && S_ISREG(kind.st_mode) &&
-        ftruncate(file, 0) != 0)
-        return false;
     /* Buffered, so that the reports of several ranks do not mingle. */
     FILE *out = fdopen(dup(file), "a");
     if (out == NULL)
@@ -170,9 +182,13 @@ static int run(int argc, char **argv)
     free(find_program(command[0]));
 
     char *name = choices.file != NULL ? expand_rank(choices.file) : NULL;
+    const bool replaces = name != NULL && is_replaceable(name);
     const int file = name != NULL ? open_report(name) : STDERR_FILENO;
     const struct report report = {&tally, command, measure(&tally, &choices.simulation, command)};
-    const bool is_written = write_report(&report, choices.form, file);
+
+    signal(SIGPIPE, SIG_IGN);
+    const bool is_written =
+        (!replaces || ftruncate(file, 0) == 0) && write_report(&report, choices.form, file);
 
     if (!is_written && name != NULL) {
         complain("cannot write %s: %m; the report follows", name);
@@ -181,6 +197,7 @@ static int run(int argc, char **argv)
     const bool is_whole = is_written && report.outcome.shortfall == NULL;
     free(report.outcome.shortfall);
     free(name);
+    share_childs_interrupt();
     return report.outcome.exit_status == 0 && !is_whole ? EXIT_NOT_RUN : report.outcome.exit_status;
 }
 

@@ -17,9 +17,21 @@
 
 #define DEEPEST 64
 
+/* On Arm, the C library knows only the one size that the architecture reports. */
+static void find_line_sizes(unsigned sizes[CACHE_LEVELS])
+{
+    static const int names[] = {_SC_LEVEL1_DCACHE_LINESIZE, _SC_LEVEL2_CACHE_LINESIZE,
+                                _SC_LEVEL3_CACHE_LINESIZE};
+
+    for (unsigned level = 0; level < CACHE_LEVELS; level++) {
+        const long size = sysconf(names[level]);
+
+        sizes[level] = size > 0 ? (unsigned)size : sizes[0];
+    }
+}
+
 void tally_open(struct tally *tally, bool simulated)
 {
-    const long line_size = sysconf(_SC_LEVEL1_DCACHE_LINESIZE);
     struct pmud_settings settings;
 
     if (pmud_settings_read(&settings) != PMUD_OK)
@@ -31,7 +43,7 @@ void tally_open(struct tally *tally, bool simulated)
     if (simulated)
         target_open(&tally->target, pmud_simulated_chip.name);
     pmud_machine_probe(&tally->machine, &settings);
-    tally->line_size = line_size > 0 ? (unsigned)line_size : 0;
+    find_line_sizes(tally->line_sizes);
 }
 
 static enum pmud_status resolve(const struct tally *tally, const char *name,
@@ -86,6 +98,14 @@ static void cut_back(struct tally *tally, unsigned term_count, unsigned quantity
     }
 }
 
+static bool is_papi_preset(const char *name)
+{
+    int code;
+
+    return strncasecmp(name, "PAPI_", strlen("PAPI_")) == 0 &&
+           PAPI_event_name_to_code(name, &code) == PAPI_OK;
+}
+
 static enum pmud_status define(const struct tally *tally, const char *name, struct preset *preset)
 {
     if (strlen(name) >= sizeof *preset->terms)
@@ -98,6 +118,9 @@ static enum pmud_status define(const struct tally *tally, const char *name, stru
             return pmud_refuse(PMUD_UNSUPPORTED, "its definition needs the clock rate");
         return PMUD_OK;
     }
+    if (!tally->target.is_this_machine && is_papi_preset(name))
+        return pmud_refuse(PMUD_ABSENT_EVENT, "the simulator cannot supply it" PMUD_FIX
+                                              "choose from 'pmudirect events --pmu sim'");
     *preset = (struct preset){.term_count = 1, .postfix = "N0|"};
     snprintf(preset->terms[0], sizeof *preset->terms, "%s", name);
     return PMUD_OK;
@@ -148,6 +171,12 @@ enum pmud_status tally_add_formulas(struct tally *tally, const char *first, cons
     if (status != PMUD_OK)
         cut_back(tally, term_count, quantity_count);
     return status;
+}
+
+void tally_add_notice(struct tally *tally, char *text)
+{
+    tally->notices = allocated(reallocarray(tally->notices, tally->notice_count + 1, sizeof text));
+    tally->notices[tally->notice_count++] = text;
 }
 
 const struct quantity *tally_find(const struct tally *tally, const char *name)

@@ -5,6 +5,8 @@
 #include "src/counting/machine.h"
 #include "utils/pmudirect/target.h"
 
+#define CACHE_LEVELS 3
+
 /* A native event. Presets that share one count it once. */
 struct term {
     char *name;
@@ -30,7 +32,10 @@ struct tally {
 
     const char *route;
     double seconds;
-    unsigned line_size;
+    unsigned line_sizes[CACHE_LEVELS]; /* L1 first; 0 if unknown */
+
+    char **notices; /* what could not be counted, and why */
+    size_t notice_count;
 };
 
 void tally_open(struct tally *tally, bool simulated);
@@ -38,6 +43,8 @@ void tally_open(struct tally *tally, bool simulated);
 enum pmud_status tally_add(struct tally *tally, const char *name);
 /* Adds the presets of the formula, all or none. */
 enum pmud_status tally_add_formulas(struct tally *tally, const char *first, const char *second);
+/* The tally keeps the text. */
+void tally_add_notice(struct tally *tally, char *text);
 
 const struct quantity *tally_find(const struct tally *tally, const char *name);
 /* NaN if one of its terms was never counted. */

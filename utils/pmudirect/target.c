@@ -10,9 +10,11 @@
 #include "src/catalog/selector.h"
 #include "src/catalog/tables.h"
 #include "utils/pmudirect/command.h"
+#include "utils/pmudirect/linkage.h"
 
 void start_papi(void)
 {
+    our_library_folder();
     if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT)
         quit(EXIT_FAILURE,
              "PAPI did not start" PMUD_FIX "check that LD_LIBRARY_PATH names no other "

@@ -115,24 +115,23 @@ static void in_forked_child(ThreadId id)
     totals_begin();
 }
 
-static bool is_exec(UInt system_call)
+static void in_forking_parent(ThreadId id)
 {
-    return system_call == __NR_execve || system_call == __NR_execveat;
+    (void)id;
+    totals_write(1);
 }
 
 // NOLINTBEGIN(readability-non-const-parameter): the types are Valgrind's
 static void before_system_call(ThreadId id, UInt number, UWord *arguments, UInt count)
 {
     (void)id, (void)arguments, (void)count;
-    if (is_exec(number))
-        totals_end();
+    if (number == __NR_execve || number == __NR_execveat)
+        totals_write(0);
 }
 
 static void after_system_call(ThreadId id, UInt number, UWord *arguments, UInt count, SysRes result)
 {
-    (void)id, (void)arguments, (void)count, (void)result;
-    if (is_exec(number))
-        totals_begin();
+    (void)id, (void)number, (void)arguments, (void)count, (void)result;
 }
 // NOLINTEND(readability-non-const-parameter)
 
@@ -143,13 +142,12 @@ static void begin(void)
     VG_(clo_vex_control).guest_chase = False;
     models_configure(geometries);
     requests_hold_throughout(whole_run_events);
-    totals_begin();
 }
 
 static void end(Int exit_status)
 {
     (void)exit_status;
-    totals_end();
+    totals_write(-1);
 }
 
 static void introduce(void)
@@ -172,7 +170,7 @@ static void introduce(void)
     VG_(track_pre_thread_ll_exit)(threads_end);
     VG_(track_pre_deliver_signal)(on_signal);
     VG_(track_post_deliver_signal)(after_signal);
-    VG_(atfork)(NULL, NULL, in_forked_child);
+    VG_(atfork)(NULL, in_forking_parent, in_forked_child);
 }
 
 VG_DETERMINE_INTERFACE_VERSION(introduce)

@@ -5,7 +5,7 @@
 
 const char *totals_file;
 
-static struct counts at_beginning;
+static struct counts already_written;
 
 /* The file is opened each time, so that the program never meets a descriptor of ours. */
 static void append(const struct pmud_sim_record *record)
@@ -21,20 +21,19 @@ static void append(const struct pmud_sim_record *record)
 
 void totals_begin(void)
 {
-    if (totals_file == NULL)
-        return;
-    at_beginning = threads_sum();
-    append(&(struct pmud_sim_record){.running = 1});
+    already_written = threads_sum();
 }
 
-void totals_end(void)
+void totals_write(int64_t processes)
 {
     if (totals_file == NULL)
         return;
     const struct counts now = threads_sum();
-    struct pmud_sim_record record = {.running = -1};
+    struct pmud_sim_record record = {.processes = processes};
 
     for (unsigned event = 0; event < PMUD_SIM_EVENTS; event++)
-        record.counts[event] = value_of_event(event, &now) - value_of_event(event, &at_beginning);
+        record.counts[event] =
+            value_of_event(event, &now) - value_of_event(event, &already_written);
+    already_written = now;
     append(&record);
 }

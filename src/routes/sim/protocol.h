@@ -31,9 +31,12 @@ enum pmud_sim_request {
 /* Among the codes to read, leaves that count as it is. */
 #define PMUD_SIM_SKIP 0xff
 
-/* With --totals=FILE, each process appends one of these as it begins and one as it ends. */
+/*
+ * With --totals=FILE, a process appends one of these when it has forked, before it execs and as it
+ * ends. One that never writes its last is thereby missed, whatever stopped it.
+ */
 struct pmud_sim_record {
-    int64_t running; /* 1, then -1 */
+    int64_t processes; /* 1, 0 and -1 in those cases */
     uint64_t counts[PMUD_SIM_EVENTS];
 };
 
