@@ -18,6 +18,7 @@
 
 struct perf_state perf;
 static struct perf_event_attr last_hardware_event;
+static uint64_t last_id;
 
 static const char *pmu_file(const struct perf_pmu *pmu, const char *name)
 {
@@ -132,6 +133,11 @@ static long read_event(void *object, void *buffer, size_t size, uint64_t offset)
 static long control_event(void *object, unsigned long request, void *argument)
 {
     struct perf_event *targets[MAX_PERF_EVENTS] = {object};
+
+    if (request == PERF_EVENT_IOC_ID) {
+        memcpy(argument, &targets[0]->id, sizeof targets[0]->id);
+        return 0;
+    }
     const unsigned count =
         (uintptr_t)argument & PERF_IOC_FLAG_GROUP ? perf_members(targets[0]->leader, targets) : 1;
 
@@ -273,6 +279,7 @@ long perf_open(const struct perf_event_attr *attr, pid_t task, int cpu, int lead
         return -ENOMEM;
 
     *event = (struct perf_event){.attr = *attr,
+                                 .id = ++last_id,
                                  .thread = pthread_self(),
                                  .cpu = cpu,
                                  .state = attr->disabled ? EVENT_OFF : EVENT_ON};

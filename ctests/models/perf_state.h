@@ -27,7 +27,7 @@ struct perf_event {
     bool is_running;
     int counter;
     bool was_met;
-    uint64_t count, time_enabled, time_running;
+    uint64_t id, count, time_enabled, time_running;
     struct perf_event_mmap_page *page;
 };
 

@@ -242,8 +242,25 @@ TEST(closing_our_descriptors_gives_no_wrong_count_and_costs_no_file)
     const int set = NEW_SET(FAULTS);
     faults_during(set, fault_here);
     closefrom(3);
-    const int file = open("/dev/zero", O_RDONLY);
+    const int file = open("/proc/self/exe", O_RDONLY);
     CHECK_FAULTS(faults_during(set, fault_here), 500);
-    free_set(set);
+    CHECK_EQ(lseek(file, 0, SEEK_CUR), 0);
     CHECK_EQ(close(file), 0);
+
+    closefrom(3);
+    const int later = open("/proc/self/exe", O_RDONLY);
+    free_set(set);
+    CHECK_EQ(close(later), 0);
+}
+
+TEST(nor_does_a_set_read_another_that_has_taken_its_descriptor)
+{
+    init_papi();
+    const int first = NEW_SET(FAULTS);
+    faults_during(first, fault_here);
+    closefrom(3);
+    const int second = NEW_SET(CLOCK);
+    CHECK_FAULTS(faults_during(first, fault_here), 500);
+    CHECK(faults_during(second, fault_here) > 10000);
+    CHECK_FAULTS(faults_during(first, fault_here), 500);
 }

@@ -48,6 +48,13 @@ enum pmud_status pmud_collect(struct pmud_set *set, enum pmud_moment moment, uin
     struct pmud_body *body = set->body;
     enum pmud_status status = PMUD_OK;
 
+    if (moment == PMUD_BEGINNING)
+        status = pmud_perf_check_held(&body->software);
+    if (moment == PMUD_BEGINNING && status == PMUD_OK && body->route == PMUD_PERF)
+        status = pmud_perf_check_held(&body->hardware);
+    if (status != PMUD_OK)
+        return status;
+
     memset(counts, 0, body->request.count * sizeof *counts);
     /* The simulator has room for everything, and the kernel never rotates software events. */
     if (body->estimates != NULL && body->route != PMUD_SIMULATED)

@@ -178,6 +178,15 @@ static enum pmud_status explain_open(const struct pmud_perf_groups *groups,
     return pmud_perf_refusal(groups->host, attr, groups->task);
 }
 
+bool pmud_perf_still_holds(const struct pmud_perf_counter *counter)
+{
+    uint64_t id = 0;
+
+    if (ioctl(counter->descriptor, PERF_EVENT_IOC_ID, &id) == 0)
+        return id == counter->id;
+    return errno != EBADF && errno != ENOTTY && errno != EINVAL;
+}
+
 static enum pmud_status open_counter(struct pmud_perf_groups *groups,
                                      struct pmud_perf_counter *counter, int leader)
 {
@@ -205,6 +214,10 @@ static enum pmud_status open_counter(struct pmud_perf_groups *groups,
     counter->descriptor = pmud_perf_open_attr(&attr, groups->task, cpu, leader);
     if (counter->descriptor < 0)
         return explain_open(groups, &attr, cpu, leader >= 0);
+    if (ioctl(counter->descriptor, PERF_EVENT_IOC_ID, &counter->id) != 0) {
+        pmud_close(&counter->descriptor);
+        return pmud_refuse_errno("identifying a perf event");
+    }
     return attr.sample_period != 0 ? pmud_perf_direct_signal(groups, counter) : PMUD_OK;
 }
 
@@ -214,8 +227,9 @@ enum pmud_status pmud_perf_open(struct pmud_perf_groups *groups, pid_t owner, bo
     enum pmud_status status = PMUD_OK;
     int leader = -1;
 
-    if (groups->is_open)
+    if (groups->is_open && (groups->count == 0 || pmud_perf_still_holds(groups->counters)))
         return PMUD_OK;
+    pmud_perf_close(groups);
     groups->task = options->whole_cpu ? PMUD_EVERY_TASK : options->task ? options->task : owner;
     groups->view = (struct pmud_group_view){.count = groups->count};
     if (user_reads && can_read_in_user_space(groups))
@@ -278,8 +292,13 @@ void pmud_perf_close(struct pmud_perf_groups *groups)
         return;
     unmap(groups);
     /* Followers first: without their leader they would each start to count alone. */
-    for (unsigned i = groups->count; i-- > 0;)
-        pmud_close(&groups->counters[i].descriptor);
+    for (unsigned i = groups->count; i-- > 0;) {
+        struct pmud_perf_counter *counter = &groups->counters[i];
+
+        if (counter->descriptor >= 0 && !pmud_perf_still_holds(counter))
+            counter->descriptor = -1;
+        pmud_close(&counter->descriptor);
+    }
     groups->is_open = groups->is_enabled = false;
 }
 
@@ -307,7 +326,8 @@ void pmud_perf_disable(struct pmud_perf_groups *groups)
         return;
     groups->is_enabled = false;
     for (unsigned i = 0; i < groups->count; i += groups->counters[i].group_size)
-        if (ioctl(groups->counters[i].descriptor, PERF_EVENT_IOC_DISABLE, 0) != 0) {
+        if (!pmud_perf_still_holds(&groups->counters[i]) ||
+            ioctl(groups->counters[i].descriptor, PERF_EVENT_IOC_DISABLE, 0) != 0) {
             pmud_perf_close(groups);
             return;
         }

@@ -7,6 +7,7 @@
 #include "src/routes/request.h"
 
 struct pmud_perf_counter {
+    uint64_t id; /* the kernel's */
     int descriptor;
     uint8_t position;   /* in the set */
     uint8_t group_size; /* 0 unless it leads; its followers come next */
@@ -36,6 +37,11 @@ enum pmud_status pmud_perf_lay_out(struct pmud_perf_groups *groups,
                                    const struct pmud_perf_host *host,
                                    const struct pmud_request *request, enum pmud_kind kind);
 void pmud_perf_free(struct pmud_perf_groups *groups);
+
+/* An application may close our descriptors, and their numbers then come to mean other files. */
+bool pmud_perf_still_holds(const struct pmud_perf_counter *counter);
+/* For a start or a reset. A read could not bear the second system call. */
+enum pmud_status pmud_perf_check_held(struct pmud_perf_groups *groups);
 
 /* `owner` is the thread to count if the request names no task. With `user_reads`, it is the thread
  * that will read. The groups open disabled. */

@@ -11,13 +11,18 @@ static enum pmud_status refuse_evicted(void)
                                   "end the other measurement, count fewer events, or multiplex");
 }
 
-/* Their numbers may stand for the application's own files by now. */
 static PMUD_COLD enum pmud_status forget_descriptors(struct pmud_perf_groups *groups)
 {
-    for (unsigned i = 0; i < groups->count; i++)
-        groups->counters[i].descriptor = -1;
     pmud_perf_close(groups);
     return pmud_refuse(PMUD_LOST, "the application closed this set's descriptors");
+}
+
+enum pmud_status pmud_perf_check_held(struct pmud_perf_groups *groups)
+{
+    const bool is_read_by_call = groups->is_open && groups->count > 0 && !groups->is_mapped;
+
+    return is_read_by_call && !pmud_perf_still_holds(groups->counters) ? forget_descriptors(groups)
+                                                                       : PMUD_OK;
 }
 
 static bool read_in_user_space(const struct pmud_perf_groups *groups, unsigned leader,
@@ -91,6 +96,9 @@ static int sample_by_system_call(const void *source, const uint64_t *baseline, u
     const size_t size = (1 + count) * sizeof *record;
 
     (void)thread_pointer;
+    /* Zeros mean a start or a reset. */
+    if (baseline == pmud_zeros && !pmud_perf_still_holds(groups->counters))
+        return PMUD_NO_ACCESS;
     if (read(groups->counters->descriptor, record, size) != (ssize_t)size || record[0] != count)
         return PMUD_NO_ACCESS;
     for (unsigned i = 0; i < count; i++)
