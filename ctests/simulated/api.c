@@ -1,5 +1,6 @@
 /* PAPI's calls on the sim route, and what it refuses. */
 #include <pthread.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 #include "ctests/support.h"
 
 #define TURNS 100000
-#define LOOP (INSTRUCTIONS_PER_TURN * TURNS)
+#define LOOP ((long long)INSTRUCTIONS_PER_TURN * TURNS)
 /* The calls around a loop, with the binding of their symbols. */
 #define AROUND 5000
 #define CHECK_LOOPS(value, loops) CHECK_RANGE(value, (loops)*LOOP, (loops)*LOOP + AROUND)
@@ -248,24 +249,82 @@ TEST(only_a_random_branch_is_often_mispredicted)
     CHECK_RANGE(value, TURNS * 45 / 100, TURNS * 55 / 100);
 }
 
-/* Had the first set kept the cache model running, the second would find these lines cached. */
-TEST(a_set_without_cache_events_runs_no_cache_model)
+static long long count_sweep(const char *event, char *memory, size_t size)
+{
+    const int set = NEW_SET(event);
+    long long value;
+
+    CHECK_OK(PAPI_start(set));
+    sweep(memory, size);
+    CHECK_OK(PAPI_stop(set, &value));
+    free_set(set);
+    return value;
+}
+
+/* Had the model kept running, or kept its lines, the last sweep would find them cached. */
+TEST(a_set_without_cache_events_stops_the_cache_model_and_empties_it)
 {
     static char memory[100 * LINE];
+
+    init_papi();
+    CHECK_RANGE(count_sweep("PAPI_L3_LDM", memory, sizeof memory), 98, 200);
+    count_sweep("PAPI_TOT_INS", memory, sizeof memory);
+    CHECK_RANGE(count_sweep("PAPI_L3_LDM", memory, sizeof memory), 98, 200);
+}
+
+static volatile char *guarded;
+
+static void allow_writes(int number)
+{
+    (void)number;
+    mprotect((void *)guarded, 1, PROT_READ | PROT_WRITE);
+}
+
+/* As a garbage collector does. The empty asm keeps each addition, on its side of the store. */
+TEST(a_fault_that_the_program_handles_spoils_neither_counts_nor_registers)
+{
+    double sum = 0;
+    long steps = 0;
     long long value;
 
     init_papi();
-    free_set(NEW_SET("PAPI_L3_LDM"));
-    const int plain = NEW_SET("PAPI_TOT_INS");
-    CHECK_OK(PAPI_start(plain));
-    sweep(memory, sizeof memory);
-    CHECK_OK(PAPI_stop(plain, &value));
-
-    const int set = NEW_SET("PAPI_L3_LDM");
+    guarded = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = allow_writes}, NULL);
+    const int set = NEW_SET("PAPI_DP_OPS");
     CHECK_OK(PAPI_start(set));
-    sweep(memory, sizeof memory);
+    for (int turn = 0; turn < 100; turn++) {
+        mprotect((void *)guarded, 1, PROT_NONE);
+        sum += 1, steps++;
+        __asm__ volatile("" : "+m"(sum), "+r"(steps) : : "memory");
+        *guarded = 1;
+        __asm__ volatile("" : "+r"(steps) : : "memory");
+        steps++;
+        __asm__ volatile("" : "+r"(steps));
+    }
     CHECK_OK(PAPI_stop(set, &value));
-    CHECK_RANGE(value, 98, 200);
+    CHECK_EQ(value, 100);
+    CHECK_EQ(steps, 200);
+}
+
+static void *meet(void *barrier)
+{
+    pthread_barrier_wait(barrier);
+    return NULL;
+}
+
+TEST(more_threads_run_than_valgrind_allows_by_default)
+{
+    static pthread_t threads[600];
+    pthread_barrier_t barrier;
+    pthread_attr_t small;
+
+    pthread_barrier_init(&barrier, NULL, 600);
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 1 << 18);
+    for (int i = 0; i < 600; i++)
+        CHECK_EQ(pthread_create(&threads[i], &small, meet, &barrier), 0);
+    for (int i = 0; i < 600; i++)
+        CHECK_EQ(pthread_join(threads[i], NULL), 0);
 }
 
 TEST(what_cannot_work_is_refused_with_its_reason)

@@ -3,6 +3,11 @@
 if SIMULATOR
 check_PROGRAMS += ctests/simulated/api ctests/simulated/kernels ctests/simulated/matrices \
 	ctests/simulated/region ctests/simulated/workloads
+## Spelt out, since automake would list default sources in builds without a simulator too.
+ctests_simulated_api_SOURCES = ctests/simulated/api.c
+ctests_simulated_matrices_SOURCES = ctests/simulated/matrices.c
+ctests_simulated_region_SOURCES = ctests/simulated/region.c
+ctests_simulated_workloads_SOURCES = ctests/simulated/workloads.c
 ctests_simulated_api_LDADD = $(PAPI_LDADD)
 ctests_simulated_matrices_LDADD = $(PAPI_LDADD)
 ctests_simulated_region_LDADD = $(PAPI_LIBS)

@@ -28,9 +28,9 @@ typedef double wide __attribute__((vector_size(8 * WIDEST), may_alias));
     KEEP(a);                                                                                       \
     (sum) += (a)
 
-#define MULTIPLY(type, step)                                                                       \
+#define MULTIPLY(type, lanes, step)                                                                \
     for (int row = 0; row < N; row++)                                                              \
-        for (size_t column = 0; column < N; column += sizeof(type) / sizeof(double)) {             \
+        for (size_t column = 0; column < N; column += (lanes)) {                                   \
             type sum = {0};                                                                        \
             KEEP(sum);                                                                             \
             for (int k = 0; k < N; k++) {                                                          \
@@ -42,22 +42,22 @@ typedef double wide __attribute__((vector_size(8 * WIDEST), may_alias));
 
 static void scalar(void)
 {
-    MULTIPLY(double, APART)
+    MULTIPLY(double, 1, APART)
 }
 
 static void two_lanes(void)
 {
-    MULTIPLY(pair, APART)
+    MULTIPLY(pair, 2, APART)
 }
 
 static WIDE void widest(void)
 {
-    MULTIPLY(wide, APART)
+    MULTIPLY(wide, WIDEST, APART)
 }
 
 static WIDE void fused(void)
 {
-    MULTIPLY(wide, FUSE)
+    MULTIPLY(wide, WIDEST, FUSE)
 }
 
 static void check(void (*multiply)(void), int operations_each)

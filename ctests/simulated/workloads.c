@@ -43,7 +43,8 @@ static double sort(void)
     for (int i = 0; i < KEYS; i++)
         keys[i] = next_random();
     qsort(keys, KEYS, sizeof *keys, compare);
-    return keys[KEYS / 2];
+    const uint32_t median = keys[KEYS / 2];
+    return median;
 }
 
 /* One random cycle through twice the last level's size. */

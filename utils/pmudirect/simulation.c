@@ -24,6 +24,7 @@ static const char *const fixed_arguments[] = {
     "--command-line-only=yes",
     "--trace-children=yes",
     "--vgdb=no",
+    "--max-threads=2048",
     "--sigill-diagnostics=no",
     /* Else a thread that spins on a lock can keep its holder from running. */
     "--fair-sched=try",

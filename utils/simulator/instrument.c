@@ -110,17 +110,15 @@ static void before_exit(struct walk *walk, const IRStmt *exit)
 
 static void tell_of_unknown_instruction(const uint8_t *code)
 {
+    static const char message[] = "pmudirect: the simulator cannot run the instruction at %p, so "
+                                  "the program gets SIGILL: %s\n";
     static bool has_told;
     const char *cause = explain_unknown(code);
 
+    if (cause == NULL)
+        cause = "Valgrind does not know it; fix: build for an older CPU, without -march=native";
     if (!has_told)
-        VG_(printf)
-        ("pmudirect: the simulator cannot run the instruction at %p, so the program gets "
-         "SIGILL: %s\n",
-         code,
-         cause != NULL
-             ? cause
-             : "Valgrind does not know it; fix: build for an older CPU, without -march=native");
+        VG_(printf)(message, code, cause);
     has_told = true;
 }
 
@@ -155,6 +153,8 @@ IRSB *instrument(IRSB *in, Addr entry, struct work work)
             if (walk.address != 0)
                 owe_instruction(&walk, 1, walk.is_taken_if_it_stays);
             begin_instruction(&walk, i);
+            if (work.handles_faults && walk.access_kinds != 0)
+                pay(&walk);
         } else if (statement->tag == Ist_Exit) {
             before_exit(&walk, statement);
         } else if (work.counters & ACCESS_COUNTERS) {

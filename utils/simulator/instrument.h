@@ -7,7 +7,8 @@
 
 struct work {
     uint64_t counters;
-    uint64_t alarms; /* the events that may overflow */
+    uint64_t alarms;     /* the events that may overflow */
+    bool handles_faults; /* so a block may be left, and resumed, at any access to memory */
 };
 
 /* `in` must be unoptimised: the optimiser drops loads and merges branches. */

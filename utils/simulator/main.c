@@ -131,7 +131,13 @@ static void before_system_call(ThreadId id, UInt number, UWord *arguments, UInt 
 
 static void after_system_call(ThreadId id, UInt number, UWord *arguments, UInt count, SysRes result)
 {
-    (void)id, (void)number, (void)arguments, (void)count, (void)result;
+    const vki_sigaction_toK_t *action = (const void *)arguments[1];
+
+    (void)id, (void)count;
+    if (number == __NR_rt_sigaction && !sr_isError(result) && action != NULL &&
+        (arguments[0] == VKI_SIGSEGV || arguments[0] == VKI_SIGBUS) &&
+        action->ksa_handler != VKI_SIG_DFL && action->ksa_handler != VKI_SIG_IGN)
+        requests_expect_faults();
 }
 // NOLINTEND(readability-non-const-parameter)
 

@@ -76,6 +76,19 @@ void models_free(void *state)
     VG_(am_munmap_valgrind)((Addr)state, state_size);
 }
 
+void models_empty(void *state, uint64_t counters)
+{
+    int32_t *tags = (int32_t *)((struct predictor *)state + 1);
+
+    if (counters & BIT(MISPREDICTED))
+        VG_(memset)(state, 0, sizeof *predictor);
+    for (unsigned i = 0; i < PMUD_SIM_CACHES; i++) {
+        if (counters & BIT(i == PMUD_SIM_ITLB || i == PMUD_SIM_DTLB ? ITLB_MISSES : MISSES))
+            VG_(memset)(tags, 0, tag_count(&caches[i]) * sizeof *tags);
+        tags += tag_count(&caches[i]);
+    }
+}
+
 void models_switch_to(void *state)
 {
     predictor = state;

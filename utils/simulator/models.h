@@ -28,6 +28,8 @@ void models_configure(const struct pmud_sim_geometry *geometries);
 /* One thread's state, with everything empty. */
 void *models_new(void);
 void models_free(void *state);
+/* Only the models behind these counters. */
+void models_empty(void *state, uint64_t counters);
 void models_switch_to(void *state);
 
 /* The counts of the second and third levels may lag, until this is called. */

@@ -39,15 +39,32 @@ void requests_hold_throughout(uint64_t events)
     work.counters = counters_for_events(events);
 }
 
+/* Safe only between blocks: in a client request, or around a system call. */
+static void translate_anew(void)
+{
+    VG_(discard_translations)(VKI_PAGE_SIZE, -(SizeT)VKI_PAGE_SIZE, "pmudirect");
+}
+
 static void do_what_is_held_and(struct work more)
 {
     const struct work wanted = {.counters = counters_for_events(held(&counted)) | more.counters,
-                                .alarms = held(&alarmed) | more.alarms};
+                                .alarms = held(&alarmed) | more.alarms,
+                                .handles_faults = work.handles_faults};
 
     if (wanted.counters != work.counters || wanted.alarms != work.alarms)
-        VG_(discard_translations_safely)(VKI_PAGE_SIZE, -(SizeT)VKI_PAGE_SIZE, "pmudirect");
+        translate_anew();
+    models_allow_lag(wanted.alarms == 0);
+    threads_empty_models(work.counters & ~wanted.counters);
     work = wanted;
-    models_allow_lag(work.alarms == 0);
+}
+
+void requests_expect_faults(void)
+{
+    if (work.handles_faults)
+        return;
+    work.handles_faults = true;
+    vex_control.iropt_register_updates_default = VexRegUpdAllregsAtMemAccess;
+    translate_anew();
 }
 
 static bool read_events(Int kernel_id, Addr codes, UWord count, Addr values)

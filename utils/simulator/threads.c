@@ -74,6 +74,15 @@ void threads_keep_only(ThreadId forker)
     }
 }
 
+void threads_empty_models(uint64_t counters)
+{
+    if (counters == 0)
+        return;
+    for (struct thread *thread = threads; thread != NULL; thread = thread->next)
+        models_empty(thread->models, counters);
+    models_switch_to(running->models);
+}
+
 struct thread *threads_find(Int kernel_id)
 {
     struct thread *thread = running->kernel_id == kernel_id ? running : threads;

@@ -18,6 +18,8 @@ struct thread {
 void threads_switch_to(ThreadId id);
 void threads_end(ThreadId id);
 void threads_keep_only(ThreadId forker);
+/* The models behind these counters have stopped, and would be out of date when they resume. */
+void threads_empty_models(uint64_t counters);
 
 /* NULL if there is none. */
 struct thread *threads_find(Int kernel_id);
