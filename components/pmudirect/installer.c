@@ -81,7 +81,8 @@ static int install(int index)
     if (settings.route == PMUD_ROUTE_OFF && bad_settings.status == PMUD_OK) {
         describe("Off: PAPI's own perf_event component counts");
         pmud_explain("route off");
-    } else if (stock_vector->cmp_info.disabled) {
+    } else if (stock_vector->cmp_info.disabled > 0) {
+        /* By the program. An error code is left from a time when it ran and could not start. */
         describe("Off: the perf_event component is disabled");
     } else {
         describe("Hardware events");
