@@ -50,7 +50,7 @@ deb_packages() {
 # What it takes to run stock PAPI beside that target's build.
 peer_packages() {
     if [[ $1 == native ]]; then
-        echo libpapi-dev
+        echo libpapi-dev papi-tools
     else
         "${source_root:?}/ctests/lab/guest" --packages
     fi

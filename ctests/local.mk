@@ -37,7 +37,7 @@ ctests_papi_tau_calls_LDADD = $(PAPI_LDADD)
 
 check_PROGRAMS += ctests/bench/costs
 ctests_bench_costs_LDADD = $(PAPI_LIBS)
-EXTRA_DIST += ctests/bench/column ctests/bench/compare
+EXTRA_DIST += ctests/bench/any_core.c ctests/bench/column ctests/bench/compare
 
 check_PROGRAMS += ctests/guest/direct
 ctests_guest_direct_SOURCES = ctests/guest/direct.c ctests/guest/registers.h

@@ -3,7 +3,7 @@
 # shellcheck source=suite.bash
 source "$(dirname "$0")/suite.bash"
 
-read -rd '' functions <<'END' || true
+read -rd '' functions <<'SHELL' || true
 # within ROUTE START+STOP READ READ+RESET EMPTY-REGION
 within() {
     costs 3 200 PAPI_TOT_INS PAPI_TOT_CYC | awk -F '\t' -v route="$1" -v limits="$2 $3 $4 $5" '
@@ -19,7 +19,7 @@ within() {
                     route, name[i], cost[name[i]], limit[i]
         }'
 }
-END
+SHELL
 
 # in_guest_with_costs LABEL ARCH [LAB OPTION]... <<SCRIPT
 in_guest_with_costs() {
