@@ -110,6 +110,9 @@ static enum pmud_status run_loader(const char *preset_file, const char *user_eve
     if (pmud_is_simulated(&pmud_machine) || !pmud_libpfm_core_pmu(&pmu))
         pmu = (struct pmud_libpfm_pmu){.name = pmud_machine.cpu.chip->name};
     snprintf(name, sizeof name, "%s", pmu.name);
+    if (preset_file != NULL)
+        pmud_explain("reading the definitions under CPU,%s in %s", name,
+                     user_events_file != NULL ? user_events_file : preset_file);
 
     for (unsigned i = 0; i < 2; i++)
         if (wanted[i] != users[i])

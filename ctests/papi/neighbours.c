@@ -84,6 +84,14 @@ TEST(user_events_are_defined_over_natives_and_the_users_presets)
     CHECK_FAULTS(faults_counted_by("TRIPLED") / 3, 1000);
 }
 
+TEST(the_log_names_the_section_that_a_file_needs)
+{
+    setenv("PAPI_USER_EVENTS_FILE", "/dev/null", 1);
+    capture_stderr(true);
+    init_papi();
+    CHECK_STR_HAS(captured(), "definitions under CPU,");
+}
+
 TEST(a_definition_with_an_unknown_term_is_not_offered)
 {
     int code;

@@ -13,7 +13,7 @@
 #define TURNS 100000
 #define LOOP ((long long)INSTRUCTIONS_PER_TURN * TURNS)
 /* The calls around a loop, with the binding of their symbols. */
-#define AROUND 5000
+#define AROUND 5000LL
 #define CHECK_LOOPS(value, loops) CHECK_RANGE(value, (loops)*LOOP, (loops)*LOOP + AROUND)
 
 extern char __start_sampled[], __stop_sampled[];
