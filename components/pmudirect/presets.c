@@ -7,6 +7,7 @@
 
 #include "components/pmudirect/natives.h"
 #include "components/pmudirect/versions.h"
+#include "src/base/log.h"
 #include "src/catalog/formula.h"
 #include "src/catalog/libpfm.h"
 
