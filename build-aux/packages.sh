@@ -35,7 +35,7 @@ build_packages() {
 
 check_packages() {
     echo clang-format clang-tidy shellcheck python3 papi-tools libpapi-dev
-    echo gfortran mpich libmpich-dev
+    echo gfortran mpich libmpich-dev environment-modules
     echo clang libclang-rt-dev
     # For clang-tidy on the files of architectures that are not built.
     echo libc6-dev-armhf-cross

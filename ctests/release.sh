@@ -27,6 +27,17 @@ run_example() {
     gcc ../source/examples/matmul.c "${flags[@]}" -o example && ldd example
 }
 
+with_module() (
+    eval "$(MODULEPATH=$prefix/share/modulefiles modulecmd bash load pmudirect)" && "$@"
+)
+
+build_fortran() {
+    local flags
+
+    read -ra flags < <(pkg-config --cflags --libs pmudirect)
+    gfortran ../source/examples/faults.f90 "${flags[@]}" -o fortran && ldd fortran
+}
+
 uninstall() {
     make -s uninstall DESTDIR="$scratch/root" && echo "left: $(find "$scratch/root" ! -type d)."
 }
@@ -35,6 +46,6 @@ expect "the tarball installs under DESTDIR" '^installed$' build_from_tarball
 expect "a program built with pkg-config gets our library" "=> $prefix/lib/libpapi" run_example
 expect "the command finds it too" "^$(realpath "$prefix")/lib$" \
     "$prefix/bin/pmudirect" run printenv LD_LIBRARY_PATH
-expect "the module file names the prefix" "^prepend-path PATH $prefix/bin$" \
-    cat "$prefix"/share/modulefiles/pmudirect/*
+expect "the environment module finds the command" "^$prefix/bin/pmudirect$" with_module type -P pmudirect
+expect "and serves a Fortran build" "=> $prefix/lib/libpapi" with_module build_fortran
 expect "uninstalling leaves no file" '^left: \.$' uninstall
