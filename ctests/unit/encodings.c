@@ -40,6 +40,7 @@ TEST(spellings)
     CHECK_EQ(selector("winchip_c6", "WCC6_X86_INSTRUCTIONS"), 0x02);
     CHECK_EQ(selector("winchip_2", "wc2_internal_clocks"), 0x3f);
     CHECK_EQ(selector("pmuv3", "r1a2b"), 0x1a2b);
+    CHECK_EQ(selector("pmuv3", "R00000000000000000011"), 0x11);
     CHECK_EQ(selector("cortex_a7", "rff"), 0x11);
     CHECK_EQ(encode("p6", "cortex_a7::INST_RETIRED"), PMUD_UNKNOWN_EVENT);
     CHECK_EQ(encode("p6", "r12345678901234567"), PMUD_UNKNOWN_EVENT);

@@ -120,7 +120,7 @@ static bool parse_raw_code(const char *text, uint64_t *code)
         return false;
     text += strncasecmp(text + 1, "0x", 2) == 0 ? 3 : 1;
     const size_t digits = strspn(text, "0123456789abcdefABCDEF");
-    if (digits == 0 || digits > 16 || text[digits] != '\0')
+    if (digits == 0 || digits - strspn(text, "0") > 16 || text[digits] != '\0')
         return false;
     *code = strtoull(text, NULL, 16);
     return true;
