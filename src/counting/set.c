@@ -48,13 +48,6 @@ enum pmud_status pmud_collect(struct pmud_set *set, enum pmud_moment moment, uin
     struct pmud_body *body = set->body;
     enum pmud_status status = PMUD_OK;
 
-    if (moment == PMUD_BEGINNING)
-        status = pmud_perf_check_held(&body->software);
-    if (moment == PMUD_BEGINNING && status == PMUD_OK && body->route == PMUD_PERF)
-        status = pmud_perf_check_held(&body->hardware);
-    if (status != PMUD_OK)
-        return status;
-
     memset(counts, 0, body->request.count * sizeof *counts);
     /* The simulator has room for everything, and the kernel never rotates software events. */
     if (body->estimates != NULL && body->route != PMUD_SIMULATED)
@@ -71,11 +64,18 @@ enum pmud_status pmud_collect(struct pmud_set *set, enum pmud_moment moment, uin
     return status;
 }
 
+static bool holds_descriptors(struct pmud_body *body)
+{
+    return pmud_perf_check_held(&body->software) == PMUD_OK &&
+           (body->route != PMUD_PERF || pmud_perf_check_held(&body->hardware) == PMUD_OK);
+}
+
 bool pmud_set_start_warm_slowly(struct pmud_set *set)
 {
-    const struct pmud_body *body = set->body;
+    struct pmud_body *body = set->body;
 
     set->is_running = body != NULL && body->is_warm && body->owner == pmud_thread_pointer() &&
+                      holds_descriptors(body) &&
                       pmud_collect(set, PMUD_BEGINNING, set->baseline) == PMUD_OK;
     return set->is_running;
 }

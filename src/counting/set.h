@@ -74,7 +74,8 @@ static inline bool pmud_set_start_warm(struct pmud_set *set)
 {
     set->totals = pmud_zeros;
     set->is_running = true;
-    return pmud_set_sample(set, pmud_zeros, set->baseline) || pmud_set_start_warm_slowly(set);
+    return pmud_set_sample(set, pmud_starting_zeros, set->baseline) ||
+           pmud_set_start_warm_slowly(set);
 }
 
 static inline uint64_t *pmud_set_spare_buffer(const struct pmud_set *set)

@@ -17,6 +17,8 @@
 #define PMUD_MAX_EVENTS 128
 
 extern const uint64_t pmud_zeros[PMUD_MAX_EVENTS];
+/* As a baseline, these tell a sampler that the set is starting. */
+extern const uint64_t pmud_starting_zeros[PMUD_MAX_EVENTS];
 
 /* Stores each count less its baseline, and returns one of the above.
  * Unless that is PMUD_SAMPLED, `out` holds nothing of use. */

@@ -40,7 +40,7 @@ void pmud_perf_free(struct pmud_perf_groups *groups);
 
 /* An application may close our descriptors, and their numbers then come to mean other files. */
 bool pmud_perf_still_holds(const struct pmud_perf_counter *counter);
-/* For a start or a reset. A read could not bear the second system call. */
+/* For a start. A read or a reset could not bear the second system call. */
 enum pmud_status pmud_perf_check_held(struct pmud_perf_groups *groups);
 
 /* `owner` is the thread to count if the request names no task. With `user_reads`, it is the thread

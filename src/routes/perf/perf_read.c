@@ -96,8 +96,7 @@ static int sample_by_system_call(const void *source, const uint64_t *baseline, u
     const size_t size = (1 + count) * sizeof *record;
 
     (void)thread_pointer;
-    /* Zeros mean a start or a reset. */
-    if (baseline == pmud_zeros && !pmud_perf_still_holds(groups->counters))
+    if (baseline == pmud_starting_zeros && !pmud_perf_still_holds(groups->counters))
         return PMUD_NO_ACCESS;
     if (read(groups->counters->descriptor, record, size) != (ssize_t)size || record[0] != count)
         return PMUD_NO_ACCESS;
