@@ -10,6 +10,10 @@ readonly tests_per_boot=8
 # Some tests spin until a clock has advanced. At 8 ns an instruction, QEMU keeps up with it.
 readonly guest_shift=3
 
+# QEMU's PMU says that it has no branch, load or store events. Stock PAPI offers them all the same,
+# and passes these tests on counts of zero. We offer none, and the tests then skip.
+readonly passed_on_zeros_in_guest='ctests/branches ctests/sdsc4-mpx'
+
 transcript=$scratch/transcript
 all_tests=() columns=()
 declare -A command_of=() verdict_of=()
@@ -62,9 +66,15 @@ describe_baseline() {
     sed -n "s/^baseline /${columns[0]} is /p" "$transcript" | sed -n 1p
 }
 
+# is_excused TEST COLUMN
+is_excused() {
+    [[ $half == guest && " $passed_on_zeros_in_guest " == *" $1 "* && ${verdict_of[$1,$2]} == skip ]]
+}
+
 # falls_short TEST COLUMN
 falls_short() {
-    [[ $2 == "${columns[1]}" && ${verdict_of[$1,${columns[0]}]} == pass && ${verdict_of[$1,$2]} != pass ]]
+    ! is_excused "$@" &&
+        [[ $2 == "${columns[1]}" && ${verdict_of[$1,${columns[0]}]} == pass && ${verdict_of[$1,$2]} != pass ]]
 }
 
 # settle CPU_SECONDS WALL_SECONDS COLUMN TEST
