@@ -25,6 +25,20 @@ TEST(a_glimpse_in_which_nothing_happened_does_not_set_the_rate)
     CHECK_EQ(after(4 * MS, 80 * MS, 4 * MS + 5000), 80 * MS - 5000);
 }
 
+TEST(what_a_first_glimpse_left_out_is_made_up_after_the_first_turn)
+{
+    after(0, 0, 0);
+    CHECK_EQ(after(0, 40 * MS, 5000), 0);
+    CHECK_EQ(after(4 * MS, 80 * MS, 4 * MS), 80 * MS);
+}
+
+TEST(but_a_busy_first_glimpse_is_not_taken_back)
+{
+    after(0, 0, 0);
+    CHECK_EQ(after(5000, 40 * MS, 5000), 40 * MS);
+    CHECK(after(5000, 80 * MS, 4 * MS) >= 40 * MS);
+}
+
 TEST(a_new_phase_sets_the_rate)
 {
     after(0, 0, 0);

@@ -13,9 +13,12 @@ uint64_t pmud_estimate_update(struct pmud_estimate *estimate, uint64_t count,
     const uint64_t enabled = times.enabled - estimate->first.enabled;
     const uint64_t running = times.running - estimate->first.running;
     const uint64_t window = running - estimate->running_before_window;
+    const bool is_first_window = estimate->running_before_window == 0;
 
-    if (window >= SHORTEST_WINDOW || (window > 0 && estimate->running_before_window == 0))
+    if (window >= SHORTEST_WINDOW || (window > 0 && is_first_window))
         estimate->rate = (double)(counted - estimate->counted_before_window) / (double)window;
+    if (is_first_window && estimate->made_up < (double)estimate->time_made_up * estimate->rate)
+        estimate->made_up = (double)estimate->time_made_up * estimate->rate;
     if (window >= SHORTEST_WINDOW) {
         estimate->counted_before_window = counted;
         estimate->running_before_window = running;

@@ -16,9 +16,9 @@ struct pmud_estimate {
     double made_up;
 };
 
-/* Each stretch off the counters is filled in once, and never revised: so the result, a count since
- * the first call, never falls. The rate is that of the latest window in which the event
- * ran long enough to tell. */
+/* Gives the count since the first call, which never falls. Each stretch off the counters is filled
+ * in at the rate of the latest window in which the event ran long enough to tell. Until there is
+ * such a window a glimpse must serve, and what that filled in is later raised if it was too low. */
 uint64_t pmud_estimate_update(struct pmud_estimate *estimate, uint64_t count,
                               struct pmud_perf_times times);
 
