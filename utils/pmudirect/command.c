@@ -59,6 +59,15 @@ void misuse(const char *format, ...)
     exit(EXIT_MISUSE);
 }
 
+struct pmud_settings read_settings(int failure_status)
+{
+    struct pmud_settings settings;
+
+    if (pmud_settings_read(&settings) != PMUD_OK)
+        quit(failure_status, "%s", pmud_last_refusal()->text);
+    return settings;
+}
+
 void *allocated(void *memory)
 {
     if (memory != NULL)

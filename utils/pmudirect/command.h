@@ -4,6 +4,7 @@
 
 #include <getopt.h>
 
+#include "src/base/settings.h"
 #include "src/base/status.h"
 
 #define EXIT_MISUSE 2
@@ -37,6 +38,9 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 
 /* Reads the arguments of a command that has no other, and says whether --json was given. */
 bool takes_only_json_option(int argc, char **argv);
+
+/* Quits with that status if a variable has a bad value. */
+struct pmud_settings read_settings(int failure_status);
 
 /* Quits if the allocation failed. */
 void *allocated(void *memory);

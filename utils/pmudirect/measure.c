@@ -106,19 +106,17 @@ static enum pmud_status start_hardware(struct part *part, struct tally *tally,
     return start(part, options);
 }
 
-static void check_followable(const char *command, struct outcome *outcome)
+static void check_followable(const char *program, struct outcome *outcome)
 {
-    char *program = find_program(command);
-
     if (is_privileged(program))
         outcome->shortfall = formatted(
             "the kernel stops counting at %s, which is set-uid, set-gid, unreadable or has "
             "capabilities" PMUD_FIX "measure a plain copy, or run as its owner",
             program);
-    free(program);
 }
 
-struct outcome measure(struct tally *tally, struct simulation *simulation, char *const *words)
+struct outcome measure(struct tally *tally, struct simulation *simulation, const char *program,
+                       char *const *words)
 {
     static struct part hardware, software;
     struct outcome outcome = {0};
@@ -142,7 +140,7 @@ struct outcome measure(struct tally *tally, struct simulation *simulation, char 
     }
 
     if (!simulation->is_wanted && (software.count > 0 || strcmp(tally->route, "perf") == 0))
-        check_followable(words[0], &outcome);
+        check_followable(program, &outcome);
 
     const double began = now();
     outcome.exit_status = child_run(child);

@@ -10,7 +10,9 @@ struct outcome {
     char *shortfall; /* why the counts lack a part of the run, or NULL */
 };
 
-/* Fills in the tally. Quits, before the command runs, if its events cannot be counted together. */
-struct outcome measure(struct tally *tally, struct simulation *simulation, char *const *words);
+/* Fills in the tally. Quits, before the command runs, if its events cannot be counted together.
+ * `program` is the file that the first word names. */
+struct outcome measure(struct tally *tally, struct simulation *simulation, const char *program,
+                       char *const *words);
 
 #endif

@@ -1,18 +1,13 @@
 /* pmudirect run */
 #include <stdlib.h>
 
-#include "src/base/settings.h"
 #include "utils/pmudirect/child.h"
 #include "utils/pmudirect/linkage.h"
 #include "utils/pmudirect/simulation.h"
 
 static void check_route(void)
 {
-    struct pmud_settings settings;
-
-    if (pmud_settings_read(&settings) != PMUD_OK)
-        quit(EXIT_NOT_RUN, "%s", pmud_last_refusal()->text);
-    if (settings.route == PMUD_ROUTE_OFF)
+    if (read_settings(EXIT_NOT_RUN).route == PMUD_ROUTE_OFF)
         complain("PAPI_PMUDIRECT_ROUTE is off, so PAPI's own component will count");
 }
 

@@ -93,10 +93,7 @@ static void run_trial(struct trial *trial)
 
 static void run_trials(struct diagnosis *diagnosis)
 {
-    struct pmud_settings settings;
-
-    if (pmud_settings_read(&settings) != PMUD_OK)
-        quit(EXIT_FAILURE, "%s", pmud_last_refusal()->text);
+    read_settings(EXIT_FAILURE);
     stay_on_this_cpu();
     diagnose(diagnosis);
     trials[DIRECT].obstacle = diagnosis->obstacles[ROUTE_DIRECT];

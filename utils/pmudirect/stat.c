@@ -179,12 +179,13 @@ static int run(int argc, char **argv)
     read_options(argc, argv, &choices);
     char *const *command = argv + optind;
     fill(&tally, &choices);
-    free(find_program(command[0]));
 
+    char *program = find_program(command[0]);
     char *name = choices.file != NULL ? expand_rank(choices.file) : NULL;
     const bool replaces = name != NULL && is_replaceable(name);
     const int file = name != NULL ? open_report(name) : STDERR_FILENO;
-    const struct report report = {&tally, command, measure(&tally, &choices.simulation, command)};
+    const struct report report = {&tally, command,
+                                  measure(&tally, &choices.simulation, program, command)};
 
     signal(SIGPIPE, SIG_IGN);
     const bool is_written =
@@ -197,6 +198,7 @@ static int run(int argc, char **argv)
     const bool is_whole = is_written && report.outcome.shortfall == NULL;
     free(report.outcome.shortfall);
     free(name);
+    free(program);
     share_childs_interrupt();
     return report.outcome.exit_status == 0 && !is_whole ? EXIT_NOT_RUN : report.outcome.exit_status;
 }

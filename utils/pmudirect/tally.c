@@ -32,10 +32,8 @@ static void find_line_sizes(unsigned sizes[CACHE_LEVELS])
 
 void tally_open(struct tally *tally, bool simulated)
 {
-    struct pmud_settings settings;
+    struct pmud_settings settings = read_settings(EXIT_NOT_RUN);
 
-    if (pmud_settings_read(&settings) != PMUD_OK)
-        quit(EXIT_NOT_RUN, "%s", pmud_last_refusal()->text);
     /* That setting is for PAPI programs; we have no other component to hand over to. */
     if (settings.route == PMUD_ROUTE_OFF)
         settings.route = PMUD_ROUTE_PERF;
