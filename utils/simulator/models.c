@@ -28,11 +28,13 @@ static unsigned backlog_length, backlog_limit = LONGEST_BACKLOG;
 /* 0 unless the data cache has its default geometry. */
 static uint64_t usual_line_size;
 static struct predictor *predictor;
+/* A thread's state is its predictor, and then each cache's tags. */
 static SizeT state_size = sizeof *predictor;
+static SizeT tags_offset[PMUD_SIM_CACHES];
 
-static uint64_t tag_count(const struct cache *cache)
+static SizeT tags_size(const struct cache *cache)
 {
-    return (cache->set_mask + 1) * cache->stride;
+    return (cache->set_mask + 1) * cache->stride * sizeof *cache->tags;
 }
 
 void models_configure(const struct pmud_sim_geometry *geometries)
@@ -51,7 +53,8 @@ void models_configure(const struct pmud_sim_geometry *geometries)
         cache->set_mask = geometries[i].lines / geometries[i].ways - 1;
         cache->set_bits = (unsigned)__builtin_ctzl(cache->set_mask + 1);
         cache->stride = VG_ROUNDUP(cache->ways, LANES);
-        state_size += tag_count(cache) * sizeof *cache->tags;
+        tags_offset[i] = state_size;
+        state_size += tags_size(cache);
         if (i == PMUD_SIM_L2 || i == PMUD_SIM_L3)
             continue;
         /* Neighbouring lines need different places, even if there is one set. */
@@ -78,25 +81,20 @@ void models_free(void *state)
 
 void models_empty(void *state, uint64_t counters)
 {
-    int32_t *tags = (int32_t *)((struct predictor *)state + 1);
-
     if (counters & BIT(MISPREDICTED))
         VG_(memset)(state, 0, sizeof *predictor);
-    for (unsigned i = 0; i < PMUD_SIM_CACHES; i++) {
+    for (unsigned i = 0; i < PMUD_SIM_CACHES; i++)
         if (counters & BIT(i == PMUD_SIM_ITLB || i == PMUD_SIM_DTLB ? ITLB_MISSES : MISSES))
-            VG_(memset)(tags, 0, tag_count(&caches[i]) * sizeof *tags);
-        tags += tag_count(&caches[i]);
-    }
+            VG_(memset)((char *)state + tags_offset[i], 0, tags_size(&caches[i]));
 }
 
 void models_switch_to(void *state)
 {
     predictor = state;
+    for (unsigned i = 0; i < PMUD_SIM_CACHES; i++) {
+        struct cache *cache = &caches[i];
 
-    int32_t *tags = (int32_t *)(predictor + 1);
-    for (struct cache *cache = caches; cache < caches + PMUD_SIM_CACHES; cache++) {
-        cache->tags = tags;
-        tags += tag_count(cache);
+        cache->tags = (void *)((char *)state + tags_offset[i]);
         if (cache->latest != NULL)
             VG_(memset)(cache->latest, 0, (cache->latest_mask + 1) * sizeof *cache->latest);
     }
