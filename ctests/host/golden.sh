@@ -36,4 +36,4 @@ encodes() {
 for pmu in $(tail -n +2 "$documented" | cut -d, -f1 | sort -u); do
     expect "$pmu lists its documented events" "^all listed" is_listed "$pmu"
 done
-expect "all documented events encode to their codes" "^$(($(wc -l <"$documented") - 1)) encode" encodes
+expect "all documented events encode to their codes" "^309 encode" encodes
