@@ -29,6 +29,25 @@ void init_papi_for_threads(void)
     CHECK_OK(PAPI_thread_init(thread_id));
 }
 
+void init_papi_for_cpu(void)
+{
+    init_papi_for_threads();
+    CHECK_OK(PAPI_set_granularity(PAPI_GRN_SYS));
+}
+
+void init_papi_for_route(const char *words)
+{
+    if (words != NULL && strstr(words, "direct") != NULL)
+        init_papi_for_cpu();
+    else
+        init_papi();
+}
+
+void keep_sets_warm(void)
+{
+    CHECK_EQ(setenv("PAPI_PMUDIRECT_WARM", "1", 1), 0);
+}
+
 bool is_emulated(void)
 {
     return getenv("EXPECTED_ROUTE") != NULL;

@@ -16,6 +16,12 @@
 
 void init_papi(void);
 void init_papi_for_threads(void);
+/* Sets then count the CPU that they are made on, which is what `auto` uses direct access for. */
+void init_papi_for_cpu(void);
+/* That, if these words of the verbose log name the direct route. */
+void init_papi_for_route(const char *words);
+/* Before PAPI starts: every stopped set stays warm, however long the test takes over it. */
+void keep_sets_warm(void);
 /* A guest's script says so, by setting EXPECTED_ROUTE. */
 bool is_emulated(void);
 /* Skips the test, with the library's reason, where there is no PMU. */

@@ -44,6 +44,7 @@ static int code_of(enum pmud_status status)
     case PMUD_SYSTEM:
         return PAPI_ESYS;
     case PMUD_LOST:
+    case PMUD_SPOILT:
         return PAPI_ECLOST;
     }
     return PAPI_EBUG;

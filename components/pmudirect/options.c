@@ -2,6 +2,7 @@
 #include <sched.h>
 
 #include "components/pmudirect/control.h"
+#include "src/routes/direct/on_cpu.h"
 #include "src/routes/perf/open.h"
 
 static unsigned domain_of(int papi_domain)
@@ -81,6 +82,9 @@ static enum pmud_status change(struct pmud_options *options, int code,
     }
     /* The user should hear of a bad target now, even if the set has no event yet. */
     if (options->task == 0 && options->cpu == PMUD_ANY_CPU)
+        return PMUD_OK;
+    /* The direct route counts the caller's own CPU, whatever perf would say. */
+    if (options->whole_cpu && pmud_has_direct(&pmud_machine) && options->cpu == pmud_only_cpu_of(0))
         return PMUD_OK;
     return pmud_perf_try_target(&pmud_machine.perf,
                                 options->whole_cpu ? PMUD_EVERY_TASK : options->task, options->cpu,

@@ -192,21 +192,42 @@ PMUD_EXPORTED int PAPI_reset(int EventSet)
     return status == PMUD_OK ? PAPI_OK : pmud_fail(pmud_report(status, "PAPI_reset"));
 }
 
-PMUD_EXPORTED int PAPI_stop(int EventSet, long long *values)
+/* Follows the set's last reading, and its own stop. */
+static inline int finish_stop(EventSetInfo_t *set, long long *values)
 {
-    EventSetInfo_t *set = pmud_find_set(EventSet);
-
-    if (!is_quick(set) || control_of(set)->set.state != PMUD_SET_RUNNING_WARM)
-        return go_long_way(EventSet, values, NULL, PMUD_CALL_STOP);
-    if (!pmud_set_read_quickly(&control_of(set)->set))
-        return go_long_way(set->EventSetIndex, values, NULL, PMUD_CALL_STOP);
-    pmud_set_stop_warm(&control_of(set)->set);
     set->state ^= PAPI_RUNNING | PAPI_STOPPED;
     set->master->running_eventset[PMUD_CPU_SLOT] = NULL;
     give_values(set, set->sw_stop);
     if (values != NULL)
         copy(values, set->sw_stop, set->NumberOfEvents);
     return PAPI_OK;
+}
+
+/* The reading comes first, so that the region counts little more than in a hot loop. */
+static PMUD_NOINLINE int stop_cold(EventSetInfo_t *set, long long *values)
+{
+    struct pmud_set *own = &control_of(set)->set;
+
+    if (set->state != PAPI_RUNNING || own->state != PMUD_SET_RUNNING || !pmud_set_read_quickly(own))
+        return go_long_way(set->EventSetIndex, values, NULL, PMUD_CALL_STOP);
+    pmud_set_stop_slowly(own);
+    return finish_stop(set, values);
+}
+
+PMUD_EXPORTED int PAPI_stop(int EventSet, long long *values)
+{
+    EventSetInfo_t *set = pmud_find_set(EventSet);
+
+    if (!is_quick(set))
+        return go_long_way(EventSet, values, NULL, PMUD_CALL_STOP);
+    struct pmud_set *own = &control_of(set)->set;
+    if (own->state != PMUD_SET_RUNNING_WARM)
+        return stop_cold(set, values);
+    /* PAPI lists a set that is attached to a CPU elsewhere. */
+    if (!pmud_set_read_quickly(own) || (set->state & PAPI_CPU_ATTACHED))
+        return go_long_way(set->EventSetIndex, values, NULL, PMUD_CALL_STOP);
+    pmud_set_stop_warm(own);
+    return finish_stop(set, values);
 }
 
 PMUD_EXPORTED int PAPI_accum(int EventSet, long long *values)

@@ -150,9 +150,10 @@ static struct pmud_control *find_control(int handle)
         set != NULL && (set->state == PAPI_RUNNING || set->state == PAPI_STOPPED)
             ? pmud_control_of(set)
             : NULL;
+    const struct pmud_request *request = control != NULL ? pmud_set_request(&control->set) : NULL;
 
-    return control != NULL && pmud_set_request(&control->set) != NULL &&
-                   pmud_request_needs_kernel(pmud_set_request(&control->set)) == NULL
+    return request != NULL && pmud_request_counts_caller(request) &&
+                   pmud_request_needs_kernel(request) == NULL
                ? control
                : NULL;
 }

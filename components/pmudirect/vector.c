@@ -112,7 +112,8 @@ static void describe_machine(PAPI_component_info_t *info)
 
     info->num_cntrs = count_counters(&core);
     info->fast_counter_read = machine->perf.user_reads.status == PMUD_OK ||
-                              (pmud_has_direct(machine) && pmud_cpu_is_arm(&machine->cpu));
+                              (!pmud_has_perf_hardware(machine) && pmud_has_direct(machine) &&
+                               pmud_cpu_is_arm(&machine->cpu));
     info->fast_real_timer =
         hardware->vendor == PAPI_VENDOR_INTEL || hardware->vendor == PAPI_VENDOR_AMD;
     if (pmud_is_simulated(machine))

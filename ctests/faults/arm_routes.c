@@ -1,4 +1,6 @@
 /* Each call fails in turn, in an arm64 guest with perf's driver and the grant module. */
+#include <stdlib.h>
+
 #include "ctests/faults/measurement.h"
 #include "ctests/faults/seams.h"
 #include "ctests/guest/registers.h"
@@ -76,6 +78,8 @@ TEST(direct)
 {
     struct scenario scenario = hardware;
 
+    setenv("PAPI_PMUDIRECT_ROUTE", "direct", 1);
+    scenario.has_no_fallback = true;
     scenario.spares_initialisation = false;
     scenario.prepare = grant_and_scribble;
     scenario.check_registers = check_restored;

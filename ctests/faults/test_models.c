@@ -46,7 +46,7 @@ static void fail_through(const struct chip *chip, enum access access)
     skip_repeated_copies();
     /* These add nothing there to msr_batch and the hybrid. */
     scenario.spares_initialisation = access == RDPMC || access == PERF_READ || chip == &zen_4;
-    scenario.has_no_fallback = access == PLAIN_MSR;
+    scenario.has_no_fallback = access != PERF_READ && access != PERF_RDPMC;
     fail_on(&machine, route_of(access));
 }
 

@@ -9,9 +9,9 @@ link_exact_against_stock arm64
 for cpu in neoverse-n1 cortex-a72 cortex-a76 a64fx max,pauth-impdef=on; do
     in_guest "${cpu%%,*}" arm64 --cpu "$cpu" <<'END'
 insmod /modules/grant.ko
-succeeds "exact, directly" "route direct" exact
-tap direct env EXPECTED_ROUTE="route direct" hardware read_reset_accum_and_stop_count_the_known_loop
-tap direct names every_listed_native_event_counts_and_its_name_leads_back_to_it
+succeeds "exact, directly" "route direct" $direct exact
+tap direct $direct EXPECTED_ROUTE="route direct" hardware read_reset_accum_and_stop_count_the_known_loop
+tap direct $direct names every_listed_native_event_counts_and_its_name_leads_back_to_it
 rmmod grant
 succeeds "exact, through system calls" "route perf with system calls" exact
 sysctl -q kernel.perf_user_access=1

@@ -21,5 +21,5 @@ succeeds "exact, through perf" "route perf with system calls" exact
 tap perf env EXPECTED_ROUTE="route perf with system calls" hardware
 tap perf names
 insmod /modules/grant.ko
-succeeds "exact, directly, beside the driver" "route direct" exact
+succeeds "exact, directly, beside the driver" "route direct" $direct exact
 END

@@ -78,6 +78,8 @@ END
 
 in_guest_with_costs a7 armhf --no-driver <<'END'
 insmod /modules/grant.ko
+within "direct, watching for other tasks" 420 190 345 160
+export PAPI_PMUDIRECT_ROUTE=direct
 within direct 400 170 310 160
 counts_right direct
 runner="env GLIBC_TUNABLES=glibc.pthread.rseq=0" within "direct, no rseq from glibc" 550 220 400 160

@@ -13,7 +13,8 @@ static int start_directly(void)
 {
     pin_to(0);
     capture_stderr(true);
-    init_papi_for_threads();
+    keep_sets_warm();
+    init_papi_for_cpu();
     const int set = NEW_SET("PAPI_TOT_INS");
     CHECK_OK(PAPI_start(set));
     CHECK_STR_HAS(captured(), "route direct");

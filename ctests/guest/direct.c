@@ -9,6 +9,7 @@
 
 static int start_counting(void)
 {
+    setenv("PAPI_PMUDIRECT_ROUTE", "direct", 1);
     init_papi_for_threads();
     const int set = NEW_SET("PAPI_TOT_INS", "PAPI_TOT_CYC");
     CHECK_OK(PAPI_start(set));
@@ -46,6 +47,7 @@ TEST(programs_the_documented_codes_and_filters)
 TEST(cleanup_restores_the_registers_and_ends_the_poller)
 {
     const struct pmu_state before = scribbled_state();
+    keep_sets_warm();
     const int descriptors = count_descriptors(), set = start_counting();
 
     CHECK_OK(PAPI_stop(set, NULL));
@@ -56,11 +58,10 @@ TEST(cleanup_restores_the_registers_and_ends_the_poller)
     CHECK_EQ(count_descriptors(), descriptors);
 }
 
-TEST(warm_0_restores_the_registers_at_every_stop)
+TEST(a_stop_outside_a_hot_loop_restores_the_registers)
 {
     const struct pmu_state before = scribbled_state();
 
-    setenv("PAPI_PMUDIRECT_WARM", "0", 1);
     const int set = start_counting();
     CHECK_OK(PAPI_stop(set, NULL));
     check_pmu_state(&before);
@@ -98,6 +99,7 @@ TEST(the_end_of_a_thread_restores_the_registers_and_keeps_its_count)
     pthread_t thread;
     int set;
 
+    setenv("PAPI_PMUDIRECT_ROUTE", "direct", 1);
     init_papi_for_threads();
     CHECK_EQ(pthread_create(&thread, NULL, end_while_counting, &set), 0);
     pthread_join(thread, NULL);

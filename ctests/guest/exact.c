@@ -5,10 +5,12 @@
 #include <papi.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define FEW 1000L
 #define MILLION 1000000L
 #define ROUNDS 5
+#define PAUSE_US 10000
 
 static inline __attribute__((always_inline)) void two_instructions_a_turn(unsigned long turns)
 {
@@ -23,6 +25,8 @@ static inline __attribute__((always_inline)) void two_instructions_a_turn(unsign
  * a chip with no privilege filter the kernel's tick too. */
 static __attribute__((noinline)) int count(int set, unsigned long turns, long long least[2])
 {
+    /* Without a pause these rounds could make a hot loop, whose calls count fewer instructions. */
+    usleep(PAUSE_US);
     least[0] = least[1] = LLONG_MAX;
     for (int round = 0; round < ROUNDS; round++) {
         long long values[2] = {0, 0};

@@ -62,7 +62,7 @@ static inline void begin(void)
 {
     move_to_free_cpu(0);
     capture_stderr(true);
-    init_papi_for_threads();
+    init_papi_for_cpu();
 }
 
 static inline int start_direct(void)
@@ -84,8 +84,7 @@ static inline void check_counts_on(int set)
     CHECK_RANGE(after[0] - before[0], 300000, 306000);
 }
 
-/* One loss with that cause, then counting goes on from the last good totals. */
-static inline void check_fails_over(int set, long long last_good, const char *cause)
+static inline void check_one_loss(int set, const char *cause)
 {
     long long values[2];
 
@@ -93,10 +92,23 @@ static inline void check_fails_over(int set, long long last_good, const char *ca
     const char *said = captured();
     CHECK_STR_HAS(said, cause);
     CHECK_EQ(count_lines(said), 1);
+}
+
+static inline void check_goes_on(int set, long long last_good)
+{
+    long long values[2];
+
     CHECK_OK(PAPI_read(set, values));
     CHECK_RANGE(values[0], last_good, last_good + 100000);
     check_counts_on(set);
     CHECK_OK(PAPI_stop(set, values));
+}
+
+/* One loss with that cause, then counting goes on from the last good totals. */
+static inline void check_fails_over(int set, long long last_good, const char *cause)
+{
+    check_one_loss(set, cause);
+    check_goes_on(set, last_good);
 }
 
 static inline long long count_a_while(int set)

@@ -1,7 +1,10 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034
 # Functions for the scripts that run inside a guest.
 
 mount -t tracefs none /sys/kernel/tracing
+
+# Before a command, so that a thread's set goes direct though perf could count it.
+direct="env PAPI_PMUDIRECT_ROUTE=direct"
 
 verdict() {
     if [ "$2" = 0 ]; then
@@ -41,7 +44,7 @@ tap() {
     fi
 }
 
-# On x86, as msr-safe does: `auto` then goes direct, for root and under `rawio`.
+# On x86, as msr-safe does: direct access is then granted, to root and under `rawio`.
 grant_msrs() {
     insmod /modules/msr.ko
     for folder in /dev/cpu/[0-9]*; do

@@ -122,7 +122,7 @@ static inline void run_top_counter(void)
 static inline void init_verbosely(void)
 {
     capture_stderr(true);
-    init_papi_for_threads();
+    init_papi_for_cpu();
 }
 
 static inline int start_on_route(const char *event, const char *route)

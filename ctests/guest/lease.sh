@@ -10,8 +10,8 @@ test_leases() {
     in_guest "$1" "$2" --module "$module" <<'END'
 insmod /modules/pmudirect.ko
 succeeds "only root may open the device at first" "^600 root$" stat -c "%a %U" /dev/pmudirect
-succeeds "exact, under a lease" "route direct" exact
-tap leased env EXPECTED_ROUTE="route direct" hardware two_sets_take_turns \
+succeeds "exact, under a lease" "route direct" $direct exact
+tap leased $direct EXPECTED_ROUTE="route direct" hardware two_sets_take_turns \
     a_second_init_counts_and_nothing_is_left_behind a_warm_set_makes_no_system_call
 
 # As the udev rule does.
@@ -19,7 +19,7 @@ echo pmudirect:x:900: >>/etc/group && chgrp pmudirect /dev/pmudirect && chmod 06
 succeeds "a user outside the group is told, and counts through perf" \
     "route perf.*may not open /dev/pmudirect.*usermod" su tester -c exact
 sed -i '/^pmudirect:/s/$/tester/' /etc/group
-succeeds "a user inside the group goes direct" "route direct" su tester -c exact
+succeeds "a user inside the group goes direct" "route direct" $direct su tester -c exact
 
 insmod /modules/grant.ko
 chmod 0600 /dev/pmudirect
@@ -30,14 +30,13 @@ tap library lease_client
 
 succeeds "a lease holds the module" "^1$" sh -c 'cat /sys/module/pmudirect/refcnt 3</dev/pmudirect'
 succeeds "unloading leaves perf" "route perf.*PMUSERENR is clear" sh -c 'rmmod pmudirect && exact'
-succeeds "it loads again" "route direct" sh -c 'insmod /modules/pmudirect.ko && exact'
+succeeds "it loads again" "route direct" $direct sh -c 'insmod /modules/pmudirect.ko && exact'
 kernel_has_no_complaint
 END
 
     in_guest "$1 with two CPUs" "$2" --smp 2 --parallel --module "$module" <<'END'
 insmod /modules/pmudirect.ko
 tap "after loading" lease_races no_cpu_is_open_without_a_lease
-succeeds "an unpinned thread goes through perf" "route perf.*not pinned" papi_command_line PAPI_TOT_CYC
 insmod /modules/grant.ko
 echo 0 >/sys/module/grant/parameters/access
 tap races lease_races

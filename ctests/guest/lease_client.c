@@ -34,7 +34,6 @@ static void count_as_the_second(void)
     free_set(set);
 }
 
-/* It is forked before the first counts, or the two would agree to use perf. */
 TEST(of_two_processes_only_the_first_goes_direct_and_it_is_told_of_the_second)
 {
     int go[2], status;

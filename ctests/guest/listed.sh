@@ -7,7 +7,6 @@ source "$(dirname "$0")/suite.bash"
 chip() {
     in_guest "$1" "$2" --cpu "$3" <<END
 presets=presets_start_with_the_watchdog_on_and_off_and_mean_the_same
-direct="env PAPI_PMUDIRECT_ROUTE=direct"
 insmod /modules/msr.ko
 tap perf listed \$presets
 tap direct \$direct listed \$presets

@@ -143,7 +143,7 @@ TEST(one_line_is_said_even_when_not_verbose)
 {
     move_to_free_cpu(0);
     capture_stderr(false);
-    init_papi();
+    init_papi_for_cpu();
     const int set = NEW_SET("PAPI_TOT_INS", "PAPI_TOT_CYC");
     CHECK_OK(PAPI_start(set));
     take_away();
@@ -172,6 +172,7 @@ TEST(a_second_stop_ends_the_set_and_a_failed_reset_still_resets)
 
 TEST(a_loss_while_stopped_is_no_error)
 {
+    keep_sets_warm();
     begin();
     const int set = start_direct();
     CHECK_OK(PAPI_stop(set, NULL));
@@ -237,41 +238,6 @@ TEST(a_forked_child_leaves_the_registers_alone)
     check_counts_on(set);
 }
 
-static int inherited_set;
-
-static void count_in_child(void)
-{
-    long long values[2];
-
-    CHECK_EQ(PAPI_read(inherited_set, values), PAPI_ECLOST);
-    check_counts_on(inherited_set);
-    CHECK_OK(PAPI_stop(inherited_set, values));
-
-    grant();
-    init_papi();
-    const int set = NEW_SET("PAPI_TOT_INS", "PAPI_TOT_CYC");
-    CHECK_OK(PAPI_start(set));
-    CHECK_STR_HAS(captured(), "a forked process is pinned to CPU 0 too");
-    check_counts_on(set);
-}
-
-TEST(parent_and_child_on_one_cpu_both_count_right)
-{
-    long long values[2];
-
-    begin();
-    inherited_set = start_direct();
-    known_loop(1000000);
-    CHECK_EQ(status_of_child(count_in_child), 0);
-    known_loop(1000000);
-    CHECK_OK(PAPI_stop(inherited_set, values));
-    CHECK_RANGE(values[0], 6000000, 6100000);
-    /* The child has gone. */
-    free_set(inherited_set);
-    grant();
-    start_direct();
-}
-
 static void count_directly(void)
 {
     check_counts_on(start_direct());
@@ -281,6 +247,7 @@ static void count_directly(void)
 TEST(a_stopped_set_leaves_the_counters_to_a_child)
 {
     setenv("PAPI_PMUDIRECT_ROUTE", "direct", 1);
+    keep_sets_warm();
     begin();
     const int set = start_direct();
     CHECK_OK(PAPI_stop(set, NULL));
@@ -340,6 +307,7 @@ TEST(user_space_reads_survive_withdrawals_with_no_loss)
     write_file("/proc/sys/kernel/perf_user_access", "1");
     setenv("PAPI_PMUDIRECT_ROUTE", "perf", 1);
     begin();
+    CHECK_OK(PAPI_set_granularity(PAPI_GRN_THR));
     const int set = NEW_SET("PAPI_TOT_INS", "PAPI_TOT_CYC");
     CHECK_OK(PAPI_start(set));
     CHECK_STR_HAS(captured(), "user-space reads");

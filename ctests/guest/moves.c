@@ -10,9 +10,11 @@ TEST(a_moved_thread_fails_over_and_restores_its_old_cpu)
     const int set = start_direct();
     const long long last_good = count_a_while(set);
     pin_to(1);
-    check_fails_over(set, last_good, "no longer pinned to CPU 0");
-    free_set(set);
+    check_one_loss(set, "no longer pinned to CPU 0");
+    /* The set goes on counting that CPU. */
     pin_to(0);
+    check_goes_on(set, last_good);
+    free_set(set);
     check_pmu_state(&before);
 }
 

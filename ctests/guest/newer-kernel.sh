@@ -37,15 +37,14 @@ counters() {
 succeeds "the buddy watchdog takes no counter" "^$(counters 0)$" counters 1
 
 insmod /modules/grant.ko
-counts_by direct "route direct"
+PAPI_PMUDIRECT_ROUTE=direct counts_by direct "route direct"
 tap registers direct
 tap direct departures
-tap loss loss a_loss_keeps_the_last_good_totals survives_reprogramming_at_any_moment \
-    parent_and_child_on_one_cpu_both_count_right
+tap loss loss a_loss_keeps_the_last_good_totals survives_reprogramming_at_any_moment
 echo 0 >/sys/module/grant/parameters/access
 
 insmod /modules/pmudirect.ko
-succeeds "exact, under a lease" "route direct" exact
+succeeds "exact, under a lease" "route direct" $direct exact
 tap module lease
 tap library lease_client
 kernel_has_no_complaint
@@ -57,10 +56,10 @@ link_exact_against_stock amd64
 counts_by "user-space reads" "route perf with user-space reads"
 uses_perfs_features
 grant_msrs
-counts_by direct "route direct"
-succeeds "exact, directly, as an ordinary user" "route direct" rawio exact
+PAPI_PMUDIRECT_ROUTE=direct counts_by direct "route direct"
+succeeds "exact, directly, as an ordinary user" "route direct" $direct rawio exact
 tap direct departures
-tap loss loss a_loss_keeps_the_last_good_totals parent_and_child_on_one_cpu_both_count_right
+tap loss loss a_loss_keeps_the_last_good_totals
 kernel_has_no_complaint
 END
 
@@ -73,7 +72,7 @@ done
 
 in_guest server arm64 --kernel 6.12 --cpu max,pauth-impdef=on --smp 2 --el2 --module "$module" <<'END'
 insmod /modules/pmudirect.ko
-tap "BTI, direct" env EXPECTED_ROUTE="route direct" landing_pads
+tap "BTI, direct" $direct EXPECTED_ROUTE="route direct" landing_pads
 tap "KVM host" lease_kvm
 rmmod pmudirect
 sysctl -q kernel.perf_user_access=1
@@ -84,7 +83,7 @@ succeeds "cycles take the cycle counter" "^PMCCFILTR" pmudirect encode PAPI_TOT_
 echo 0-1 >/tmp/siblings
 mount -o bind /tmp/siblings /sys/devices/system/cpu/cpu0/topology/thread_siblings_list
 succeeds "with SMT they take an event counter" "^PMEVTYPER5 *0x80000011" pmudirect encode PAPI_TOT_CYC
-succeeds "and are exact" "route direct" taskset -c 0 exact
+succeeds "and are exact" "route direct" $direct taskset -c 0 exact
 tap "KVM guest" trapped
 
 # ACPI leaves no trace of the PMU in either.

@@ -21,7 +21,7 @@ counts_by() {
 }
 
 insmod /modules/grant.ko
-counts_by direct "route direct"
+PAPI_PMUDIRECT_ROUTE=direct counts_by direct "route direct"
 echo 1 >/sys/module/grant/parameters/access
 tap registers direct
 tap direct departures

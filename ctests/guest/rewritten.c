@@ -23,7 +23,8 @@ static int start_named(const char *const *names)
     if (access(GRANT, F_OK) == 0)
         write_file(GRANT, "1");
     capture_stderr(true);
-    init_papi();
+    keep_sets_warm();
+    init_papi_for_cpu();
     const int set = new_set(names);
     CHECK_OK(PAPI_start(set));
     CHECK_STR_HAS(captured(), "route direct");

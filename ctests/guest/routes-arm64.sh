@@ -36,9 +36,10 @@ END
 
 in_guest "a53 with two CPUs" arm64 --smp 2 <<'END'
 insmod /modules/grant.ko
-succeeds "a pinned thread goes direct" "route direct on CPU 1" taskset -c 1 papi_command_line PAPI_TOT_INS
+succeeds "a pinned thread goes direct" "route direct on CPU 1" $direct taskset -c 1 papi_command_line PAPI_TOT_INS
 succeeds "listing events does not spoil that" "INST_RETIRED" taskset -c 1 papi_native_avail
-succeeds "nor does an earlier run" "route direct on CPU 1" taskset -c 1 papi_command_line PAPI_TOT_INS
+succeeds "nor does an earlier run" "route direct on CPU 1" $direct taskset -c 1 papi_command_line PAPI_TOT_INS
 fails "ROUTE=direct tells an unpinned thread to pin" "not pinned" env PAPI_PMUDIRECT_ROUTE=direct exact
-succeeds "an unpinned thread goes through perf" "route perf.*not pinned" papi_command_line PAPI_TOT_INS
+succeeds "by default a thread goes through perf" "route perf.*is to count its thread" \
+    taskset -c 1 papi_command_line PAPI_TOT_INS
 END

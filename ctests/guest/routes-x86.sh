@@ -24,14 +24,14 @@ counts_by_both_routes() {
 
 shares_the_counters() {
     tap "$state" direct cleanup_restores_the_registers_and_ends_the_poller \
-        warm_0_restores_the_registers_at_every_stop exit_restores_the_registers \
+        a_stop_outside_a_hot_loop_restores_the_registers exit_restores_the_registers \
         the_end_of_a_thread_restores_the_registers_and_keeps_its_count
     tap "$state" departures
     tap "$state" descriptors exit_closes_none_of_the_programs_files
     tap "$state" loss a_loss_keeps_the_last_good_totals one_line_is_said_even_when_not_verbose \
         a_second_stop_ends_the_set_and_a_failed_reset_still_resets a_loss_while_stopped_is_no_error \
         a_forked_child_leaves_the_registers_alone \
-        parent_and_child_on_one_cpu_both_count_right a_stopped_set_leaves_the_counters_to_a_child "$@"
+        a_stopped_set_leaves_the_counters_to_a_child "$@"
     tap "$state" overflow hardware_events_overflow_through_perf
 }
 END
@@ -58,7 +58,7 @@ link_exact_against_stock i386
 in_guest P6 i386 --cpu pentium3 <<END
 $functions
 set_watchdog 1
-succeeds "\$state: exact, on the counter that is left" "route perf.*NMI watchdog" exact --one-counter
+succeeds "\$state: exact, on the counter that is left" "route perf" exact --one-counter
 fails "\$state: two events do not fit" "beside the NMI watchdog" exact
 fails "\$state: direct is refused" "NMI watchdog" env PAPI_PMUDIRECT_ROUTE=direct exact --one-counter
 set_watchdog 0

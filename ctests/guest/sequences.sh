@@ -13,10 +13,13 @@ umount /sys/kernel/tracing
 
 on_route() {
     for subtract in 0 1; do
+        # A sequence is too short to make a hot loop.
+        [ \$subtract = 0 ] && warm=1 || warm=auto
         # Counting through perf ends the grant.
         [ ! -d /sys/module/grant ] || echo 1 >/sys/module/grant/parameters/access
         tap "\$1, SUBTRACT=\$subtract" env EXPECTED_ROUTE="route \$1" \\
-            PAPI_PMUDIRECT_SUBTRACT=\$subtract sequences random_sequences_agree_with_the_model
+            PAPI_PMUDIRECT_SUBTRACT=\$subtract PAPI_PMUDIRECT_WARM=\$warm \\
+            sequences random_sequences_agree_with_the_model
         SEQUENCES_SEED=\$((SEQUENCES_SEED + SEQUENCES_COUNT))
     done
 }

@@ -30,7 +30,7 @@ static int start_cycles(void)
 {
     pin_to(0);
     capture_stderr(true);
-    init_papi();
+    init_papi_for_route(getenv("EXPECTED_ROUTE"));
     counts_the_kernel = PAPI_get_component_info(0)->default_domain & PAPI_DOM_KERNEL;
     const int set = NEW_SET(names[0]);
     for (event_count = 1; event_count < 3 && event_count < PAPI_num_cmp_hwctrs(0); event_count++)

@@ -20,6 +20,14 @@ void boot_and_init(const struct chip *chip, enum access access)
     init_papi();
 }
 
+void boot_and_init_for_cpu(const struct chip *chip, enum access access)
+{
+    const struct machine machine = machine_with_both_routes(chip, access);
+
+    boot(&machine);
+    init_papi_for_cpu();
+}
+
 void shut_down(void)
 {
     PAPI_shutdown();

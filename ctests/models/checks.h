@@ -31,6 +31,8 @@ struct meaning {
     }
 
 void boot_and_init(const struct chip *chip, enum access access);
+/* With both routes, and sets that count the CPU. */
+void boot_and_init_for_cpu(const struct chip *chip, enum access access);
 /* Shuts PAPI down. The registers must be restored, and the devices closed. */
 void shut_down(void);
 

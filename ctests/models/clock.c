@@ -149,6 +149,23 @@ uint64_t __wrap_pmud_ticks_per_second(void)
     return NS_PER_SECOND;
 }
 
+uint64_t __wrap_pmud_stamp(void)
+{
+    return __wrap_pmud_ticks();
+}
+
+uint64_t __wrap_pmud_stamps_per_ms(void)
+{
+    return NS_PER_SECOND / 1000;
+}
+
+/* The thread never leaves its CPU, so its own clock is the wall's. */
+uint64_t __wrap_pmud_clock_ns(clockid_t clock)
+{
+    (void)clock;
+    return __wrap_pmud_ticks();
+}
+
 uint64_t clock_quiet_time(uint64_t most)
 {
     pthread_mutex_lock(&lock);

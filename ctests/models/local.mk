@@ -20,6 +20,7 @@ ctests_models_libmodels_a_SOURCES = \
 AM_CPPFLAGS += -DALLOW_LIST_FOLDER=\"$(abs_srcdir)/utils/msr-safe\"
 
 model_seams = pmud_cpuid pmud_rdpmc pmud_rdtsc pmud_ticks pmud_ticks_per_second \
+	pmud_stamp pmud_stamps_per_ms pmud_clock_ns \
 	open64 fopen fopen64 opendir access close read __read_chk pread64 __pread64_chk pwrite64 \
 	fcntl64 ioctl mmap64 munmap syscall prctl sem_clockwait sem_timedwait sem_wait sem_post \
 	sched_getcpu sched_getaffinity sched_setaffinity pthread_attr_setaffinity_np
@@ -108,6 +109,10 @@ ctests_models_test_doctor_LDFLAGS = $(model_link_flags)
 check_PROGRAMS += ctests/models/test_pool
 ctests_models_test_pool_LDADD = $(model_libraries)
 ctests_models_test_pool_LDFLAGS = $(model_link_flags)
+
+check_PROGRAMS += ctests/models/test_warmth
+ctests_models_test_warmth_LDADD = $(model_libraries)
+ctests_models_test_warmth_LDFLAGS = $(model_link_flags)
 
 check_PROGRAMS += ctests/models/test_subtract
 ctests_models_test_subtract_LDADD = $(model_libraries)

@@ -51,8 +51,20 @@ struct machine machine_with(const struct chip *chip, enum access access)
     if (access == PLAIN_MSR) {
         made.msr.plain = DEVICE_OPEN_TO_USER;
         made.perf.privileged = true;
-        made.route = chip->linux_driver != NULL ? "direct" : NULL;
     }
+    if (access != PERF_READ && access != PERF_RDPMC && chip->linux_driver != NULL)
+        made.route = "direct";
+    return made;
+}
+
+struct machine machine_with_both_routes(const struct chip *chip, enum access access)
+{
+    struct machine made = machine_with(chip, access);
+
+    /* `auto` takes root's plain device only where perf cannot count. */
+    if (access != PLAIN_MSR)
+        made.route = NULL;
+    made.perf.paranoid = 0;
     return made;
 }
 
@@ -137,7 +149,7 @@ static void set_environment(void)
     set_variable("LIBPFM_FORCE_PMU", machine.libpfm_pmu);
     set_variable("LIBPFM_DISABLED_PMUS", machine.libpfm_pmu == NULL ? ALL_HARDWARE_PMUS : NULL);
     set_variable("PAPI_PMUDIRECT_ROUTE", machine.route != NULL ? machine.route : "auto");
-    set_variable("PAPI_PMUDIRECT_WARM", NULL);
+    set_variable("PAPI_PMUDIRECT_WARM", machine.keeps_sets_warm ? "1" : NULL);
     set_variable("PAPI_PMUDIRECT_SUBTRACT", NULL);
     set_variable("PAPI_PMUDIRECT_EVENTS", NULL);
     set_variable("PAPI_CSV_EVENT_FILE", NULL);

@@ -19,6 +19,7 @@ struct machine {
     struct msr_setup msr;
     struct perf_setup perf;
     const char *route; /* PAPI_PMUDIRECT_ROUTE */
+    bool keeps_sets_warm;
     /* libpfm4 runs CPUID itself, so it is shown this table alone, or else only its "perf" ones. */
     const char *libpfm_pmu;
 };
@@ -33,8 +34,10 @@ enum access {
     PERF_RDPMC,
 };
 
-/* Linux on that chip, with its perf driver if it has one. */
+/* Linux on that chip, with its perf driver if it has one. A thread's set takes that access. */
 struct machine machine_with(const struct chip *chip, enum access access);
+/* The same under `auto`, where a set that counts its CPU takes that access, and else perf. */
+struct machine machine_with_both_routes(const struct chip *chip, enum access access);
 
 /* Captures stderr, verbosely. When the case ends, the registers must be as they were found. */
 void boot(const struct machine *machine);

@@ -20,7 +20,11 @@ static void count_1000(int set)
 
 static int count_directly(const struct chip *chip, enum access access)
 {
-    boot_and_init(chip, access);
+    struct machine machine = machine_with_both_routes(chip, access);
+
+    machine.keeps_sets_warm = true;
+    boot(&machine);
+    init_papi_for_cpu();
     const int set = NEW_SET("PAPI_TOT_INS");
     count_1000(set);
     CHECK_STR_HAS(captured(), ROUTE_DIRECT);

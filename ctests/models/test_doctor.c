@@ -73,19 +73,6 @@ TEST(allow_list)
     CHECK_STR_HAS(consult(1), CAUSE("allow_list"));
 }
 
-TEST(read_only_counters_leave_the_work_to_perf)
-{
-    const struct machine machine = machine_with(&pentium_iii, RDPMC);
-
-    if (!BUILT_FOR_X86)
-        SKIP("only an x86 build reads perf events with rdpmc");
-    boot(&machine);
-    allow_list_protect_bits(0xc2, UINT64_MAX);
-    const char *report = consult(0);
-    CHECK_STR_HAS(report, ROUTE("perf_user_reads"));
-    CHECK_STR_HAS(report, "forbids writing the counter at MSR 0xc2");
-}
-
 TEST(paranoid)
 {
     struct machine machine = machine_with(&zen_2, PERF_READ);

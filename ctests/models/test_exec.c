@@ -8,7 +8,7 @@
 
 static int start_directly(const struct chip *chip, enum access access)
 {
-    boot_and_init(chip, access);
+    boot_and_init_for_cpu(chip, access);
     const int set = NEW_SET("PAPI_TOT_INS");
     CHECK_OK(PAPI_start(set));
     CHECK_STR_HAS(captured(), ROUTE_DIRECT);

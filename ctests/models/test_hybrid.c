@@ -25,6 +25,7 @@ static struct machine p_and_e_cores(void)
     machine.chip.hybrid = true;
     machine.perf.pmus[0] = &p_core_pmu;
     machine.perf.pmus[1] = &e_core_pmu;
+    machine.route = NULL;
     return machine;
 }
 

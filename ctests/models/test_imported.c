@@ -90,16 +90,18 @@ TEST(they_are_listed_once_with_their_descriptions)
 
 TEST(counter_limits_hold)
 {
-    struct machine machine = intel_model(0xf0, MSR_SAFE);
+    const struct machine machine = intel_model(0xf0, MSR_SAFE);
 
-    machine.route = "direct";
     boot_with(&machine, IMPORTED_SAMPLE);
     CHECK_CONFLICT("TOY.NARROW", "TOY.ALSO_NARROW");
 }
 
 TEST(a_further_msr_goes_through_perf)
 {
-    boot_intel(0xf0, MSR_SAFE);
+    struct machine machine = intel_model(0xf0, MSR_SAFE);
+
+    machine.route = NULL;
+    boot_with(&machine, IMPORTED_SAMPLE);
     CHECK_SET(ROUTE_PERF, IS("TOY.RESPONSE", 0x12a));
     code_of("TOY.RESPONSE:u");
     CHECK_EQ(perf_last_hardware_event()->config1, 0x8000000000010001);

@@ -133,11 +133,11 @@ TEST(what_linux_leaves_in_idle_registers_is_put_back)
 
 static void boot_with_libpfm(void)
 {
-    struct machine machine = machine_with(&skylake, MSR_BATCH);
+    struct machine machine = machine_with_both_routes(&skylake, MSR_BATCH);
 
     machine.libpfm_pmu = "skl";
     boot(&machine);
-    init_papi();
+    init_papi_for_cpu();
 }
 
 TEST(libpfm_events_and_papis_presets_go_direct)
@@ -161,14 +161,14 @@ TEST(an_offcore_event_takes_its_set_through_perf)
 
 TEST(an_event_that_is_tied_to_a_counter_is_left_to_perf)
 {
-    boot_and_init(&skylake, MSR_SAFE);
+    boot_and_init_for_cpu(&skylake, MSR_SAFE);
     CHECK_SET(ROUTE_PERF, IS("r01c0", 0x01c0));
     CHECK_SET(ROUTE_PERF, IS("rc1", 0xc1));
 }
 
 TEST(a_raw_code_that_needs_a_further_msr_is_left_to_perf)
 {
-    boot_and_init(&skylake, MSR_SAFE);
+    boot_and_init_for_cpu(&skylake, MSR_SAFE);
     CHECK_SET(ROUTE_PERF, IS("r100b", 0x100b));
     CHECK_SET(ROUTE_PERF, IS("r40ad", 0x40ad));
     CHECK_SET(ROUTE_PERF, IS("r04c2", 0x04c2));
@@ -180,7 +180,7 @@ TEST(haswells_events_that_leak_into_the_sibling_thread_are_left_to_perf)
     struct chip haswell = skylake;
 
     haswell.model = 0x3f;
-    boot_and_init(&haswell, MSR_SAFE);
+    boot_and_init_for_cpu(&haswell, MSR_SAFE);
     CHECK_SET(ROUTE_PERF, IS("r81d0", 0x81d0));
     CHECK_SET(ROUTE_DIRECT, IS("PAPI_BR_INS", 0xc4));
 }

@@ -157,7 +157,7 @@ TEST(perf_gets_raw_codes)
 
 TEST(a_raw_code_cannot_set_the_interrupt_or_pin_bit)
 {
-    boot_and_init(&pentium_iii, MSR_SAFE);
+    boot_and_init_for_cpu(&pentium_iii, MSR_SAFE);
     CHECK_SET(ROUTE_PERF, IS("r1000c0", 0xc0));
     CHECK_SET(ROUTE_PERF, IS("r0800c0", 0xc0));
 }

@@ -97,7 +97,7 @@ TEST(a_cpu_in_no_table_gets_the_generic_presets)
     };
 
     /* The model has no MSRs, so it objects to any access. */
-    boot_and_init(&invented_chip, MSR_SAFE);
+    boot_and_init_for_cpu(&invented_chip, MSR_SAFE);
     check_each(PERF_READ, meanings, COUNT_OF(meanings));
     check_preset_absent(PAPI_TLB_DM, "no event of this PMU");
     shut_down();

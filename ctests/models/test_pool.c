@@ -28,9 +28,21 @@ static void take_turns(void)
     }
 }
 
+static void boot_warm(const struct chip *chip, enum access access)
+{
+    struct machine machine = machine_with(chip, access);
+
+    if (access == PERF_RDPMC && !BUILT_FOR_X86)
+        SKIP("only an x86 build reads perf events with rdpmc");
+    machine.perf.paranoid = 1;
+    machine.keeps_sets_warm = true;
+    boot(&machine);
+    init_papi();
+}
+
 static void begin(const struct chip *chip, enum access access)
 {
-    boot_and_init(chip, access);
+    boot_warm(chip, access);
     both = NEW_SET("PAPI_TOT_CYC", "rc4");
     one = NEW_SET("rc4");
     take_turns();
@@ -67,11 +79,7 @@ TEST_THROUGH_EVERY_ACCESS(idle_sets_give_way, check_giving_way, &pentium_iii)
 
 static void check_domains(const struct chip *chip, enum access access)
 {
-    struct machine machine = machine_with(chip, access);
-
-    machine.perf.paranoid = 1;
-    boot(&machine);
-    init_papi();
+    boot_warm(chip, access);
     const int user = NEW_SET("rc4"), kernel = NEW_SET("rc4");
     set_domain(kernel, PAPI_DOM_KERNEL);
     for (int round = 0; round < 4; round++)
@@ -136,7 +144,7 @@ TEST_THROUGH(an_eviction_between_turns_is_no_loss, perf_rdpmc, check_eviction_wh
 
 TEST(a_set_of_software_events_keeps_no_counter_after_the_others_cleanup)
 {
-    boot_and_init(&skylake, RDPMC);
+    boot_warm(&skylake, RDPMC);
     const int threads = count_threads();
     for (int turns = 3; turns <= 6; turns++) {
         both = NEW_SET("rc4");
@@ -163,7 +171,7 @@ TEST(an_idle_set_gives_way_to_a_multiplexed_one_that_once_ran_beside_it)
 {
     pthread_t maker;
 
-    boot_and_init(&pentium_iii, PERF_READ);
+    boot_warm(&pentium_iii, PERF_READ);
     CHECK_OK(PAPI_thread_init(pthread_self));
     CHECK_OK(PAPI_multiplex_init());
     CHECK_EQ(pthread_create(&maker, NULL, make_set, NULL), 0);

@@ -101,13 +101,12 @@ TEST(an_allow_list_that_lacks_a_bit)
 
 TEST(a_bit_that_only_one_set_needs_sends_that_set_through_perf)
 {
-    struct machine machine = machine_with(&pentium_iii, MSR_SAFE);
+    const struct machine machine = machine_with_both_routes(&pentium_iii, MSR_SAFE);
     long long total;
 
-    machine.perf.paranoid = 1;
     boot(&machine);
     allow_list_protect_bits(0x186, KERNEL_BIT);
-    init_papi();
+    init_papi_for_cpu();
     CHECK_SET(ROUTE_DIRECT, IS("FLOPS", 0xc1));
     const int set = NEW_SET("FLOPS:u:k");
     CHECK_OK(PAPI_start(set));
@@ -165,7 +164,7 @@ TEST(an_unpinned_thread_is_told_to_pin_where_direct_is_the_only_route)
 
 TEST(an_unpinned_thread_counts_through_perf)
 {
-    boot_and_init(&pentium_iii, MSR_SAFE);
+    boot_and_init_for_cpu(&pentium_iii, MSR_SAFE);
     unpin();
     CHECK_SET("not direct because the thread is not pinned", IS("PAPI_TOT_INS", 0xc0));
 }

@@ -14,6 +14,7 @@ static void boot_zen_with_watchdog(enum access access)
     struct machine machine = machine_with(&zen_2, access);
 
     machine.perf.watchdog = true;
+    machine.route = NULL;
     boot(&machine);
     perf_reserve(&zen_pmu, BIT(0));
     init_papi();

@@ -40,7 +40,7 @@ static void take_zen_counter(unsigned number)
 
 static void boot_with_watchdog(const struct chip *chip, enum access access, unsigned counter)
 {
-    struct machine machine = machine_with(chip, access);
+    struct machine machine = machine_with_both_routes(chip, access);
 
     machine.perf.watchdog = true;
     boot(&machine);
@@ -51,7 +51,7 @@ static void check_intel_watchdog(const struct chip *chip, enum access access)
 {
     boot_with_watchdog(chip, access, 33);
     take_fixed_counter(1);
-    init_papi();
+    init_papi_for_cpu();
     CHECK_SET(ROUTE_DIRECT, IS("PAPI_TOT_CYC", 0x3c), IS("PAPI_TOT_INS", 0xc0),
               IS("PAPI_REF_CYC", 0x0300), IS("PAPI_BR_INS", 0xc4), IS("PAPI_BR_MSP", 0xc5),
               IS("PAPI_L3_TCM", 0x412e));
@@ -65,7 +65,7 @@ TEST(zens_watchdog_keeps_its_counter)
 {
     boot_with_watchdog(&zen_4, MSR_SAFE, 0);
     take_zen_counter(0);
-    init_papi();
+    init_papi_for_cpu();
     CHECK_SET(ROUTE_DIRECT, IS("r0103", 0x0103), IS("PAPI_TOT_CYC", 0x76), IS("r0203", 0x0203));
     const int set = NEW_SET("r0103", "r0203");
     CHECK_EQ(PAPI_add_named_event(set, "r0403"), PAPI_ECNFLCT);
@@ -76,7 +76,7 @@ TEST(p6s_watchdog_owns_the_enable_bit_so_perf_counts)
 {
     boot_with_watchdog(&pentium_iii, MSR_SAFE, 0);
     take_counter(SELECTOR(0), COUNTER(0), 0x79 | AS_PERF_DOES | ENABLE);
-    init_papi();
+    init_papi_for_cpu();
     CHECK_SET("counter 0 of CPU 1 is in use, and the NMI watchdog is on", IS("PAPI_TOT_INS", 0xc0));
     CHECK_CONFLICT("PAPI_TOT_INS", "PAPI_TOT_CYC");
     CHECK_EQ(chip_writes(), 0);
@@ -84,11 +84,11 @@ TEST(p6s_watchdog_owns_the_enable_bit_so_perf_counts)
 
 TEST(a_counter_that_somebody_left_on_is_named_and_not_reclaimed)
 {
-    const struct machine machine = machine_with(&core_duo, MSR_SAFE);
+    const struct machine machine = machine_with_both_routes(&core_duo, MSR_SAFE);
 
     boot(&machine);
     take_counter(SELECTOR(1), COUNTER(1), 0x4100c4);
-    init_papi();
+    init_papi_for_cpu();
     CHECK_SET(ROUTE_DIRECT, IS("PAPI_TOT_INS", 0xc0));
     CHECK_SET("counter 1 of CPU 1 is in use", IS("PAPI_TOT_INS", 0xc0), IS("PAPI_BR_INS", 0xc4));
 }
@@ -116,12 +116,12 @@ static void perf_arrives(void)
 
 static int start_and_count_1000(const struct chip *chip, enum access access)
 {
-    const struct machine machine = machine_with(chip, access);
+    const struct machine machine = machine_with_both_routes(chip, access);
     long long total;
 
     boot(&machine);
     capture_stderr(false);
-    init_papi();
+    init_papi_for_cpu();
     const unsigned writes = chip_writes();
     const int set = NEW_SET("PAPI_TOT_INS");
     CHECK_OK(PAPI_start(set));
@@ -295,32 +295,16 @@ TEST(a_selector_that_is_changed_alone_is_seen_within_a_second)
     CHECK_STR_HAS(captured(), "reprogrammed");
 }
 
-/* As the lists of the first release did. */
-static void boot_with_read_only_counters(enum access access, const char *route)
+/* As the lists of the first release have them. */
+TEST(read_only_counters_count_directly)
 {
-    struct machine machine = machine_with(&zen_4, access);
+    const struct machine machine = machine_with(&zen_4, RDPMC);
+    long long total;
 
-    machine.route = route;
     boot(&machine);
     for (unsigned i = 0; i < zen_4.counters; i++)
         allow_list_protect_bits(ZEN_COUNTER(i), UINT64_MAX);
     init_papi();
-}
-
-TEST(auto_takes_perf_where_counters_are_read_only)
-{
-    if (!BUILT_FOR_X86)
-        SKIP("only an x86 build reads perf events with rdpmc");
-    boot_with_read_only_counters(RDPMC, NULL);
-    CHECK_SET("user-space reads; not direct because each direct read would take system calls",
-              IS("PAPI_TOT_INS", 0xc0));
-}
-
-static void check_read_only_counters(enum access access, const char *route)
-{
-    long long total;
-
-    boot_with_read_only_counters(access, route);
     chip_rewrite_counters(5);
     int set = NEW_SET("PAPI_TOT_INS");
     CHECK_OK(PAPI_start(set));
@@ -339,24 +323,16 @@ static void check_read_only_counters(enum access access, const char *route)
     CHECK_EQ(PAPI_read(set, &total), PAPI_ECLOST);
 }
 
-TEST(read_only_counters_count_directly_on_request)
-{
-    check_read_only_counters(RDPMC, "direct");
-}
-
-TEST(read_only_counters_count_directly_where_perf_is_no_cheaper)
-{
-    check_read_only_counters(MSR_BATCH, NULL);
-}
-
 TEST(a_thread_that_moves_loses_its_counters)
 {
     const int set = start_and_count_1000(&pentium_iii, RDPMC);
     long long total;
 
-    pin_to(HOME_CPU + 1);
+    unpin();
+    migrate_to(HOME_CPU + 1);
     run(INSTRUCTIONS, USER, 77);
     CHECK_EQ(PAPI_read(set, &total), PAPI_ECLOST);
+    migrate_to(HOME_CPU);
     check_goes_on_through_perf(set, "no longer pinned to CPU 1");
 }
 
@@ -403,7 +379,7 @@ TEST(a_pinned_perf_group_that_is_evicted_is_a_loss)
     CHECK_EQ(totals[0], 1500);
 }
 
-TEST(warm_calls_make_no_system_call)
+TEST(reads_make_no_system_call)
 {
     const int set = start_with_cycles(&skylake);
     long long totals[2];
@@ -415,8 +391,6 @@ TEST(warm_calls_make_no_system_call)
         CHECK_EQ(totals[0], 10 * i);
         idle(1000000);
     }
-    CHECK_OK(PAPI_stop(set, totals));
-    CHECK_OK(PAPI_start(set));
     CHECK_OK(PAPI_reset(set));
     CHECK_EQ(system_calls_made(), calls);
 }

@@ -116,7 +116,7 @@ TEST(a_read_that_is_descheduled_at_any_point_is_right)
 
 static void check_topdown(const struct meaning *meanings, unsigned count)
 {
-    struct machine machine = machine_with(&skylake, MSR_SAFE);
+    struct machine machine = machine_with_both_routes(&skylake, MSR_SAFE);
 
     machine.chip.model = 0x6a;
     machine.perf.pmus[0] = &ice_lake_pmu;
@@ -163,7 +163,8 @@ static void check_warm_path(const struct chip *chip)
 {
     start_set(chip);
     CHECK_OK(PAPI_stop(set, totals));
-    measure();
+    for (int i = 0; i < 10; i++)
+        measure();
 
     const unsigned calls = system_calls_made();
     for (int i = 0; i < 100; i++)

@@ -69,7 +69,7 @@ static void check_long_gap(enum access access, bool poller_notices_first)
 {
     long long total;
 
-    boot_and_init(&pentium_iii, access);
+    boot_and_init_for_cpu(&pentium_iii, access);
     const int set = NEW_SET("PAPI_TOT_INS");
     CHECK_OK(PAPI_start(set));
     idle(20000000);

@@ -209,6 +209,7 @@ static void count_with_no_system_call(void)
     long long values[2];
     int failed = 0;
 
+    keep_sets_warm();
     init_papi();
     const int set = NEW_SET("PAPI_TOT_INS", "PAPI_TOT_CYC");
     count_loop(set, 1, values);
@@ -235,6 +236,9 @@ TEST(a_warm_set_makes_no_system_call)
         SKIP("this route reads by system call");
     if (strstr(route, "route direct") != NULL && !is_emulated())
         SKIP("the direct route may check MSRs by system call");
+    /* Under `auto` it looks for other tasks whenever a few microseconds have passed. */
+    if (strstr(route, "route direct") != NULL)
+        setenv("PAPI_PMUDIRECT_ROUTE", "direct", 1);
     PAPI_shutdown();
     count_with_no_system_call();
 }

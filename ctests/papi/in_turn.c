@@ -34,6 +34,7 @@ static void take_turns(void)
 static void begin(void)
 {
     capture_stderr(true);
+    keep_sets_warm();
     init_papi_for_threads();
     touch_pages(1);
     both = NEW_SET(CLOCK, FAULTS);
@@ -55,6 +56,7 @@ TEST(many_sets_of_the_same_events_hold_one_descriptor_for_each)
 {
     int sets[MANY];
 
+    keep_sets_warm();
     init_papi();
     touch_pages(1);
     const int before = count_descriptors();
@@ -73,6 +75,7 @@ TEST(sets_that_lie_idle_give_up_their_descriptors)
 {
     int sets[MANY];
 
+    keep_sets_warm();
     init_papi();
     touch_pages(1);
     const int before = count_descriptors();
@@ -132,6 +135,7 @@ static void take_turns_in_handler(int signal)
 TEST(sets_that_a_handler_switches_build_no_pool)
 {
     capture_stderr(true);
+    keep_sets_warm();
     init_papi();
     touch_pages(1);
     both = NEW_SET(CLOCK, FAULTS);

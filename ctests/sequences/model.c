@@ -34,8 +34,7 @@ bool is_armed_in_kernel(const struct model_set *set)
 bool may_go_direct(const struct model_set *set)
 {
     return platform.route == ROUTE_DIRECT && has_hardware(set) && count_armed(set) == 0 &&
-           !set->is_multiplexed && !set->inherits && !set->is_attached && !set->is_cpu_attached &&
-           !set->whole_cpu;
+           !set->is_multiplexed && !set->inherits && !set->is_attached && set->whole_cpu;
 }
 
 int running_set_of(const struct model *model, int thread)

@@ -15,7 +15,7 @@ struct platform platform;
 static void check_route(void)
 {
     capture_stderr(true);
-    init_papi();
+    init_papi_for_route(getenv("EXPECTED_ROUTE"));
     CHECK_OK(PAPI_start(NEW_SET("PAPI_TOT_INS")));
     CHECK_STR_HAS(captured(), getenv("EXPECTED_ROUTE"));
     PAPI_shutdown();

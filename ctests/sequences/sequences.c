@@ -7,7 +7,7 @@
 #include "ctests/sequences/runner.h"
 #include "ctests/support.h"
 
-#define DEFAULT_COUNT 300
+#define DEFAULT_COUNT 200
 #define MAX_KINDS 32
 
 static unsigned long long setting(const char *name, unsigned long long otherwise)

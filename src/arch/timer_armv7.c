@@ -2,13 +2,17 @@
 
 #include <sys/auxv.h>
 
-uint64_t pmud_timer_frequency(void)
-{
-    uint32_t frequency = 0;
+static uint32_t frequency;
 
+__attribute__((constructor(101))) static void find_frequency(void)
+{
     /* The driver that announces the event stream also opens the timer to user mode. */
     if (getauxval(AT_HWCAP) & HWCAP_ARM_EVTSTRM)
         __asm__ volatile("mrc p15, 0, %0, c14, c0, 0" : "=r"(frequency));
+}
+
+uint64_t pmud_timer_frequency(void)
+{
     return frequency;
 }
 

@@ -17,7 +17,11 @@ static const struct variable route_variable = {
     .unset = PMUD_DEFAULT_ROUTE,
 };
 static const struct variable warm_variable = {
-    .name = "PAPI_PMUDIRECT_WARM", .values = {"0", "1"}, .choices = "0 or 1", .unset = "1"};
+    .name = "PAPI_PMUDIRECT_WARM",
+    .values = {"0", "1", "auto"},
+    .choices = "auto, 0 or 1",
+    .unset = "auto",
+};
 static const struct variable verbose_variable = {
     .name = "PAPI_PMUDIRECT_VERBOSE", .values = {"0", "1"}, .choices = "0 or 1", .unset = "0"};
 static const struct variable subtract_variable = {
@@ -40,7 +44,7 @@ static enum pmud_status read_variable(const struct variable *variable, unsigned 
 
 enum pmud_status pmud_settings_read(struct pmud_settings *settings)
 {
-    unsigned route = PMUD_ROUTE_AUTO, warm = 1, verbose = 0, subtract = 0;
+    unsigned route = PMUD_ROUTE_AUTO, warm = PMUD_WARM_IN_HOT_LOOPS, verbose = 0, subtract = 0;
     enum pmud_status status = read_variable(&route_variable, &route);
 
     if (status == PMUD_OK)
@@ -50,6 +54,6 @@ enum pmud_status pmud_settings_read(struct pmud_settings *settings)
     if (status == PMUD_OK)
         status = read_variable(&subtract_variable, &subtract);
     *settings = (struct pmud_settings){
-        .route = route, .warm = warm != 0, .verbose = verbose != 0, .subtract = subtract != 0};
+        .route = route, .warm = warm, .verbose = verbose != 0, .subtract = subtract != 0};
     return status;
 }

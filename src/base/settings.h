@@ -11,9 +11,16 @@ enum pmud_route_setting {
     PMUD_ROUTE_OFF,
 };
 
+/* Which stopped sets keep their counters. */
+enum pmud_warm_setting {
+    PMUD_WARM_NEVER,
+    PMUD_WARM_ALWAYS,
+    PMUD_WARM_IN_HOT_LOOPS,
+};
+
 struct pmud_settings {
     enum pmud_route_setting route;
-    bool warm;
+    enum pmud_warm_setting warm;
     bool verbose;
     bool subtract;
 };

@@ -33,6 +33,7 @@ enum pmud_status {
     PMUD_NO_DESCRIPTOR,
     PMUD_SYSTEM,
     PMUD_LOST,
+    PMUD_SPOILT, /* a loss after which the same counters can go on */
 };
 
 /* Stands between the cause and the fix in a refusal's format. In an argument it is mere text. */

@@ -1,36 +1,27 @@
 #include "src/counting/choice.h"
 
-#include <errno.h>
-#include <sys/wait.h>
+#include "src/routes/direct/on_cpu.h"
 
-/* The CPU on which this thread counted when it forked, or -1. It outlasts a shutdown. */
-static _Thread_local int shared_cpu = -1;
-static _Thread_local bool shares_with_parent;
-
-static bool is_shared(int cpu)
+int pmud_cpu_to_count(const struct pmud_config *config)
 {
-    siginfo_t child;
+    const struct pmud_part *best = config->choices[0];
 
-    return cpu >= 0 && cpu == shared_cpu &&
-           (shares_with_parent || waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0 ||
-            errno != ECHILD);
+    return best != NULL && best->route->counts_cpu ? pmud_only_cpu_of(0) : -1;
 }
 
-static enum pmud_status start_choice(struct pmud_set *set, struct pmud_part **choice,
+static enum pmud_status start_choice(struct pmud_set *set, struct pmud_part *choice,
                                      const struct pmud_start *start)
 {
-    const struct pmud_route_ops *route = (*choice)->route;
+    const struct pmud_route_ops *route = choice->route;
     const enum pmud_status status =
-        route->can_start != NULL ? route->can_start(*choice, start) : PMUD_OK;
+        route->can_start != NULL ? route->can_start(choice, start) : PMUD_OK;
 
     if (status != PMUD_OK)
         return status;
-    if (route->counts_cpu && choice[1] != NULL && is_shared(start->cpu))
-        return pmud_refuse(PMUD_BUSY, "a forked process is pinned to CPU %d too", start->cpu);
     /* That needs the lock, which a signal handler cannot take. */
     if (!start->resumes)
         pmud_make_way(set, route);
-    return route->start(*choice, start);
+    return route->start(choice, start);
 }
 
 /* A set keeps to its route, or to a later one, while its thread is pinned as it was. */
@@ -46,7 +37,7 @@ static enum pmud_status start_hardware(struct pmud_set *set, struct pmud_start s
         choice++;
     for (;; choice++) {
         start.passed_over = *choice != before && !start.resumes ? passed_over : NULL;
-        const enum pmud_status status = start_choice(set, choice, &start);
+        const enum pmud_status status = start_choice(set, *choice, &start);
 
         if (status == PMUD_OK)
             break;
@@ -76,16 +67,4 @@ enum pmud_status pmud_start_parts(struct pmud_set *set, struct pmud_start *start
     if (software != NULL && pmud_software_part(config) == NULL)
         software->route->stop(software, PMUD_PAUSE);
     return status;
-}
-
-void pmud_note_shared_cpu(int cpu)
-{
-    if (cpu != shared_cpu)
-        shares_with_parent = false;
-    shared_cpu = cpu;
-}
-
-void pmud_share_cpu_with_parent(void)
-{
-    shares_with_parent = true;
 }

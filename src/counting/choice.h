@@ -7,8 +7,8 @@
 /* Starts the software part, and the first hardware part that will. */
 enum pmud_status pmud_start_parts(struct pmud_set *set, struct pmud_start *start);
 
-/* A forked child will be pinned to this CPU too, or with -1 to none of the calling thread's. */
-void pmud_note_shared_cpu(int cpu);
-void pmud_share_cpu_with_parent(void);
+/* The CPU that the calling thread is pinned to; -1 if there is none, or the set's routes need none.
+ */
+int pmud_cpu_to_count(const struct pmud_config *config);
 
 #endif

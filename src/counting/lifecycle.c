@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "src/base/libc.h"
-#include "src/counting/start.h"
+#include "src/counting/warmth.h"
 
 static void forget_thread(struct pmud_thread *thread, enum pmud_stop how)
 {
@@ -19,8 +19,11 @@ static void outlive_thread(struct pmud_set *set)
 
     if (pmud_is_counting(set->state) &&
         (set->config->is_pooled || (hardware != NULL && !hardware->route->outlives_thread))) {
-        pmud_set_change(set,
-                        pmud_set_read(set) == PMUD_OK ? PMUD_ON_LAST_READING : PMUD_ON_NO_ROUTE);
+        /* A CPU's counts do not end with the thread. */
+        const bool is_final =
+            !set->config->request.options.whole_cpu && pmud_set_read(set) == PMUD_OK;
+
+        pmud_set_change(set, is_final ? PMUD_ON_LAST_READING : PMUD_ON_NO_ROUTE);
         pmud_release(set);
     } else if (!pmud_is_running(set->state) && set->config->request.options.task == 0) {
         pmud_release(set);
@@ -39,6 +42,14 @@ static void at_thread_exit(struct pmud_thread *thread)
     forget_thread(thread, PMUD_RELEASE);
 }
 
+static bool holds_cpu(const struct pmud_set *set)
+{
+    const struct pmud_part *hardware = set->config != NULL ? set->config->hardware : NULL;
+
+    return hardware != NULL && hardware->route->counts_cpu;
+}
+
+/* The child will be pinned to the same CPU, and may want its counters. */
 static void before_fork(void)
 {
     struct pmud_set *set;
@@ -47,7 +58,8 @@ static void before_fork(void)
     const struct pmud_thread *own = pmud_threads_machine != NULL ? pmud_thread_find() : NULL;
     if (own != NULL)
         LIST_FOREACH(set, &own->sets, link)
-            pmud_share_cpu(set);
+            if (holds_cpu(set) && !pmud_is_busy(set))
+                pmud_release(set);
 }
 
 static void disown(struct pmud_thread *thread)
@@ -76,7 +88,6 @@ static void after_fork_in_child(void)
 
     LIST_FOREACH(thread, &pmud_threads, link)
         disown(thread);
-    pmud_share_cpu_with_parent();
     pmud_unlock_all();
 }
 
@@ -109,6 +120,7 @@ enum pmud_status pmud_counting_begin(const struct pmud_machine *machine)
             return pmud_refuse_errno("watching for forks");
     }
     watches_forks = true;
+    pmud_warmth_begin(&machine->settings);
     return pmud_threads_begin(machine, at_thread_exit);
 }
 

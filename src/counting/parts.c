@@ -10,6 +10,7 @@ bool pmud_stop_parts(struct pmud_config *config, enum pmud_stop how)
 {
     bool held = false;
 
+    config->is_intact = false;
     for (struct pmud_part **choice = config->choices; *choice != NULL; choice++)
         held |= (*choice)->route->stop(*choice, how);
     if (config->software != NULL)
@@ -42,7 +43,7 @@ static void leave_warm(struct pmud_set *set)
             if (other->config != NULL && other->config->is_pooled) {
                 pmud_set_change(other,
                                 pmud_is_running(other->state) ? PMUD_ON_NO_ROUTE : PMUD_ON_COOL);
-                other->config->is_pooled = false;
+                other->config->is_pooled = other->config->is_intact = false;
             }
     pmud_set_change(set, PMUD_ON_COOL);
     set->config->is_pooled = false;
@@ -140,7 +141,7 @@ void pmud_cool(struct pmud_set *set)
 static bool is_long_idle(const struct pmud_set *set)
 {
     const struct pmud_config *config = set->config;
-    const bool takes_turns = config->own_starts > 1 || is_pool(set);
+    const bool takes_turns = config->has_restarted || is_pool(set);
 
     return may_release(set) && config->request.options.task == 0 &&
            set->thread->uses - set->last_use > (takes_turns ? KEPT_OPEN_IN_TURN : KEPT_OPEN);

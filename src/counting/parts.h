@@ -14,8 +14,10 @@ struct pmud_config {
     struct pmud_part *hardware; /* the choice in use, or NULL */
     int chosen_on;              /* the CPU that the thread was pinned to then, or -1 */
     char *passed_over;          /* why a route was no choice; kept only for the verbose log */
-    bool has_started;
-    unsigned own_starts; /* cold ones that did not find all its events in the pool */
+    bool has_started, has_restarted;
+    unsigned quick_stops; /* the latest ones that each came soon after the one before */
+    unsigned warm_starts; /* in this hot loop, those that did not find all its events in the pool */
+    bool is_intact;       /* its counters are as they were, though its last read was refused */
 
     bool is_pooled;               /* it reads its thread's pool, and its own parts hold nothing */
     bool uses_pool;               /* it has done so, and is one of the pool's users */
@@ -25,6 +27,7 @@ struct pmud_config {
     /* Of a pool. */
     struct pmud_event *events;
     bool is_lost;
+    bool is_outdated; /* it has events that no set in a hot loop needs */
 
     uint64_t arrays[]; /* the baseline and the two buffers */
 };

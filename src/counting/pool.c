@@ -24,8 +24,9 @@ static bool may_share(const struct pmud_config *config)
 /* No set is to get a worse route for the sake of another. */
 static bool go_together(const struct pmud_config *one, const struct pmud_config *other)
 {
-    return best_route(one) == NULL || best_route(other) == NULL ||
-           best_route(one) == best_route(other);
+    return one->request.options.cpu == other->request.options.cpu &&
+           (best_route(one) == NULL || best_route(other) == NULL ||
+            best_route(one) == best_route(other));
 }
 
 /* The pool's count if it lacks that event. Each of its own carries its domain as modifiers. */
@@ -106,10 +107,8 @@ static bool is_counting(const struct pmud_set *pool, enum pmud_moment moment)
 static bool warm_up(struct pmud_thread *thread)
 {
     struct pmud_set *pool = &thread->pool;
-    struct pmud_start start = {.thread = &thread->counted, .cpu = -1};
+    struct pmud_start start = {.thread = &thread->counted, .cpu = pmud_cpu_to_count(pool->config)};
 
-    if (best_route(pool->config) != NULL)
-        start.cpu = pmud_machine_pinned_cpu(pmud_threads_machine);
     if (pool->state == PMUD_SET_WARM &&
         (best_route(pool->config) == NULL || start.cpu == pool->config->chosen_on) &&
         is_counting(pool, PMUD_AT_WARM_START))
@@ -161,7 +160,7 @@ static bool is_in_handler(void)
  * grow rarer: at its 2nd, 4th, 8th start. Every other one drops the events of sets now cold. */
 static bool tries_to_rebuild(const struct pmud_set *set)
 {
-    const unsigned start = set->config->own_starts + 1;
+    const unsigned start = set->config->warm_starts + 1;
 
     return start > 1 && (start & (start - 1)) == 0 && !pmud_is_busy(&set->thread->pool) &&
            !is_in_handler() && rebuild(set, __builtin_ctz(start) % 2 == 1);
@@ -172,7 +171,8 @@ bool pmud_join_pool(struct pmud_set *set)
     struct pmud_thread *thread = set->thread;
     struct pmud_config *config = set->config;
     const struct pmud_set *pool = &thread->pool;
-    const bool has_pool = pool->config != NULL && thread->pool_users > 0 &&
+    const bool has_pool = pool->config != NULL && !pool->config->is_outdated &&
+                          thread->pool_users > 0 &&
                           (best_route(pool->config) == NULL || best_route(config) != NULL ||
                            thread->pool_hardware_users > 0);
 
@@ -185,7 +185,7 @@ bool pmud_join_pool(struct pmud_set *set)
             pmud_set_clear(&thread->pool);
             return false;
         }
-        config->own_starts++;
+        config->warm_starts++;
     } else if (is_in_handler()) {
         return false;
     }
@@ -203,6 +203,28 @@ bool pmud_join_pool(struct pmud_set *set)
     free((void *)config->selection.source);
     config->selection = select_events(config, pool->config);
     return true;
+}
+
+bool pmud_trim_pool(struct pmud_thread *thread)
+{
+    struct pmud_set *set, *pool = &thread->pool;
+    bool is_needed[PMUD_MAX_EVENTS] = {false};
+    unsigned needed = 0;
+
+    LIST_FOREACH(set, &thread->recent, recent_link)
+        if (set->config != NULL && set->config->is_pooled)
+            for (unsigned i = 0; i < set->config->request.count; i++) {
+                needed += !is_needed[set->config->positions[i]];
+                is_needed[set->config->positions[i]] = true;
+            }
+    if (needed == 0 || needed == pool->config->request.count || pmud_is_busy(pool))
+        return needed > 0;
+    LIST_FOREACH(set, &thread->recent, recent_link)
+        if (set->config != NULL)
+            set->config->warm_starts = 0;
+    pool->config->is_outdated = true;
+    pmud_release(pool);
+    return false;
 }
 
 void pmud_abandon_pool(struct pmud_set *set)

@@ -8,6 +8,10 @@
 /* For a cold set of the calling thread, which is locked. False if it is to start its own parts. */
 bool pmud_join_pool(struct pmud_set *set);
 
+/* Ends the pool if it counts events that none of its sets has; they then make a smaller one.
+ * False if no set reads it now. */
+bool pmud_trim_pool(struct pmud_thread *thread);
+
 /* A set that reads the pool has met a loss, and leaves. Safe in a signal handler. */
 void pmud_abandon_pool(struct pmud_set *set);
 

@@ -3,10 +3,12 @@
 
 #include "src/base/log.h"
 #include "src/counting/start.h"
+#include "src/counting/warmth.h"
 
 /* The last refusal says what was lost, unless the state does. */
 static PMUD_COLD enum pmud_status report_loss(struct pmud_set *set)
 {
+    static bool has_told_of_spoiling;
     const bool is_news = pmud_is_counting(set->state);
     const struct pmud_part *before = pmud_config_in_use(set)->hardware;
 
@@ -15,6 +17,8 @@ static PMUD_COLD enum pmud_status report_loss(struct pmud_set *set)
     else if (!is_news)
         pmud_record_refusal(PMUD_LOST, "the set lost its counters earlier");
     const struct pmud_reason cause = *pmud_last_refusal();
+    if (is_news)
+        set->config->is_intact = cause.status == PMUD_SPOILT;
     if (pmud_resume(set) == PMUD_OK) {
         const struct pmud_part *after = set->config->hardware;
         const bool has_moved = after != NULL && (before == NULL || before->route != after->route);
@@ -25,7 +29,10 @@ static PMUD_COLD enum pmud_status report_loss(struct pmud_set *set)
         pmud_record_refusal(PMUD_LOST, "%.200s; no route is left: %.260s", cause.text,
                             pmud_last_refusal()->text);
     }
-    if (is_news && !pmud_log_is_verbose())
+    /* On a busy CPU it may happen at every read. */
+    if (is_news && !pmud_log_is_verbose() &&
+        (cause.status != PMUD_SPOILT ||
+         !__atomic_test_and_set(&has_told_of_spoiling, __ATOMIC_RELAXED)))
         pmud_warn("%s", pmud_last_refusal()->text);
     return PMUD_LOST;
 }
@@ -76,17 +83,14 @@ enum pmud_status pmud_set_stop_slowly(struct pmud_set *set)
         return PMUD_OK;
     if (set->state != PMUD_SET_RUNNING && set->state != PMUD_SET_FINAL)
         return pmud_refuse(PMUD_LOST, "the set's totals lack a stretch, as its last stop said");
-    const struct pmud_part *hardware = set->config->hardware;
-    /* Others may want a CPU's counters; and after a loss, a start should choose again. */
-    const bool keeps_events =
-        set->state == PMUD_SET_RUNNING && (hardware == NULL || !hardware->route->counts_cpu);
+    const uint64_t now = pmud_stamp();
 
     pmud_lock(set->thread);
-    pmud_set_change(set, PMUD_ON_STOP);
-    if (keeps_events)
-        pmud_stop_parts(set->config, PMUD_PAUSE);
-    else
+    /* After a loss, a start should choose again. */
+    if (set->state == PMUD_SET_FINAL)
         pmud_release(set);
+    pmud_set_change(set, PMUD_ON_STOP);
+    pmud_switch_off(set, now);
     pmud_unlock(set->thread);
     return PMUD_OK;
 }

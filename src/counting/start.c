@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "src/base/log.h"
 #include "src/counting/pool.h"
+#include "src/counting/warmth.h"
 
 /* Lets the inline functions use the route's reader, if one reads the whole set. */
 static void open_fast_path(struct pmud_set *set)
@@ -20,15 +20,6 @@ static void open_fast_path(struct pmud_set *set)
     else
         set->reader = (config->hardware != NULL ? config->hardware : software)->reader;
     set->fast_owner = set->reader.read != NULL ? set->thread->pointer : NULL;
-}
-
-static enum pmud_transition way_to_run(const struct pmud_set *set, bool polled)
-{
-    const struct pmud_request *request = &set->config->request;
-    const bool stays_warm = pmud_threads_machine->settings.warm && !polled &&
-                            pmud_request_counts_caller(request) && !pmud_request_overflows(request);
-
-    return stays_warm ? PMUD_ON_RUN_WARM : PMUD_ON_RUN;
 }
 
 /* Two sets that run at once could both stay warm. The other would then keep its counters at the
@@ -48,32 +39,34 @@ static void keep_multiplexed_sets_apart(const struct pmud_thread *thread)
 
 static enum pmud_status try_start(struct pmud_set *set, bool polled)
 {
+    const uint64_t began = pmud_stamp();
     enum pmud_status status = pmud_lock_as_own(set);
 
     if (status != PMUD_OK)
         return status;
     struct pmud_config *config = set->config;
-    struct pmud_start start = {.thread = &set->thread->counted, .cpu = -1, .polled = polled};
+    struct pmud_start start = {
+        .thread = &set->thread->counted, .cpu = pmud_cpu_to_count(config), .polled = polled};
+    const bool stays_warm = !polled && pmud_may_stay_warm(set);
 
-    if (config->choices[0] != NULL)
-        start.cpu = pmud_machine_pinned_cpu(pmud_threads_machine);
-    const enum pmud_transition runs = way_to_run(set, polled);
     if (set->state == PMUD_SET_WARM)
         pmud_cool(set);
-    if (runs != PMUD_ON_RUN_WARM || !pmud_join_pool(set)) {
-        config->own_starts++;
+    if (!stays_warm || !pmud_join_pool(set)) {
+        config->has_restarted = config->has_started;
+        config->warm_starts += stays_warm;
         pmud_cool_sets(set->thread);
     }
     /* An overflow handler may run, and read, before the true baseline is taken. */
     set->totals = pmud_zeros;
     memset(set->baseline, 0, config->request.count * sizeof *set->baseline);
-    pmud_set_change(set, runs);
+    pmud_set_change(set, stays_warm ? PMUD_ON_RUN_WARM : PMUD_ON_RUN);
     keep_multiplexed_sets_apart(set->thread);
     if (!config->is_pooled)
         status = pmud_start_parts(set, &start);
     if (status == PMUD_OK)
         open_fast_path(set);
     pmud_unlock(set->thread);
+    set->stopped_at += pmud_stamp() - began;
     if (status == PMUD_OK && !pmud_set_use_reader(set, pmud_zeros, set->baseline))
         status = pmud_read_parts(set, PMUD_AT_BASELINE, set->baseline);
     if (status == PMUD_OK)
@@ -117,21 +110,18 @@ bool pmud_set_start_warm_slowly(struct pmud_set *set)
     return true;
 }
 
-/* Starts the stopped parts of a running set, and has them count on from `totals`. */
-static enum pmud_status count_on(struct pmud_set *set, struct pmud_start start,
-                                 const uint64_t *totals)
+/* Has a running set count on from its last good totals. */
+static enum pmud_status count_on(struct pmud_set *set)
 {
     const enum pmud_transition runs =
         set->state == PMUD_SET_RUNNING_WARM ? PMUD_ON_RUN_WARM : PMUD_ON_RUN;
     uint64_t counts[PMUD_MAX_EVENTS];
-    enum pmud_status status = pmud_start_parts(set, &start);
+    const enum pmud_status status = pmud_read_parts(set, PMUD_AT_BASELINE, counts);
 
-    if (status == PMUD_OK)
-        status = pmud_read_parts(set, PMUD_AT_BASELINE, counts);
     if (status != PMUD_OK)
         return status;
     for (unsigned i = 0; i < set->config->request.count; i++)
-        set->baseline[i] = counts[i] - totals[i];
+        set->baseline[i] = counts[i] - set->totals[i];
     pmud_set_change(set, runs);
     open_fast_path(set);
     return PMUD_OK;
@@ -139,63 +129,19 @@ static enum pmud_status count_on(struct pmud_set *set, struct pmud_start start,
 
 enum pmud_status pmud_resume(struct pmud_set *set)
 {
-    const struct pmud_start start = {
+    struct pmud_start start = {
         .thread = &set->thread->counted, .cpu = set->config->chosen_on, .resumes = true};
 
     set->fast_owner = NULL;
+    if (set->config->is_intact && count_on(set) == PMUD_OK)
+        return PMUD_OK;
     if (set->config->is_pooled)
         pmud_abandon_pool(set);
     pmud_stop_parts(set->config, PMUD_ABANDON);
-    const enum pmud_status status = count_on(set, start, set->totals);
+    enum pmud_status status = pmud_start_parts(set, &start);
+    if (status == PMUD_OK)
+        status = count_on(set);
     if (status != PMUD_OK)
         pmud_set_change(set, PMUD_ON_NO_ROUTE);
     return status;
-}
-
-/* No count is lost, since only our own code runs between the last reading and the new baseline. */
-static void change_route(struct pmud_set *set)
-{
-    struct pmud_config *config = set->config;
-    struct pmud_start start = {
-        .thread = &set->thread->counted, .cpu = config->chosen_on, .resumes = true};
-    uint64_t totals[PMUD_MAX_EVENTS];
-
-    /* The set's next call will meet the same failure, and report it. */
-    if (pmud_read_parts(set, PMUD_AT_END, totals) != PMUD_OK)
-        return;
-    for (unsigned i = 0; i < config->request.count; i++)
-        totals[i] -= set->baseline[i];
-    set->fast_owner = NULL;
-    if (config->is_pooled) {
-        config->is_pooled = false;
-        pmud_release(&set->thread->pool);
-    } else {
-        config->hardware->route->stop(config->hardware, PMUD_RELEASE);
-    }
-    if (count_on(set, start, totals) == PMUD_OK) {
-        pmud_explain("counting goes on through perf, since a forked child will share CPU %d",
-                     start.cpu);
-        return;
-    }
-    /* No other route starts, so the set goes back. */
-    start.resumes = false;
-    pmud_note_shared_cpu(-1);
-    config->hardware = NULL;
-    if (count_on(set, start, totals) != PMUD_OK)
-        pmud_set_change(set, PMUD_ON_NO_ROUTE);
-}
-
-void pmud_share_cpu(struct pmud_set *set)
-{
-    const struct pmud_config *config = set->config != NULL ? pmud_config_in_use(set) : NULL;
-
-    if (config == NULL || config->hardware == NULL || config->chosen_on < 0)
-        return;
-    pmud_note_shared_cpu(config->chosen_on);
-    if (!config->hardware->route->counts_cpu)
-        return;
-    if (!pmud_is_busy(set))
-        pmud_release(set);
-    else if (pmud_is_counting(set->state) && config->choices[1] != NULL)
-        change_route(set);
 }

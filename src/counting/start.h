@@ -8,8 +8,4 @@
  * set. Safe in a signal handler. */
 enum pmud_status pmud_resume(struct pmud_set *set);
 
-/* Before a fork, for each set of the calling thread, which is locked. The child will be pinned to
- * the same CPU, and the two must not take its counters from each other. */
-void pmud_share_cpu(struct pmud_set *set);
-
 #endif

@@ -1,7 +1,6 @@
 #include "src/routes/machine.h"
 
 #include "src/base/files.h"
-#include "src/routes/direct/on_cpu.h"
 #include "src/routes/guard.h"
 #include "src/routes/route.h"
 #include "src/routes/sim/sim.h"
@@ -68,6 +67,9 @@ static bool find_simulator(struct pmud_machine *machine)
                      pmud_refuse(PMUD_UNSUPPORTED, "%s", pmud_simulated_chip.no_direct));
     machine->perf.hardware = machine->perf.user_reads = machine->direct.access;
     machine->hardware_routes[0] = &pmud_sim_route;
+    /* Our own instructions are counted too, and must not depend on the time that a run takes. */
+    if (machine->settings.warm == PMUD_WARM_IN_HOT_LOOPS)
+        machine->settings.warm = PMUD_WARM_ALWAYS;
     return true;
 }
 
@@ -115,9 +117,4 @@ void pmud_machine_release(const struct pmud_machine *machine)
     pmud_guard_remove();
     if (pmud_is_simulated(machine))
         pmud_sim_drop_unheld();
-}
-
-int pmud_machine_pinned_cpu(const struct pmud_machine *machine)
-{
-    return pmud_has_direct(machine) ? pmud_only_cpu_of(0) : -1;
 }

@@ -23,9 +23,6 @@ void pmud_machine_probe(struct pmud_machine *machine, const struct pmud_settings
 /* Undoes what the routes did to the process, once no set is left. */
 void pmud_machine_release(const struct pmud_machine *machine);
 
-/* The one CPU that the calling thread may run on; -1 if there are more, or no route cares. */
-int pmud_machine_pinned_cpu(const struct pmud_machine *machine);
-
 /* Then the other two routes have no hardware events. */
 static inline bool pmud_is_simulated(const struct pmud_machine *machine)
 {

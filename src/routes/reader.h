@@ -18,7 +18,8 @@
 
 extern const uint64_t pmud_zeros[PMUD_MAX_EVENTS];
 
-/* Stores each count less its baseline, and returns one of the above.
+/* Stores each count less its baseline, and returns one of the above. A reading that is to become a
+ * baseline passes pmud_zeros.
  * Unless that is PMUD_DONE, `out` holds nothing of use. */
 typedef int pmud_read_fn(const void *source, const uint64_t *baseline, uint64_t *out,
                          void *thread_pointer);

@@ -40,6 +40,12 @@ bool pmud_request_counts_caller(const struct pmud_request *request)
            options->cpu == PMUD_ANY_CPU;
 }
 
+bool pmud_request_counts_here(const struct pmud_request *request)
+{
+    return request->options.whole_cpu ? !request->options.inherit
+                                      : pmud_request_counts_caller(request);
+}
+
 const char *pmud_request_needs_kernel(const struct pmud_request *request)
 {
     const struct pmud_options *options = &request->options;
@@ -48,7 +54,7 @@ const char *pmud_request_needs_kernel(const struct pmud_request *request)
         return "multiplexing";
     if (options->inherit)
         return "inheritance";
-    if (!pmud_request_counts_caller(request))
+    if (!pmud_request_counts_here(request))
         return "attaching";
     return pmud_request_overflows(request) ? "overflow or profiling" : NULL;
 }

@@ -41,6 +41,8 @@ bool pmud_request_has(const struct pmud_request *request, enum pmud_kind kind);
 bool pmud_request_overflows(const struct pmud_request *request);
 /* It counts the thread that starts it, wherever that runs, and no other. */
 bool pmud_request_counts_caller(const struct pmud_request *request);
+/* The same, or it counts a whole CPU. */
+bool pmud_request_counts_here(const struct pmud_request *request);
 /* What it asks for that only the kernel gives, or NULL. */
 const char *pmud_request_needs_kernel(const struct pmud_request *request);
 

@@ -52,9 +52,10 @@ static void find_obstacles(struct diagnosis *diagnosis)
         pmud_has_perf_hardware(machine) ? machine->perf.user_reads : machine->perf.hardware;
     diagnosis->software.obstacle = machine->perf.software;
 
-    diagnosis->system_calls.is_assumed =
-        pmud_has_direct(machine) && pmud_has_perf_hardware(machine);
-    user_reads->is_assumed = pmud_has_direct(machine) && user_reads->obstacle.status == PMUD_OK;
+    /* On Arm, a perf event can end a grant for good. */
+    const bool spares_grant = pmud_has_direct(machine) && pmud_cpu_is_arm(&machine->cpu);
+    diagnosis->system_calls.is_assumed = spares_grant && pmud_has_perf_hardware(machine);
+    user_reads->is_assumed = spares_grant && user_reads->obstacle.status == PMUD_OK;
     if (user_reads->obstacle.status == PMUD_OK && !user_reads->is_assumed)
         pmud_keep_reason(&user_reads->obstacle, try_user_reads(&machine->perf));
     /* No grant would help where there is nothing to count with. */
@@ -66,7 +67,9 @@ static void choose(struct diagnosis *diagnosis)
 {
     const struct pmud_machine *machine = &diagnosis->machine;
 
-    for (unsigned i = 0; i < FINDINGS && diagnosis->chosen == NULL; i++)
+    /* Direct access counts a CPU, so a thread's set takes it only where perf cannot count. */
+    for (unsigned i = pmud_has_perf_hardware(machine) ? 1 : 0;
+         i < FINDINGS && diagnosis->chosen == NULL; i++)
         if (diagnosis->findings[i]->obstacle.status == PMUD_OK)
             diagnosis->chosen = diagnosis->findings[i];
     if (diagnosis->chosen == NULL || diagnosis->chosen == &diagnosis->software)

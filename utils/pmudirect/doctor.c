@@ -61,6 +61,9 @@ static void print_text(const struct diagnosis *diagnosis)
     }
     putchar('\n');
     print_conclusion(diagnosis);
+    if (diagnosis->direct.obstacle.status == PMUD_OK && diagnosis->chosen != &diagnosis->direct)
+        puts("Direct access counts a whole CPU. It serves sets that ask for that, and "
+             "PAPI_PMUDIRECT_ROUTE=direct.");
 }
 
 static void print_json(const struct diagnosis *diagnosis)

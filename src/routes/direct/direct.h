@@ -8,7 +8,7 @@
 struct pmud_direct_host {
     const struct pmud_cpu *cpu;
     bool plain_msr;         /* root's /dev/cpu/N/msr may be used, though nobody granted it */
-    bool perf_may_stand_in; /* so refuse where its reads would be far cheaper */
+    bool perf_may_stand_in; /* so refuse where a hypervisor makes its reads far cheaper */
     bool watchdog;
     bool is_trapped; /* it was refused for that reason alone */
     bool knows_all_limits;
@@ -29,15 +29,18 @@ struct pmud_session;
 struct pmud_session *pmud_direct_new(const struct pmud_direct_host *host);
 void pmud_direct_free(struct pmud_session *session);
 
-/* Makes the plan count on that CPU, in place of any other. On failure nothing is held. */
-enum pmud_status pmud_direct_start(struct pmud_session *session, int cpu, struct pmud_plan *plan);
+/* Makes the plan count on that CPU, in place of any other. On failure nothing is held.
+ * With `thread_only`, a read gives PMUD_SPOILT if other tasks have run there since the last. */
+enum pmud_status pmud_direct_start(struct pmud_session *session, int cpu, struct pmud_plan *plan,
+                                   bool thread_only);
 
-/* Counts in the plan's order. Any failure means that they can no longer be trusted. */
-enum pmud_status pmud_direct_read(struct pmud_session *session, bool by_owner, uint64_t *counts);
+/* Counts in the plan's order. Any other failure means that they can no longer be trusted. */
+enum pmud_status pmud_direct_read(struct pmud_session *session, bool by_owner, bool is_baseline,
+                                  uint64_t *counts);
 
 struct pmud_reader pmud_direct_reader(const struct pmud_session *session);
 /* As the `select` of route.h, for these places in the plan. */
-struct pmud_reader pmud_direct_select(const struct pmud_session *session, const uint8_t *slots,
+struct pmud_reader pmud_direct_select(struct pmud_session *session, const uint8_t *slots,
                                       unsigned count);
 
 /* Gives up as much as is safe in a signal handler. pmud_direct_release does the rest. */

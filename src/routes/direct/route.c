@@ -60,6 +60,26 @@ static enum pmud_status make_plan(const struct pmud_request *request, struct pmu
     return status;
 }
 
+static bool perf_can_count(const struct pmud_machine *machine, const struct pmud_request *request)
+{
+    for (unsigned i = 0; i < request->count && !machine->perf.may_count_kernel; i++) {
+        const struct pmud_event *event = request->members[i].event;
+
+        if (event->kind == PMUD_HARDWARE &&
+            (pmud_event_domain(event, request->options.domain) & PMUD_KERNEL) != 0)
+            return false;
+    }
+    return pmud_has_perf_hardware(machine);
+}
+
+/* The registers count whatever runs on the CPU. Only PAPI_PMUDIRECT_ROUTE=direct asks for that in
+ * place of a thread's own counts. */
+static bool must_count_thread(const struct pmud_machine *machine,
+                              const struct pmud_request *request)
+{
+    return machine->settings.route == PMUD_ROUTE_AUTO && !request->options.whole_cpu;
+}
+
 /* The fit is worked out on paper: while a set may go direct, no perf event is opened for it. */
 static enum pmud_status create(const struct pmud_machine *machine,
                                const struct pmud_request *request, enum pmud_kind kind,
@@ -71,6 +91,10 @@ static enum pmud_status create(const struct pmud_machine *machine,
     (void)kind;
     if (status == PMUD_OK)
         status = make_plan(request, &plan);
+    if (status == PMUD_OK && must_count_thread(machine, request) &&
+        perf_can_count(machine, request))
+        status = pmud_refuse(PMUD_UNSUPPORTED,
+                             "that would count the CPU, and the set is to count its thread");
     if (status == PMUD_OK) {
         status = pmud_check_fit(&machine->perf, &plan);
         /* Elsewhere perf may know a way that we do not. */
@@ -89,7 +113,8 @@ static enum pmud_status create(const struct pmud_machine *machine,
     return PMUD_OK;
 }
 
-static enum pmud_status check_start(const struct pmud_start *start)
+static enum pmud_status check_start(const struct pmud_options *options,
+                                    const struct pmud_start *start)
 {
     const struct direct_thread *thread = start->thread->kept;
 
@@ -97,6 +122,11 @@ static enum pmud_status check_start(const struct pmud_start *start)
         return pmud_refuse(PMUD_UNSUPPORTED, "overflow or multiplexing in software needs perf");
     if (start->cpu < 0)
         return pmud_refuse_unpinned();
+    if (options->whole_cpu && start->cpu != options->cpu)
+        return pmud_refuse(PMUD_NOT_PINNED,
+                           "the set counts CPU %d, and its thread is pinned to CPU %d" PMUD_FIX
+                           "pin it to the CPU that it counts",
+                           options->cpu, start->cpu);
     if (thread != NULL && thread->is_counting)
         return pmud_refuse(PMUD_BUSY, "another set of this thread is counting directly");
     return PMUD_OK;
@@ -108,7 +138,7 @@ static enum pmud_status can_start(struct pmud_part *part, const struct pmud_star
 
     if (start->resumes)
         return pmud_refuse_because(PMUD_LOST, &machine->perf.hardware, "perf cannot stand in: ");
-    return pass_on(machine, check_start(start));
+    return pass_on(machine, check_start(&direct_part(part)->request->options, start));
 }
 
 static void drop_user(struct direct_thread *thread)
@@ -133,7 +163,8 @@ static enum pmud_status take_session(struct direct_part *direct, const struct pm
 
     drop_user(thread);
     make_plan(direct->request, &plan);
-    const enum pmud_status status = pmud_direct_start(thread->session, start->cpu, &plan);
+    const enum pmud_status status = pmud_direct_start(
+        thread->session, start->cpu, &plan, must_count_thread(direct->machine, direct->request));
     if (status != PMUD_OK)
         return status;
     thread->user = direct;
@@ -174,11 +205,10 @@ static enum pmud_status read_part(struct pmud_part *part, enum pmud_moment momen
     const struct pmud_request *request = direct->request;
     uint64_t in_plan[PMUD_MAX_COUNTERS];
 
-    (void)moment;
     if (direct->thread == NULL)
         return pmud_refuse(PMUD_LOST, "the counters were given back, since the process is exiting");
-    const enum pmud_status status =
-        pmud_direct_read(direct->thread->session, thread_pointer != NULL, in_plan);
+    const enum pmud_status status = pmud_direct_read(
+        direct->thread->session, thread_pointer != NULL, moment != PMUD_AT_END, in_plan);
     for (unsigned i = 0, next = 0; i < request->count && status == PMUD_OK; i++)
         if (request->members[i].event->kind == PMUD_HARDWARE)
             counts[i] = in_plan[next++];

@@ -228,51 +228,78 @@ static enum pmud_status start(struct pmud_session *session, int cpu, struct pmud
     return pmud_repeat_reason(&failure);
 }
 
-enum pmud_status pmud_direct_start(struct pmud_session *session, int cpu, struct pmud_plan *plan)
+enum pmud_status pmud_direct_start(struct pmud_session *session, int cpu, struct pmud_plan *plan,
+                                   bool thread_only)
 {
     pmud_claims_unlist(session);
     const enum pmud_status status = start(session, cpu, plan);
 
-    if (status == PMUD_OK)
-        pmud_claims_list(session);
-    return status;
+    if (status != PMUD_OK)
+        return status;
+    pmud_claims_list(session);
+    if (thread_only)
+        pmud_watch_begin(session);
+    else
+        session->watch.is_on = false;
+    return PMUD_OK;
+}
+
+enum pmud_status pmud_session_read(struct pmud_session *session, bool by_owner, uint64_t *counts)
+{
+    if (by_owner && session->fast_read != NULL &&
+        session->fast_read(&session->view, pmud_zeros, counts, pmud_thread_pointer()) == PMUD_DONE)
+        return PMUD_OK;
+    return session->driver->read(session, counts);
 }
 
 struct reading {
     struct pmud_session *session;
+    bool by_owner, is_baseline;
     uint64_t *counts;
 };
 
-static enum pmud_status read_checked(void *argument)
+static enum pmud_status read_on_cpu(void *argument)
 {
     const struct reading *reading = argument;
+    struct pmud_session *session = reading->session;
 
-    return reading->session->driver->read(reading->session, reading->counts);
+    return session->watch.is_on
+               ? pmud_watch_read(session, reading->by_owner, reading->is_baseline, reading->counts)
+               : pmud_session_read(session, reading->by_owner, reading->counts);
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): written through `reading`
-enum pmud_status pmud_direct_read(struct pmud_session *session, bool by_owner, uint64_t *counts)
+enum pmud_status pmud_direct_read(
+    struct pmud_session *session, bool by_owner, bool is_baseline,
+    uint64_t *counts) // NOLINT(readability-non-const-parameter): written through `reading`
 {
-    struct reading reading = {session, counts};
+    struct reading reading = {session, by_owner, is_baseline, counts};
     enum pmud_status status;
 
     if (!session->is_claimed)
         return pmud_refuse_read(session, PMUD_NO_ACCESS);
-    if (by_owner && session->fast_read != NULL &&
-        session->fast_read(&session->view, pmud_zeros, counts, pmud_thread_pointer()) == PMUD_DONE)
-        return PMUD_OK;
     if (by_owner)
-        status = read_checked(&reading);
+        status = read_on_cpu(&reading);
     else if (pmud_only_cpu_of(session->owner) != session->view.cpu)
         status = pmud_refuse_read(session, PMUD_MOVED);
     else
-        status = pmud_run_on_cpu((int)session->view.cpu, read_checked, &reading);
+        status = pmud_run_on_cpu((int)session->view.cpu, read_on_cpu, &reading);
     /* The poller stops all reads by ending the deadline, but it knows the true cause. */
     return session->poller.has_failed ? pmud_repeat_reason(&session->poller.failure) : status;
 }
 
+static int read_watched(const void *source, const uint64_t *baseline, uint64_t *out,
+                        void *thread_pointer)
+{
+    struct pmud_session *session = (struct pmud_session *)source;
+
+    return pmud_watch_reader(session, session->fast_read, &session->view, baseline, out,
+                             thread_pointer);
+}
+
 struct pmud_reader pmud_direct_reader(const struct pmud_session *session)
 {
+    if (session->watch.is_on && session->fast_read != NULL)
+        return (struct pmud_reader){read_watched, read_watched, session};
     return (struct pmud_reader){session->fast_read, session->fast_read, &session->view};
 }
 
@@ -322,7 +349,7 @@ void pmud_session_restore(struct pmud_session *session)
 
 static void close_devices(struct pmud_session *session)
 {
-    session->is_claimed = false;
+    session->is_claimed = session->watch.is_on = false;
     pmud_descriptor_close(&session->device);
     pmud_descriptor_close(&session->batch_device);
 }

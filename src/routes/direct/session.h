@@ -9,6 +9,7 @@
 #include "src/routes/direct/driver.h"
 #include "src/routes/direct/poller.h"
 #include "src/routes/direct/view.h"
+#include "src/routes/direct/watch.h"
 
 struct pmud_session {
     struct pmud_direct_view view;
@@ -36,9 +37,13 @@ struct pmud_session {
     uint64_t counters_taken, busy_before;
 
     struct pmud_poller poller;
+    struct pmud_watch watch;
 };
 
 uint64_t pmud_session_clock(const struct pmud_session *session);
+
+/* As the driver's `read`, by the quickest way. */
+enum pmud_status pmud_session_read(struct pmud_session *session, bool by_owner, uint64_t *counts);
 
 /* Writes the settings, having saved what they replace, and reads them back. */
 enum pmud_status pmud_settings_apply(struct pmud_session *session, const struct pmud_plan *plan);

@@ -10,6 +10,7 @@
 struct selection {
     struct pmud_direct_view view;
     const struct pmud_direct_view *whole;
+    struct pmud_session *session;
     pmud_read_fn *read;
     uint8_t slots[PMUD_MAX_COUNTERS];
 };
@@ -58,7 +59,16 @@ static int read_selection(const void *source, const uint64_t *baseline, uint64_t
     return selection->read(&selection->view, baseline, out, thread_pointer);
 }
 
-struct pmud_reader pmud_direct_select(const struct pmud_session *session, const uint8_t *slots,
+static int read_watched(const void *source, const uint64_t *baseline, uint64_t *out,
+                        void *thread_pointer)
+{
+    const struct selection *selection = source;
+
+    return pmud_watch_reader(selection->session, read_selection, source, baseline, out,
+                             thread_pointer);
+}
+
+struct pmud_reader pmud_direct_select(struct pmud_session *session, const uint8_t *slots,
                                       unsigned count)
 {
     const struct pmud_direct_view *whole = &session->view;
@@ -75,6 +85,7 @@ struct pmud_reader pmud_direct_select(const struct pmud_session *session, const 
                                              .count = count,
                                              .most_gain = whole->most_gain},
                                     .whole = whole,
+                                    .session = session,
                                     .read = session->fast_read};
     struct pmud_direct_view *view = &selection->view;
     memcpy(selection->slots, slots, count);
@@ -82,8 +93,9 @@ struct pmud_reader pmud_direct_select(const struct pmud_session *session, const 
         view->slots[i] = whole->slots[slots[i]];
     view->slots[count].code = whole->slots[whole->count].code;
     view->slots[count].type = (unsigned long)view;
+    pmud_read_fn *read = session->watch.is_on ? read_watched : read_selection;
     if (pmud_view_find_witness(view))
-        return (struct pmud_reader){read_selection, read_selection, selection};
+        return (struct pmud_reader){read, read, selection};
     free(selection);
     return (struct pmud_reader){0};
 }

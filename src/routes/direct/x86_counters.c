@@ -156,28 +156,12 @@ static enum pmud_motion motion_of(const struct pmud_session *session,
                : PMUD_MAY_REST;
 }
 
-static enum pmud_status refuse_dear_reads(const struct pmud_session *session, uint32_t unmarked)
-{
-    static const char *const dear =
-        "each direct read would take system calls, and perf's takes none";
-
-    if (unmarked == 0)
-        return pmud_refuse(PMUD_NO_USER_READS, "%s: the fixed counters count only kernel mode",
-                           dear);
-    if (!session->is_msr_safe)
-        return pmud_refuse(PMUD_NO_USER_READS, "%s: MSR 0x%x takes no value", dear, unmarked);
-    return pmud_refuse(PMUD_ALLOW_LIST,
-                       "%s: msr_safe's allow-list forbids writing the counter at MSR 0x%x" PMUD_FIX
-                       "put pmudirect's current list for this CPU in /dev/cpu/msr_allowlist",
-                       dear, unmarked);
-}
-
 enum pmud_status pmud_x86_take(struct pmud_session *session, const struct pmud_plan *plan,
                                pmud_wide_msr_fn *wide_msr_of)
 {
     const bool has_perf = session->pmu.chip->no_perf == NULL;
     enum pmud_status status = PMUD_OK;
-    uint32_t unmarked = 0;
+    bool all_marked = true;
 
     if (has_perf && !session->pmu.rdpmc_erratum)
         status = ask_for_rdpmc(session);
@@ -191,15 +175,12 @@ enum pmud_status pmud_x86_take(struct pmud_session *session, const struct pmud_p
         status = mark(session, slot, wide_msr_of(session, slot), &is_marked);
         if (is_marked)
             continue;
-        unmarked = slot->counter;
+        all_marked = false;
         if (has_perf && looks_like_perfs(slot))
             session->may_be_zeroed |= PMUD_BIT(i);
     }
     session->runs_on_tsc =
-        session->rdpmc_page != NULL && unmarked == 0 && pmud_view_find_witness(&session->view);
+        session->rdpmc_page != NULL && all_marked && pmud_view_find_witness(&session->view);
     session->fast_read = session->runs_on_tsc ? pmud_x86_read_by_rdpmc : NULL;
-    if (status == PMUD_OK && session->fast_read == NULL && session->rdpmc_page != NULL &&
-        session->host->perf_may_stand_in)
-        return refuse_dear_reads(session, unmarked);
     return status;
 }

@@ -39,6 +39,7 @@ int pmud_x86_read_by_rdpmc(const void *source, const uint64_t *baseline, uint64_
     /* The counters were given up, and with them the right to rdpmc. */
     if (deadline == 0)
         return PMUD_NO_ACCESS;
+    pmud_fence_rdpmc();
     do {
         /* Before the counter: the poller may poll at any moment. */
         const uint64_t last = slot->last;

@@ -37,6 +37,7 @@ int pmud_user_read(const void *source, const uint64_t *baseline, uint64_t *out,
     const struct pmud_group_view *group = source;
 
     (void)thread_pointer;
+    pmud_fence_rdpmc();
     for (unsigned long i = 0; i < group->count; i++) {
         const volatile struct perf_event_mmap_page *page = group->pages[i].page;
         const unsigned long unused_bits = group->pages[i].unused_bits;

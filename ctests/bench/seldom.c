@@ -1,0 +1,92 @@
+/* What a set costs a program that starts it seldom, and what it adds to each context switch.
+ * Usage: seldom ROUNDS CALLS EVENT... */
+#include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include "ctests/bench/measure.h"
+
+#define PAUSE_US 10000
+
+static int there[2], back[2];
+
+static void *answer(void *unused)
+{
+    char byte;
+
+    while (read(there[0], &byte, 1) == 1 && write(back[1], &byte, 1) == 1)
+        continue;
+    return unused;
+}
+
+/* To a thread on the same CPU, and back. */
+static double cost_of_switches(void)
+{
+    double best = 1e18;
+    char byte = 0;
+
+    for (long round = 0; round < rounds; round++) {
+        const double began = time_on(CLOCK_MONOTONIC);
+
+        for (long call = calls; call > 0; call--)
+            if (write(there[1], &byte, 1) != 1 || read(back[0], &byte, 1) != 1)
+                require(PAPI_ESYS, "switching threads");
+        const double each = (time_on(CLOCK_MONOTONIC) - began) / (double)calls;
+        best = each < best ? each : best;
+    }
+    return best;
+}
+
+static void start_partner(void)
+{
+    cpu_set_t own;
+    pthread_t partner;
+
+    CPU_ZERO(&own);
+    CPU_SET(sched_getcpu(), &own);
+    /* With no preemption at a wake-up, each round takes the same way through the scheduler. */
+    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+    if (sched_setaffinity(0, sizeof own, &own) != 0 || pipe(there) != 0 || pipe(back) != 0 ||
+        pthread_create(&partner, NULL, answer, NULL) != 0)
+        require(PAPI_ESYS, "starting a thread");
+}
+
+static void measure_seldom_starts(int set)
+{
+    double best = 1e18;
+    long long least = -1;
+
+    for (long round = 0; round < 4 * rounds; round++) {
+        usleep(PAUSE_US);
+        const double began = time_on(CLOCK_MONOTONIC);
+        require(start_and_stop(set), "an empty region");
+        const double each = time_on(CLOCK_MONOTONIC) - began;
+        best = each < best ? each : best;
+        least = least < 0 || values[0] < least ? values[0] : least;
+    }
+    printf("start + stop, every 10 ms\t%.0f\ncounted in that empty region\t%lld\n", best, least);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 4 || argc - 3 > MAX_EVENTS) {
+        fprintf(stderr, "Usage: seldom ROUNDS CALLS EVENT...\n");
+        return 2;
+    }
+    rounds = strtol(argv[1], NULL, 10);
+    calls = strtol(argv[2], NULL, 10);
+    start_partner();
+    init();
+    const double alone = cost_of_switches();
+    const int set = fill(empty_set(), argv + 3);
+
+    require(start_and_stop(set), "the first region");
+    printf("a switch and back, extra, after one region\t%.0f\n", cost_of_switches() - alone);
+    require(PAPI_start(set), "PAPI_start");
+    printf("a switch and back, extra, while it runs\t%.0f\n", cost_of_switches() - alone);
+    /* Where only the CPU can be counted, the other thread has spoilt this count. */
+    if (PAPI_stop(set, NULL) == PAPI_ECLOST)
+        require(PAPI_stop(set, NULL), "PAPI_stop");
+    measure_seldom_starts(set);
+    return 0;
+}

@@ -1,0 +1,54 @@
+/* Watching for other tasks, where a thread's counts have to come from its CPU's counters.
+ *
+ * Each step is taken only if the one before leaves a doubt: have a few microseconds passed; has the
+ * thread been off the CPU; was the CPU busy then, or idle. */
+#ifndef PMUD_ROUTES_DIRECT_WATCH_H
+#define PMUD_ROUTES_DIRECT_WATCH_H
+
+#include <sys/types.h>
+
+#include "src/catalog/fit.h"
+#include "src/routes/reader.h"
+
+struct pmud_session;
+
+/* How long tasks have run on the CPU, in nanoseconds. */
+struct pmud_run_times {
+    bool is_known; /* `all` is */
+    uint64_t all, thread, poller;
+};
+
+struct pmud_watch {
+    bool is_on;
+    uint64_t stamp, quiet_stamps; /* of the last reading; too short a time for a context switch */
+    clockid_t clock;              /* the thread's CPU time */
+
+    /* At the last look. */
+    uint64_t time, own_time, counts[PMUD_MAX_COUNTERS];
+    uint64_t allowance; /* the nanoseconds that other tasks may still take */
+
+    /* When the scheduler was last asked. */
+    long switches;
+    struct pmud_run_times run_times;
+
+    /* Since the baseline. */
+    enum {
+        PMUD_ALONE,
+        PMUD_SHARED,
+        PMUD_AWAY,
+        PMUD_UNKNOWN
+    } verdict;
+};
+
+/* Called by the thread that is to be counted, after a start. */
+void pmud_watch_begin(struct pmud_session *session);
+
+/* As the driver's `read`. */
+enum pmud_status pmud_watch_read(struct pmud_session *session, bool by_owner, bool is_baseline,
+                                 uint64_t *counts);
+
+/* Makes a reading with that reader of the session's, as a pmud_read_fn does. */
+int pmud_watch_reader(struct pmud_session *session, pmud_read_fn *read, const void *source,
+                      const uint64_t *baseline, uint64_t *out, void *thread_pointer);
+
+#endif
