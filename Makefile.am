@@ -38,6 +38,7 @@ include ctests/lab/local.mk
 include ctests/models/local.mk
 include ctests/faults/local.mk
 include ctests/sequences/local.mk
+include ctests/crowd/local.mk
 include ctests/checkers/local.mk
 include ctests/simulated/local.mk
 include utils/local.mk
