@@ -1,4 +1,5 @@
 /* The work inside a region. Overheads are bounds on the C library's user-mode instructions. */
+#include <sched.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 #define THREADS 2
 
 #define SLEEP_OVERHEAD 200
+#define MOVE_OVERHEAD 600
 /* In the parent. That of fork includes libpapi's handlers, which may move a set to perf. */
 #define SPAWN_OVERHEAD 5000
 #define FORK_OVERHEAD 20000
@@ -75,6 +77,31 @@ static struct work have_child(struct ledger *ledger, enum activity activity)
     return own;
 }
 
+static void move_to(int cpu)
+{
+    cpu_set_t only = {0};
+
+    CPU_SET(cpu, &only);
+    /* In a guest that lacks the CPU, the thread stays where it is. */
+    sched_setaffinity(0, sizeof only, &only);
+}
+
+/* The ledger is CPU 0's, so to it this work is only possible. */
+static struct work visit_another_cpu(struct ledger *ledger, unsigned long turns)
+{
+    const struct work away = {.overhead = MOVE_OVERHEAD + turns * INSTRUCTIONS_PER_TURN};
+    cpu_set_t before;
+
+    begin_work(ledger, away);
+    require(sched_getaffinity(0, sizeof before, &before) == 0, "reading the affinity");
+    move_to(1);
+    known_loop(turns);
+    move_to(0);
+    require(sched_setaffinity(0, sizeof before, &before) == 0, "restoring the affinity");
+    end_work(ledger, away);
+    return (struct work){.turns = turns, .overhead = MOVE_OVERHEAD};
+}
+
 static void *help(void *argument)
 {
     struct helper *helper = argument;
@@ -114,6 +141,8 @@ struct work act(struct ledger *ledger, const struct subject *subject)
         work = rest(ledger, subject->sleep_ms);
     else if (subject->activity == RUNS_THREADS)
         work = run_threads(ledger, turns / 2);
+    else if (subject->activity == MOVES)
+        work = visit_another_cpu(ledger, turns / 2);
     else if (subject->activity != LOOPS)
         work = have_child(ledger, subject->activity);
     work.turns += turns;

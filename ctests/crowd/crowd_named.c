@@ -124,7 +124,7 @@ TEST(three_threads_count_on_one_cpu)
     /* Each arrives while the one before is in a region. */
     for (int i = 0; i < scene.subject_count; i++)
         scene.subjects[i] =
-            (struct subject){.regions = 12, .turns = 6 * TURNS_PER_MS, .delay_ms = 4 * i};
+            (struct subject){.regions = 12, .turns = 6 * TURNS_PER_MS, .delay_ms = 30 * i};
     check_rivals(scene);
 }
 

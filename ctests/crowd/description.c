@@ -14,6 +14,7 @@ static const char *const activities[ACTIVITIES] = {[LOOPS] = "",
                                                    [CALLS_POPEN] = " and popen()",
                                                    [CALLS_POSIX_SPAWN] = " and posix_spawn()",
                                                    [FORKS] = " and fork()",
+                                                   [MOVES] = " and a visit to CPU 1",
                                                    [RUNS_THREADS] = " and two threads"};
 
 static const char *const layouts[LAYOUTS] = {[ONE_SET] = "one set",

@@ -51,7 +51,7 @@ static void choose_activity(struct subject *subject)
 {
     static const int weights[ACTIVITIES] = {
         [LOOPS] = 8, [SLEEPS] = 4, [CALLS_SYSTEM] = 1, [CALLS_POPEN] = 1, [CALLS_POSIX_SPAWN] = 1,
-        [FORKS] = 2};
+        [FORKS] = 2, [MOVES] = 2};
 
     subject->activity = weighted(weights, ACTIVITIES);
     subject->sleep_ms = between(1, 20);

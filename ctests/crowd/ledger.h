@@ -16,7 +16,7 @@
 #define TURNS_PER_MS (INSTRUCTIONS_PER_MS / INSTRUCTIONS_PER_TURN)
 
 /* The known loop of a child process. */
-#define CHILD_TURNS (4 * TURNS_PER_MS)
+#define CHILD_TURNS (4UL * TURNS_PER_MS)
 
 struct work {
     unsigned long turns;

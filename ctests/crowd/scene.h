@@ -24,6 +24,7 @@ enum activity {
     CALLS_POPEN,
     CALLS_POSIX_SPAWN,
     FORKS,
+    MOVES,
     RUNS_THREADS,
     ACTIVITIES
 };

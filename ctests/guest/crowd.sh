@@ -47,7 +47,7 @@ in_crowded_guest() {
         tee -a "$scratch/log"
 }
 
-# The second CPU gives "unpinned" a meaning. The scheduler leaves it idle, so all work is on CPU 0.
+# The second CPU gives "unpinned" a meaning. It is isolated, so a task runs there only by asking.
 in_crowded_guest 0 7 skylake amd64 --cpu skylake --smp 2 --append isolcpus=1 <<'END'
 rdpmc=/sys/bus/event_source/devices/cpu/rdpmc
 setting 0 "perf with user-space reads, watchdog on" crowd_stopped
