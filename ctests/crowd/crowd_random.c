@@ -24,7 +24,7 @@ static bool is_plain_and_alone(const struct scene *scene)
             return false;
     return scene->subject_count == 1 && scene->profiler.counters == 0 &&
            !(subject->is_unpinned && getenv("CROWD_ONE_CPU") == NULL) &&
-           (subject->layout == WHOLE_CPU ||
+           ((subject->layout == WHOLE_CPU && subject->activity != MOVES) ||
             (subject->layout <= TWO_THAT_CLASH && subject->activity <= SLEEPS));
 }
 
