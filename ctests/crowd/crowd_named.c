@@ -89,6 +89,14 @@ TEST(sleeping_alone)
         .subjects = {{.activity = SLEEPS, .sleep_ms = 100, .regions = 10, .turns = 100}}});
 }
 
+/* Kernel threads wake in the gaps, while the thread has little CPU time of its own. */
+TEST(reading_between_short_sleeps_alone)
+{
+    check_all_right(
+        (struct scene){.subject_count = 1,
+                       .subjects = {{.style = READS, .gap_ms = 10, .regions = 20, .turns = 100}}});
+}
+
 TEST(calling_system)
 {
     check_calling(CALLS_SYSTEM);
@@ -108,7 +116,7 @@ TEST(calling_posix_spawn)
 TEST(a_set_counts_on_after_a_child_has_run)
 {
     const struct subject subject = {
-        .style = READ_RESET, .activity = CALLS_POSIX_SPAWN, .regions = 3, .turns = 99, .gap_ms = 5};
+        .style = READ_RESET, .activity = CALLS_POSIX_SPAWN, .regions = 3, .turns = 99, .gap_ms = 1};
     const int spoilt = is_direct_only() ? subject.regions : 0;
     const struct tally tally =
         outcome_of((struct scene){.subject_count = 1, .subjects = {subject}}).all_subjects;
