@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <linux/perf_event.h>
 #include <pthread.h>
 #include <sched.h>
@@ -12,6 +13,13 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* CAP_PERFMON, which headers before Linux 5.8 lack. */
+#define PERFMON_CAPABILITY 38
+
+/* glibc has them, but only libcap's header declares them. */
+int capget(cap_user_header_t header, cap_user_data_t sets);
+int capset(cap_user_header_t header, cap_user_data_t sets);
 
 void init_papi(void)
 {
@@ -31,7 +39,16 @@ void init_papi_for_threads(void)
 
 void init_papi_for_cpu(void)
 {
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct before[_LINUX_CAPABILITY_U32S_3], fewer[_LINUX_CAPABILITY_U32S_3];
+
+    CHECK_EQ(capget(&header, before), 0);
+    memcpy(fewer, before, sizeof fewer);
+    fewer[0].effective &= ~CAP_TO_MASK(CAP_SYS_ADMIN);
+    fewer[1].effective &= ~CAP_TO_MASK(PERFMON_CAPABILITY);
+    CHECK_EQ(capset(&header, fewer), 0);
     init_papi_for_threads();
+    CHECK_EQ(capset(&header, before), 0);
     CHECK_OK(PAPI_set_granularity(PAPI_GRN_SYS));
 }
 

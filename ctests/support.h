@@ -16,7 +16,8 @@
 
 void init_papi(void);
 void init_papi_for_threads(void);
-/* Sets then count the CPU that they are made on, which is what `auto` uses direct access for. */
+/* Sets then count the CPU that they are made on. Root is without its right to do that through perf
+ * while PAPI starts, so `auto` goes direct, and perf can still take over after a loss. */
 void init_papi_for_cpu(void);
 /* That, if these words of the verbose log name the direct route. */
 void init_papi_for_route(const char *words);

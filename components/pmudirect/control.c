@@ -130,11 +130,8 @@ static PMUD_NOINLINE int start_cold(struct pmud_control *control)
     enum pmud_status status = mend(control);
 
     control->is_plain = is_plain(control->papi_set);
-    atomic_store_explicit(&control->is_starting, true, memory_order_relaxed);
-    atomic_signal_fence(memory_order_seq_cst);
     if (status == PMUD_OK)
         status = pmud_set_start_cold(&control->set, polled);
-    atomic_store_explicit(&control->is_starting, false, memory_order_release);
     return pmud_to_papi(status, "PAPI_start");
 }
 

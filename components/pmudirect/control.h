@@ -2,8 +2,6 @@
 #ifndef PMUD_CONTROL_H
 #define PMUD_CONTROL_H
 
-#include <stdatomic.h>
-
 #include "components/pmudirect/component.h"
 #include "components/pmudirect/subtract.h"
 #include "src/counting/set.h"
@@ -13,8 +11,7 @@ struct pmud_control {
     EventSetInfo_t *papi_set;
     struct pmud_options options;
     bool lost_a_native;
-    bool is_plain;           /* the events' values are the native events' totals, in order */
-    atomic_bool is_starting; /* it has no baseline yet */
+    bool is_plain; /* the events' values are the native events' totals, in order */
     struct pmud_subtraction subtraction[]; /* one, if that is switched on */
 };
 

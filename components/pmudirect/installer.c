@@ -38,7 +38,7 @@ void pmud_installer_announce(const struct pmud_machine *machine)
     else if (!pmud_has_direct(machine))
         describe("Hardware events through perf_event");
     else if (pmud_has_perf_hardware(machine))
-        describe("Hardware events through perf_event, or directly for a whole CPU");
+        describe("Hardware events through perf_event, or directly where that is forbidden");
     else
         describe("Hardware events directly; the thread must be pinned");
     if (machine->hardware.status == PMUD_OK)

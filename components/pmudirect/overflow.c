@@ -92,7 +92,7 @@ static void tick(struct pmud_control *control, struct interruption *interruption
 {
     struct pmud_set *set = &control->set;
 
-    if (!control->is_starting && pmud_is_counting(set->state) &&
+    if (!set->is_starting && pmud_is_counting(set->state) &&
         dispatch(interruption, 0) == PAPI_ECLOST)
         pmud_set_defer_loss(set);
 }

@@ -197,7 +197,10 @@ TEST(a_set_whose_cpu_goes_offline_is_told_and_goes_on_through_perf)
 
     set_cpu_1_online(false);
     CHECK_EQ(PAPI_read(set, &before), PAPI_ECLOST);
-    CHECK_STR_HAS(captured(), "counting goes on through perf");
+    CHECK_STR_HAS(captured(), "no route is left");
+    move_to_cpu_1();
+    CHECK_EQ(PAPI_read(set, &before), PAPI_ECLOST);
+    CHECK_STR_HAS(captured(), "counting goes on");
     CHECK_OK(PAPI_read(set, &before));
     known_loop(TURNS);
     CHECK_OK(PAPI_stop(set, &after));

@@ -21,5 +21,5 @@ END
 
 in_guest "zen4 with two CPUs" amd64 --cpu zen4 --smp 2 <<'END'
 grant_msrs
-tap moves moves a_moved_thread_fails_over_and_restores_its_old_cpu
+tap moves moves a_moved_thread_restores_its_old_cpu a_moved_thread_fails_over
 END

@@ -3,7 +3,7 @@
 # shellcheck source=tap.bash
 source "$(dirname "$0")/tap.bash"
 
-readonly cannot_fail='clock_gettime|geteuid|getpid|gettid|getuid|nanosleep'
+readonly cannot_fail='clock_gettime|geteuid|getpid|getrusage|gettid|getuid|nanosleep'
 readonly allocators='malloc calloc realloc reallocarray aligned_alloc posix_memalign strdup strndup
     asprintf getline scandir tsearch setenv fopen fdopen opendir pthread_create sigaction'
 

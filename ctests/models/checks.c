@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ctests/models/descriptors.h"
+#include "ctests/models/perf_state.h"
 
 #define MAX_EVENTS 16
 #define SHORT_ROUND 100000
@@ -20,12 +21,18 @@ void boot_and_init(const struct chip *chip, enum access access)
     init_papi();
 }
 
+void init_for_cpu(void)
+{
+    init_papi_for_cpu();
+    perf.setup.paranoid = 0;
+}
+
 void boot_and_init_for_cpu(const struct chip *chip, enum access access)
 {
     const struct machine machine = machine_with_both_routes(chip, access);
 
     boot(&machine);
-    init_papi_for_cpu();
+    init_for_cpu();
 }
 
 void shut_down(void)

@@ -31,7 +31,9 @@ struct meaning {
     }
 
 void boot_and_init(const struct chip *chip, enum access access);
-/* With both routes, and sets that count the CPU. */
+/* As init_papi_for_cpu, on the fake kernel. */
+void init_for_cpu(void);
+/* With both routes, and that. */
 void boot_and_init_for_cpu(const struct chip *chip, enum access access);
 /* Shuts PAPI down. The registers must be restored, and the devices closed. */
 void shut_down(void);

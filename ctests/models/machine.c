@@ -64,7 +64,6 @@ struct machine machine_with_both_routes(const struct chip *chip, enum access acc
     /* `auto` takes root's plain device only where perf cannot count. */
     if (access != PLAIN_MSR)
         made.route = NULL;
-    made.perf.paranoid = 0;
     return made;
 }
 

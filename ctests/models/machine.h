@@ -36,7 +36,7 @@ enum access {
 
 /* Linux on that chip, with its perf driver if it has one. A thread's set takes that access. */
 struct machine machine_with(const struct chip *chip, enum access access);
-/* The same under `auto`, where a set that counts its CPU takes that access, and else perf. */
+/* The same under `auto`, where only a set that perf may not count takes that access. */
 struct machine machine_with_both_routes(const struct chip *chip, enum access access);
 
 /* Captures stderr, verbosely. When the case ends, the registers must be as they were found. */

@@ -24,7 +24,7 @@ static int count_directly(const struct chip *chip, enum access access)
 
     machine.keeps_sets_warm = true;
     boot(&machine);
-    init_papi_for_cpu();
+    init_for_cpu();
     const int set = NEW_SET("PAPI_TOT_INS");
     count_1000(set);
     CHECK_STR_HAS(captured(), ROUTE_DIRECT);

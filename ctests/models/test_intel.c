@@ -137,7 +137,7 @@ static void boot_with_libpfm(void)
 
     machine.libpfm_pmu = "skl";
     boot(&machine);
-    init_papi_for_cpu();
+    init_for_cpu();
 }
 
 TEST(libpfm_events_and_papis_presets_go_direct)

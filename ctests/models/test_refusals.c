@@ -106,7 +106,7 @@ TEST(a_bit_that_only_one_set_needs_sends_that_set_through_perf)
 
     boot(&machine);
     allow_list_protect_bits(0x186, KERNEL_BIT);
-    init_papi_for_cpu();
+    init_for_cpu();
     CHECK_SET(ROUTE_DIRECT, IS("FLOPS", 0xc1));
     const int set = NEW_SET("FLOPS:u:k");
     CHECK_OK(PAPI_start(set));
@@ -160,6 +160,35 @@ TEST(an_unpinned_thread_is_told_to_pin_where_direct_is_the_only_route)
     CHECK_STR_HAS(said, "taskset");
     pin_to(1);
     CHECK_OK(PAPI_start(set));
+}
+
+TEST(with_a_grant_auto_still_takes_perf_for_all_that_it_may_count)
+{
+    struct machine machine = machine_with_both_routes(&skylake, MSR_SAFE);
+
+    machine.perf.paranoid = 0;
+    boot(&machine);
+    init_papi();
+    CHECK_SET("not direct because that would count the CPU", IS("PAPI_TOT_INS", 0xc0));
+    CHECK_OK(PAPI_set_granularity(PAPI_GRN_SYS));
+    CHECK_SET("not direct because any user of perf", IS("PAPI_TOT_INS", 0xc0));
+}
+
+TEST(a_grant_counts_the_kernel_mode_and_the_cpu_that_perf_forbids)
+{
+    const struct machine machine = machine_with_both_routes(&skylake, MSR_SAFE);
+    long long total;
+
+    boot(&machine);
+    init_papi();
+    const int set = NEW_SET("rc4:k");
+    CHECK_OK(PAPI_start(set));
+    CHECK_STR_HAS(captured(), ROUTE_DIRECT);
+    run(0xc4, KERNEL, 1000);
+    CHECK_OK(PAPI_stop(set, &total));
+    CHECK_EQ(total, 1000);
+    CHECK_OK(PAPI_set_granularity(PAPI_GRN_SYS));
+    CHECK_SET(ROUTE_DIRECT, IS("PAPI_TOT_INS", 0xc0));
 }
 
 TEST(an_unpinned_thread_counts_through_perf)

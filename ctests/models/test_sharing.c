@@ -51,7 +51,7 @@ static void check_intel_watchdog(const struct chip *chip, enum access access)
 {
     boot_with_watchdog(chip, access, 33);
     take_fixed_counter(1);
-    init_papi_for_cpu();
+    init_for_cpu();
     CHECK_SET(ROUTE_DIRECT, IS("PAPI_TOT_CYC", 0x3c), IS("PAPI_TOT_INS", 0xc0),
               IS("PAPI_REF_CYC", 0x0300), IS("PAPI_BR_INS", 0xc4), IS("PAPI_BR_MSP", 0xc5),
               IS("PAPI_L3_TCM", 0x412e));
@@ -65,7 +65,7 @@ TEST(zens_watchdog_keeps_its_counter)
 {
     boot_with_watchdog(&zen_4, MSR_SAFE, 0);
     take_zen_counter(0);
-    init_papi_for_cpu();
+    init_for_cpu();
     CHECK_SET(ROUTE_DIRECT, IS("r0103", 0x0103), IS("PAPI_TOT_CYC", 0x76), IS("r0203", 0x0203));
     const int set = NEW_SET("r0103", "r0203");
     CHECK_EQ(PAPI_add_named_event(set, "r0403"), PAPI_ECNFLCT);
@@ -76,7 +76,7 @@ TEST(p6s_watchdog_owns_the_enable_bit_so_perf_counts)
 {
     boot_with_watchdog(&pentium_iii, MSR_SAFE, 0);
     take_counter(SELECTOR(0), COUNTER(0), 0x79 | AS_PERF_DOES | ENABLE);
-    init_papi_for_cpu();
+    init_for_cpu();
     CHECK_SET("counter 0 of CPU 1 is in use, and the NMI watchdog is on", IS("PAPI_TOT_INS", 0xc0));
     CHECK_CONFLICT("PAPI_TOT_INS", "PAPI_TOT_CYC");
     CHECK_EQ(chip_writes(), 0);
@@ -88,7 +88,7 @@ TEST(a_counter_that_somebody_left_on_is_named_and_not_reclaimed)
 
     boot(&machine);
     take_counter(SELECTOR(1), COUNTER(1), 0x4100c4);
-    init_papi_for_cpu();
+    init_for_cpu();
     CHECK_SET(ROUTE_DIRECT, IS("PAPI_TOT_INS", 0xc0));
     CHECK_SET("counter 1 of CPU 1 is in use", IS("PAPI_TOT_INS", 0xc0), IS("PAPI_BR_INS", 0xc4));
 }
@@ -121,7 +121,7 @@ static int start_and_count_1000(const struct chip *chip, enum access access)
 
     boot(&machine);
     capture_stderr(false);
-    init_papi_for_cpu();
+    init_for_cpu();
     const unsigned writes = chip_writes();
     const int set = NEW_SET("PAPI_TOT_INS");
     CHECK_OK(PAPI_start(set));

@@ -2,6 +2,8 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -215,4 +217,53 @@ TEST(a_handler_may_destroy_its_set)
     leave_by = FREE_SET;
     touch_pages(1000);
     CHECK_EQ(calls, 1);
+}
+
+static volatile int sampled_set, samples;
+static volatile long long most_sampled;
+
+static void sample(int signal)
+{
+    long long faults;
+    int state;
+
+    (void)signal;
+    if (PAPI_state(sampled_set, &state) != PAPI_OK || (state & PAPI_RUNNING) == 0 ||
+        PAPI_read(sampled_set, &faults) != PAPI_OK)
+        return;
+    samples++;
+    if (faults > most_sampled)
+        most_sampled = faults;
+}
+
+/* The regions themselves make no faults, so any that a sample shows are from before a start. */
+static void check_samples_during_starts(void)
+{
+    init_papi();
+    sampled_set = NEW_SET(FAULTS);
+    CHECK_OK(PAPI_start(sampled_set));
+    touch_pages(1000);
+    CHECK_OK(PAPI_stop(sampled_set, NULL));
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = sample, .sa_flags = SA_RESTART}, NULL);
+    for (int lap = 0; lap < 100000 && (lap < 1000 || samples < 50); lap++) {
+        touch_pages(50);
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 1 + lap % 30}, NULL);
+        CHECK_OK(PAPI_start(sampled_set));
+        CHECK_OK(PAPI_stop(sampled_set, NULL));
+        setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    }
+    CHECK(samples > 0);
+    CHECK_RANGE(most_sampled, 0, 40);
+}
+
+TEST(a_handler_that_reads_during_a_cold_start_gets_no_earlier_counts)
+{
+    setenv("PAPI_PMUDIRECT_WARM", "0", 1);
+    check_samples_during_starts();
+}
+
+TEST(nor_does_one_that_reads_during_a_warm_start)
+{
+    keep_sets_warm();
+    check_samples_during_starts();
 }

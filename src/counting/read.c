@@ -37,11 +37,16 @@ static PMUD_COLD enum pmud_status report_loss(struct pmud_set *set)
     return PMUD_LOST;
 }
 
+static bool has_changing_totals(const struct pmud_set *set)
+{
+    return pmud_is_running(set->state) && set->state != PMUD_SET_FINAL && !set->is_starting;
+}
+
 enum pmud_status pmud_set_read_slowly(struct pmud_set *set)
 {
     uint64_t counts[PMUD_MAX_EVENTS];
 
-    if (set->state == PMUD_SET_FINAL || !pmud_is_running(set->state))
+    if (!has_changing_totals(set))
         return PMUD_OK;
     if (!pmud_is_counting(set->state) || pmud_read_parts(set, PMUD_AT_END, counts) != PMUD_OK)
         return report_loss(set);
@@ -57,7 +62,7 @@ enum pmud_status pmud_set_reset_slowly(struct pmud_set *set)
 {
     uint64_t counts[PMUD_MAX_EVENTS];
 
-    if (set->state == PMUD_SET_FINAL || !pmud_is_running(set->state))
+    if (!has_changing_totals(set))
         return PMUD_OK;
     set->state = pmud_state_after(set->state, PMUD_ON_RESET);
     if (!pmud_is_counting(set->state) || pmud_read_parts(set, PMUD_AT_BASELINE, counts) != PMUD_OK)

@@ -5,6 +5,7 @@
 #ifndef PMUD_COUNTING_SET_H
 #define PMUD_COUNTING_SET_H
 
+#include <stdatomic.h>
 #include <sys/queue.h>
 
 #include "src/arch/arch.h"
@@ -19,6 +20,7 @@ struct pmud_set {
     const uint64_t *totals; /* the last good ones */
     uint64_t *buffers[2];   /* a read fills the one that `totals` is not, so that it may fail */
     enum pmud_state state;
+    atomic_bool is_starting;          /* running, but with no baseline yet */
     uint64_t stopped_at, reviewed_at; /* by pmud_stamp */
 
     struct pmud_config *config; /* NULL while empty */
@@ -87,15 +89,14 @@ static inline bool pmud_set_start_quickly(struct pmud_set *set)
 
     set->totals = pmud_zeros;
     /* A stopped set has an owner only while it is warm. */
-    if (__builtin_expect(set->fast_owner != thread_pointer, false))
+    if (__builtin_expect(set->fast_owner != thread_pointer ||
+                             set->reader.start(set->reader.source, pmud_zeros, set->baseline,
+                                               thread_pointer) != PMUD_DONE,
+                         false))
         return false;
+    /* Only now, or a signal handler's read would use the last run's baseline. */
     set->state = pmud_state_after(PMUD_SET_WARM, PMUD_ON_RUN_WARM);
-    if (__builtin_expect(set->reader.start(set->reader.source, pmud_zeros, set->baseline,
-                                           thread_pointer) == PMUD_DONE,
-                         true))
-        return true;
-    set->state = pmud_state_after(PMUD_SET_RUNNING_WARM, PMUD_ON_STOP);
-    return false;
+    return true;
 }
 
 /* False if the set has to start cold. */
@@ -122,7 +123,8 @@ static inline bool pmud_set_read_quickly(struct pmud_set *set)
 
 static inline enum pmud_status pmud_set_read(struct pmud_set *set)
 {
-    return pmud_set_read_quickly(set) ? PMUD_OK : pmud_set_read_slowly(set);
+    return pmud_is_running(set->state) && pmud_set_read_quickly(set) ? PMUD_OK
+                                                                     : pmud_set_read_slowly(set);
 }
 
 static inline enum pmud_status pmud_set_reset(struct pmud_set *set)

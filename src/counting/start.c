@@ -1,8 +1,6 @@
 /* Starting a set, and putting a running one on a route again. */
 #include "src/counting/start.h"
 
-#include <string.h>
-
 #include "src/counting/pool.h"
 #include "src/counting/warmth.h"
 
@@ -56,26 +54,33 @@ static enum pmud_status try_start(struct pmud_set *set, bool polled)
         config->warm_starts += stays_warm;
         pmud_cool_sets(set->thread);
     }
-    /* An overflow handler may run, and read, before the true baseline is taken. */
+    /* Until there is a baseline, a signal handler reads zeros. */
     set->totals = pmud_zeros;
-    memset(set->baseline, 0, config->request.count * sizeof *set->baseline);
+    set->is_starting = true;
     pmud_set_change(set, stays_warm ? PMUD_ON_RUN_WARM : PMUD_ON_RUN);
     keep_multiplexed_sets_apart(set->thread);
     if (!config->is_pooled)
         status = pmud_start_parts(set, &start);
     if (status == PMUD_OK)
         open_fast_path(set);
+    void *const owner = set->fast_owner;
+    set->fast_owner = NULL;
     pmud_unlock(set->thread);
     set->stopped_at += pmud_stamp() - began;
-    if (status == PMUD_OK && !pmud_set_use_reader(set, pmud_zeros, set->baseline))
+    if (status == PMUD_OK && (owner == NULL || set->reader.read(set->reader.source, pmud_zeros,
+                                                                set->baseline, owner) != PMUD_DONE))
         status = pmud_read_parts(set, PMUD_AT_BASELINE, set->baseline);
-    if (status == PMUD_OK)
+    if (status == PMUD_OK) {
+        set->fast_owner = owner;
+        atomic_store_explicit(&set->is_starting, false, memory_order_release);
         return PMUD_OK;
+    }
 
     const struct pmud_reason failure = *pmud_last_refusal();
     pmud_lock(set->thread);
     pmud_release(set);
     pmud_set_change(set, PMUD_ON_STOP);
+    set->is_starting = false;
     pmud_unlock(set->thread);
     return pmud_repeat_reason(&failure);
 }
@@ -89,7 +94,10 @@ enum pmud_status pmud_set_start_cold(struct pmud_set *set, bool polled)
     /* What was lost before the baseline is no loss to the user: the set just begins afresh. */
     if (status == PMUD_LOST)
         status = try_start(set, polled);
-    return status == PMUD_LOST ? pmud_refuse_lasting_loss(pmud_threads_machine) : status;
+    /* The direct route has named the cause. perf only says that it evicted the events. */
+    return status == PMUD_LOST && pmud_cpu_to_count(set->config) < 0
+               ? pmud_refuse_lasting_loss(pmud_threads_machine)
+               : status;
 }
 
 void pmud_set_cool(struct pmud_set *set)

@@ -1,7 +1,10 @@
 #include "src/routes/machine.h"
 
+#include <sched.h>
+
 #include "src/base/files.h"
 #include "src/routes/guard.h"
+#include "src/routes/perf/open.h"
 #include "src/routes/route.h"
 #include "src/routes/sim/sim.h"
 
@@ -105,6 +108,9 @@ void pmud_machine_probe(struct pmud_machine *machine, const struct pmud_settings
             pmud_direct_probe(&machine->direct, &machine->cpu);
         }
     }
+    machine->perf_may_count_cpus =
+        pmud_has_direct(machine) && pmud_has_perf_hardware(machine) &&
+        pmud_perf_try_target(&machine->perf, PMUD_EVERY_TASK, sched_getcpu(), false) == PMUD_OK;
     /* Until a set needs the guard, SIGILL is the application's, to set a handler that we chain. */
     pmud_guard_remove();
     pmud_keep_reason(&machine->hardware, explain_no_hardware(machine));

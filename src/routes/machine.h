@@ -13,6 +13,7 @@ struct pmud_machine {
     struct pmud_cpu cpu;
     struct pmud_perf_host perf;
     struct pmud_direct_host direct;
+    bool perf_may_count_cpus;    /* known only where there is direct access too */
     struct pmud_reason hardware; /* why no route counts hardware events */
 
     const struct pmud_route_ops *hardware_routes[PMUD_MAX_ROUTES + 1]; /* best first, then NULL */

@@ -62,7 +62,7 @@ static void print_text(const struct diagnosis *diagnosis)
     putchar('\n');
     print_conclusion(diagnosis);
     if (diagnosis->direct.obstacle.status == PMUD_OK && diagnosis->chosen != &diagnosis->direct)
-        puts("Direct access counts a whole CPU. It serves sets that ask for that, and "
+        puts("Direct access counts a whole CPU. It serves sets that perf may not count, and "
              "PAPI_PMUDIRECT_ROUTE=direct.");
 }
 

@@ -38,8 +38,9 @@ void pmud_leave_cpu(void)
 static char *find_line(int file, const char *name, char *text, size_t size)
 {
     size_t kept = 0;
+    off_t at = 0;
 
-    for (ssize_t got; (got = read(file, text + kept, size - kept - 1)) > 0;) {
+    for (ssize_t got; (got = pread(file, text + kept, size - kept - 1, at)) > 0; at += got) {
         const size_t length = kept + (size_t)got;
 
         text[length] = '\0';
@@ -52,16 +53,17 @@ static char *find_line(int file, const char *name, char *text, size_t size)
     return NULL;
 }
 
-bool pmud_cpu_busy_time(long cpu, uint64_t *ns)
+bool pmud_cpu_busy_time(struct pmud_descriptor *file, long cpu, uint64_t *ns)
 {
     char name[32], text[2048];
-    const int file = open("/proc/schedstat", O_RDONLY | O_CLOEXEC);
 
-    if (file < 0)
-        return false;
+    if (!pmud_descriptor_is_ours(file)) {
+        pmud_descriptor_close(file);
+        if (!pmud_descriptor_open(file, "/proc/schedstat", O_RDONLY))
+            return false;
+    }
     snprintf(name, sizeof name, "\ncpu%ld ", cpu);
-    char *fields = find_line(file, name, text, sizeof text);
-    close(file);
+    char *fields = find_line(file->number, name, text, sizeof text);
     for (unsigned field = 0; fields != NULL && field < BUSY_TIME_FIELD; field++)
         *ns = strtoull(fields, &fields, 10);
     return fields != NULL;

@@ -2,8 +2,7 @@
 #ifndef PMUD_ROUTES_DIRECT_BUSY_TIME_H
 #define PMUD_ROUTES_DIRECT_BUSY_TIME_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "src/base/descriptor.h"
 
 /* How often the calling thread has left its CPU. */
 long pmud_own_switches(void);
@@ -12,8 +11,9 @@ long pmud_own_switches(void);
  */
 void pmud_leave_cpu(void);
 
-/* The nanoseconds for which any task has run on that CPU. False if the kernel does not say. */
-bool pmud_cpu_busy_time(long cpu, uint64_t *ns);
+/* The nanoseconds for which any task has run on that CPU. False if the kernel does not say.
+ * It leaves `file` open for the next call, since each close would wake one of RCU's threads. */
+bool pmud_cpu_busy_time(struct pmud_descriptor *file, long cpu, uint64_t *ns);
 
 /* How long other tasks may run, beside that much of a count's own CPU time and in that much elapsed
  * time, and leave it good. Kernel threads take such moments on the quietest of machines. */

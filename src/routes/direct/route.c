@@ -62,6 +62,8 @@ static enum pmud_status make_plan(const struct pmud_request *request, struct pmu
 
 static bool perf_can_count(const struct pmud_machine *machine, const struct pmud_request *request)
 {
+    if (request->options.whole_cpu && !machine->perf_may_count_cpus)
+        return false;
     for (unsigned i = 0; i < request->count && !machine->perf.may_count_kernel; i++) {
         const struct pmud_event *event = request->members[i].event;
 
@@ -70,6 +72,14 @@ static bool perf_can_count(const struct pmud_machine *machine, const struct pmud
             return false;
     }
     return pmud_has_perf_hardware(machine);
+}
+
+static enum pmud_status refuse_beside_perf(const struct pmud_request *request)
+{
+    if (request->options.whole_cpu)
+        return pmud_refuse(PMUD_UNSUPPORTED, "any user of perf could then take the set's counters");
+    return pmud_refuse(PMUD_UNSUPPORTED,
+                       "that would count the CPU, and the set is to count its thread");
 }
 
 /* The registers count whatever runs on the CPU. Only PAPI_PMUDIRECT_ROUTE=direct asks for that in
@@ -91,10 +101,8 @@ static enum pmud_status create(const struct pmud_machine *machine,
     (void)kind;
     if (status == PMUD_OK)
         status = make_plan(request, &plan);
-    if (status == PMUD_OK && must_count_thread(machine, request) &&
-        perf_can_count(machine, request))
-        status = pmud_refuse(PMUD_UNSUPPORTED,
-                             "that would count the CPU, and the set is to count its thread");
+    if (status == PMUD_OK && perf_can_count(machine, request))
+        status = refuse_beside_perf(request);
     if (status == PMUD_OK) {
         status = pmud_check_fit(&machine->perf, &plan);
         /* Elsewhere perf may know a way that we do not. */

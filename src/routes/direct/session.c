@@ -240,7 +240,7 @@ enum pmud_status pmud_direct_start(struct pmud_session *session, int cpu, struct
     if (thread_only)
         pmud_watch_begin(session);
     else
-        session->watch.is_on = false;
+        pmud_watch_end(session);
     return PMUD_OK;
 }
 
@@ -349,7 +349,8 @@ void pmud_session_restore(struct pmud_session *session)
 
 static void close_devices(struct pmud_session *session)
 {
-    session->is_claimed = session->watch.is_on = false;
+    session->is_claimed = false;
+    pmud_watch_end(session);
     pmud_descriptor_close(&session->device);
     pmud_descriptor_close(&session->batch_device);
 }

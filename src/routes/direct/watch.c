@@ -36,7 +36,7 @@ static struct pmud_run_times ask_scheduler(struct pmud_session *session, bool by
             watch->switches = pmud_own_switches();
         }
         now->poller = session->poller.is_running ? pmud_clock_ns(session->poller.clock) : 0;
-        now->is_known = pmud_cpu_busy_time(session->view.cpu, &now->all);
+        now->is_known = pmud_cpu_busy_time(&watch->schedstat, session->view.cpu, &now->all);
         read_clocks(watch);
     } while (by_owner && pmud_own_switches() != watch->switches && ++tries < MOST_TRIES);
     errno = saved_errno;
@@ -100,6 +100,12 @@ void pmud_watch_begin(struct pmud_session *session)
                                  .allowance = PMUD_MOMENT_NS,
                                  .switches = -1};
     pthread_getcpuclockid(pthread_self(), &watch->clock);
+}
+
+void pmud_watch_end(struct pmud_session *session)
+{
+    session->watch.is_on = false;
+    pmud_descriptor_close(&session->watch.schedstat);
 }
 
 static enum pmud_status refuse(const struct pmud_session *session)

@@ -7,6 +7,7 @@
 
 #include <sys/types.h>
 
+#include "src/base/descriptor.h"
 #include "src/catalog/fit.h"
 #include "src/routes/reader.h"
 
@@ -28,6 +29,7 @@ struct pmud_watch {
     uint64_t allowance; /* the nanoseconds that other tasks may still take */
 
     /* When the scheduler was last asked. */
+    struct pmud_descriptor schedstat;
     long switches;
     struct pmud_run_times run_times;
 
@@ -42,6 +44,7 @@ struct pmud_watch {
 
 /* Called by the thread that is to be counted, after a start. */
 void pmud_watch_begin(struct pmud_session *session);
+void pmud_watch_end(struct pmud_session *session);
 
 /* As the driver's `read`. */
 enum pmud_status pmud_watch_read(struct pmud_session *session, bool by_owner, bool is_baseline,
