@@ -35,6 +35,7 @@ utils_pmudirect_pmudirect_SOURCES = \
 	utils/pmudirect/outside.h \
 	utils/pmudirect/profile.c utils/pmudirect/profile.h \
 	utils/pmudirect/reasons.c utils/pmudirect/reasons.h \
+	utils/pmudirect/relay.c utils/pmudirect/relay.h \
 	utils/pmudirect/report.c utils/pmudirect/report.h utils/pmudirect/report_text.c \
 	utils/pmudirect/run.c \
 	utils/pmudirect/selftest.c \
@@ -46,7 +47,8 @@ utils_pmudirect_pmudirect_SOURCES = \
 	utils/pmudirect/text.c utils/pmudirect/text.h \
 	utils/pmudirect/uncore.c \
 	utils/pmudirect/vectors.h \
-	utils/pmudirect/waiting.c utils/pmudirect/waiting.h
+	utils/pmudirect/waiting.c utils/pmudirect/waiting.h \
+	utils/pmudirect/witness.c utils/pmudirect/witness.h
 if ARCH_X86
 utils_pmudirect_pmudirect_SOURCES += utils/pmudirect/kernels_x86.S utils/pmudirect/vectors_x86.c
 endif

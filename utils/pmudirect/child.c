@@ -9,22 +9,28 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 #include "utils/pmudirect/command.h"
 
-static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGCHLD};
+/* Those whose action we change. */
+static const int signals[] = {SIGCHLD, SIGPIPE, SIGXFSZ};
+/* They outlast an exec, but a fork clears them. */
+static const int timers[] = {ITIMER_REAL, ITIMER_VIRTUAL, ITIMER_PROF};
+/* A set for each thread or CPU takes many descriptors, and the command's CPU time is not ours. */
+static const int limits[] = {RLIMIT_NOFILE, RLIMIT_CPU};
 
 /* As we were started, which is how each child starts. */
 static struct {
-    bool is_known;
+    sigset_t blocked;
     struct sigaction actions[LENGTH(signals)];
-    struct rlimit descriptors;
+    struct rlimit limits[LENGTH(limits)];
+    struct itimerval timers[LENGTH(timers)];
 } original;
 
-static volatile sig_atomic_t running_child, is_asked_to_stop;
 static int fatal_signal;
 
 static bool is_program(const char *path)
@@ -76,8 +82,7 @@ void become(char *const *words)
     _exit(status);
 }
 
-/* Each process keeps one end of the pair. */
-static struct child fork_with_channel(void)
+struct child fork_with_channel(void)
 {
     int ends[2];
 
@@ -89,83 +94,59 @@ static struct child fork_with_channel(void)
     return (struct child){id, ends[id == 0]};
 }
 
-static void remember_original(void)
+void remember_start(void)
 {
-    if (original.is_known)
-        return;
-    original.is_known = true;
+    pthread_sigmask(SIG_BLOCK, NULL, &original.blocked);
     for (size_t i = 0; i < LENGTH(signals); i++)
         sigaction(signals[i], NULL, &original.actions[i]);
-    getrlimit(RLIMIT_NOFILE, &original.descriptors);
+    for (size_t i = 0; i < LENGTH(limits); i++) {
+        getrlimit(limits[i], &original.limits[i]);
+        const rlim_t most = original.limits[i].rlim_max;
+        setrlimit(limits[i], &(struct rlimit){most, most});
+    }
 }
 
-void raise_descriptor_limit(void)
+void take_timers_for_child(void)
 {
-    remember_original();
-    setrlimit(RLIMIT_NOFILE,
-              &(struct rlimit){original.descriptors.rlim_max, original.descriptors.rlim_max});
+    for (size_t i = 0; i < LENGTH(timers); i++)
+        setitimer(timers[i], &(struct itimerval){0}, &original.timers[i]);
+}
+
+static void restore_start(void)
+{
+    for (size_t i = 0; i < LENGTH(signals); i++)
+        sigaction(signals[i], &original.actions[i], NULL);
+    for (size_t i = 0; i < LENGTH(limits); i++)
+        setrlimit(limits[i], &original.limits[i]);
+    for (size_t i = 0; i < LENGTH(timers); i++)
+        setitimer(timers[i], &original.timers[i], NULL);
+    pthread_sigmask(SIG_SETMASK, &original.blocked, NULL);
 }
 
 struct child child_prepare(char *const *words)
 {
     char go;
 
-    remember_original();
     /* If we were started with it ignored, the child's status would be lost. */
     signal(SIGCHLD, SIG_DFL);
     const struct child child = fork_with_channel();
 
     if (child.id != 0)
         return child;
-    for (size_t i = 0; i < LENGTH(signals); i++)
-        sigaction(signals[i], &original.actions[i], NULL);
-    setrlimit(RLIMIT_NOFILE, &original.descriptors);
+    restore_start();
     if (read(child.gate, &go, 1) != 1)
         _exit(EXIT_NOT_RUN);
     become(words);
 }
 
-/* The terminal signals the child itself. Under nohup, a hang-up asks for nothing. */
-static void pass_on(int number, siginfo_t *signal, void *context)
-{
-    const int error = errno;
-
-    (void)context;
-    for (size_t i = 0; i < LENGTH(signals); i++)
-        if (signals[i] == number && number != SIGUSR1 && number != SIGUSR2 &&
-            (number != SIGHUP || original.actions[i].sa_handler != SIG_IGN))
-            is_asked_to_stop = true;
-    if (signal->si_code != SI_KERNEL && running_child != 0)
-        kill(running_child, number);
-    errno = error;
-}
-
-void catch_signals(void)
-{
-    const struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
-
-    remember_original();
-    for (size_t i = 0; i < LENGTH(signals); i++)
-        if (signals[i] != SIGCHLD)
-            sigaction(signals[i], &action, NULL);
-}
-
-bool was_asked_to_stop(void)
-{
-    return is_asked_to_stop;
-}
-
 void child_start(struct child child)
 {
-    running_child = child.id;
-    catch_signals();
     send(child.gate, "", 1, MSG_NOSIGNAL);
     close(child.gate);
 }
 
 int child_has_ended(int status)
 {
-    running_child = 0;
     fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
@@ -186,9 +167,14 @@ int childs_fatal_signal(void)
 
 void share_childs_interrupt(void)
 {
+    sigset_t only;
+
     if (fatal_signal != SIGINT)
         return;
     signal(SIGINT, SIG_DFL);
+    sigemptyset(&only);
+    sigaddset(&only, SIGINT);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
     raise(SIGINT);
 }
 

@@ -21,9 +21,15 @@ struct child {
     int gate;
 };
 
+/* Each process keeps one end of the pair. The new one gets the id 0. */
+struct child fork_with_channel(void);
+
+/* Notes our signals and limits, which each child gets, and raises the limits for us alone. */
+void remember_start(void);
+/* An alarm that was set before we started is meant for the command. */
+void take_timers_for_child(void);
 /* The child waits until it is run, and ends if we do first. */
 struct child child_prepare(char *const *words);
-/* From now on, Ctrl-C and kill end the child rather than us. */
 void child_start(struct child child);
 /* Takes its last status from waitpid. Gives the exit status, or 128 plus the signal. */
 int child_has_ended(int status);
@@ -31,12 +37,6 @@ int child_has_ended(int status);
 int childs_fatal_signal(void);
 /* Ends us by SIGINT if that ended the child, since only then does a shell's loop stop. */
 void share_childs_interrupt(void);
-
-/* As child_start does, for a run that has no child. */
-void catch_signals(void);
-bool was_asked_to_stop(void);
-/* For us alone. A set for each thread or CPU takes many. */
-void raise_descriptor_limit(void);
 
 /* All that the command prints on stdout, or NULL if it fails. */
 char *output_of(char *const *words);

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -14,6 +13,7 @@
 #include "utils/pmudirect/child.h"
 #include "utils/pmudirect/cpu_list.h"
 #include "utils/pmudirect/linkage.h"
+#include "utils/pmudirect/relay.h"
 #include "utils/pmudirect/waiting.h"
 
 /* In seconds. The end of a process that is not our child sends no signal. */
@@ -237,8 +237,13 @@ static enum news take_news(struct run *run, bool may_wait)
         quit(EXIT_NOT_RUN, "cannot wait for the command: %m");
     if (task > 0 && follows)
         follow_on(&run->meters, task, status);
-    if (task != run->child.id || WIFSTOPPED(status))
+    if (task != run->child.id)
         return task > 0 ? SOME : NONE;
+    if (WIFSTOPPED(status)) {
+        relay_take_stop(job_stop_signal(status));
+        return SOME;
+    }
+    relay_forget_command();
     run->outcome.exit_status = child_has_ended(status);
     return ENDED;
 }
@@ -248,11 +253,7 @@ static void wait_for_end(struct run *run)
 {
     const double interval = run->plan->interval;
     double next = interval > 0 ? interval : HUGE_VAL;
-    sigset_t awaited, mask;
 
-    sigemptyset(&awaited);
-    sigaddset(&awaited, SIGCHLD);
-    sigprocmask(SIG_BLOCK, &awaited, &mask);
     for (enum news news; (news = take_news(run, interval == 0)) != ENDED;) {
         const double left = next - (now() - run->began);
         const double longest =
@@ -263,11 +264,9 @@ static void wait_for_end(struct run *run)
             end_interval(run);
             next = (floor((now() - run->began) / interval) + 1) * interval;
         } else if (news == NONE) {
-            sigtimedwait(&awaited, NULL,
-                         &(struct timespec){.tv_nsec = (long)(1e9 * MIN(left, longest))});
+            nap(MIN(left, longest));
         }
     }
-    sigprocmask(SIG_SETMASK, &mask, NULL);
 }
 
 static void start_run(struct run *run)
@@ -280,15 +279,17 @@ static void start_run(struct run *run)
         simulation_count_throughout(simulation, simulated_events(run->counts));
         words = simulated_command(simulation, words);
     }
-    if (words[0] != NULL)
+    if (words[0] != NULL) {
         run->child = child_prepare(words);
-    else
-        catch_signals();
+        relay_prepare(run->child.id, plan->words);
+    }
     if (open_meters(run) != PMUD_OK || start_outside(run->counts) != PMUD_OK) {
         if (simulation->is_wanted)
             tally_end(&simulation->tally);
         quit(EXIT_NOT_RUN, "cannot count: %s", pmud_last_refusal()->text);
     }
+    if (words[0] != NULL)
+        relay_start(run->meters.keeps_threads && counts_command(plan));
     run->began = now();
     if (words[0] != NULL)
         child_start(run->child);
@@ -309,6 +310,8 @@ static struct outcome run_once(struct counts *counts, const struct plan *plan)
     start_run(&run);
     wait_for_end(&run);
     read_terms(&run, true);
+    if (plan->words[0] != NULL)
+        relay_end();
     if (plan->interval > 0)
         end_interval(&run);
     if (is_simulated)
@@ -373,7 +376,9 @@ struct outcome measure(struct counts *counts, const struct plan *plan)
              "capabilities" PMUD_FIX "measure a plain copy, or run as its owner",
              plan->program);
     }
-    raise_descriptor_limit();
+    hold_signals();
+    if (plan->words[0] == NULL)
+        allow_stops();
     if (pmud_counting_begin(&counts->target.machine) != PMUD_OK)
         quit(EXIT_NOT_RUN, "cannot count: %s", pmud_last_refusal()->text);
 
@@ -383,5 +388,6 @@ struct outcome measure(struct counts *counts, const struct plan *plan)
     if (plan->repeats > 1)
         repeat(counts, plan, &outcome);
     pmud_counting_end();
+    allow_stops();
     return outcome;
 }

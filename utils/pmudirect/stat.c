@@ -275,6 +275,8 @@ static int run(int argc, char **argv)
     struct plan *plan = &choices.plan;
 
     read_options(argc, argv, &choices);
+    if (plan->words[0] != NULL)
+        take_timers_for_child();
     fill(&counts, &choices);
 
     char *program = plan->words[0] != NULL ? find_program(plan->words[0]) : NULL;

@@ -142,6 +142,11 @@ static void follow_exec(struct meters *meters, pid_t task)
         meters_rename(meters, caller, task);
 }
 
+int job_stop_signal(int status)
+{
+    return status >> 16 == PTRACE_EVENT_STOP && WSTOPSIG(status) != SIGTRAP ? WSTOPSIG(status) : 0;
+}
+
 void follow_on(struct meters *meters, pid_t task, int status)
 {
     struct meter *meter = meters_find(meters, task);
@@ -163,7 +168,7 @@ void follow_on(struct meters *meters, pid_t task, int status)
         meters->loss = formatted("thread %d was not counted: %s", task, pmud_last_refusal()->text);
 
     /* Job control has stopped it, and SIGCONT will tell us of it again. */
-    if (event == PTRACE_EVENT_STOP && number != SIGTRAP)
+    if (job_stop_signal(status) != 0)
         ptrace(PTRACE_LISTEN, task, NULL, NULL);
     else
         ptrace(PTRACE_CONT, task, NULL, (long)(event == 0 ? number : 0));

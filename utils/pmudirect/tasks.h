@@ -19,5 +19,7 @@ enum pmud_status attach_to(struct meters *meters, struct ids processes);
 enum pmud_status follow(pid_t child);
 /* Takes such a status, opens or closes a meter, and lets the thread go on. */
 void follow_on(struct meters *meters, pid_t task, int status);
+/* For a status that is a stop: the signal if job control caused it, else 0. */
+int job_stop_signal(int status);
 
 #endif
