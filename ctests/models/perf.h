@@ -58,7 +58,7 @@ struct perf_setup {
 void perf_boot(const struct perf_setup *setup);
 /* Gives these counters to pinned events of the whole CPU, which outrank the task's. */
 void perf_reserve(const struct perf_pmu *pmu, uint64_t counters);
-/* Takes a nanosecond a cycle. Groups that are not pinned rotate after each call. */
+/* Takes a nanosecond a cycle. If some group had to wait, those that are not pinned then rotate. */
 void perf_count(const struct work *work);
 /* Places the groups anew, as after a migration. */
 void perf_reschedule(void);

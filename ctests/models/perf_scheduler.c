@@ -204,21 +204,32 @@ static uint64_t gain(struct perf_event *event, const struct work *work)
     return selected_gain(event->selector, work, &event->was_met);
 }
 
+bool perf_pass_time(uint64_t nanoseconds)
+{
+    bool has_waiting = false;
+
+    for (unsigned i = 0; i < perf.event_count; i++) {
+        struct perf_event *event = perf.events[i];
+
+        if (event->state == EVENT_ON && event->leader->state == EVENT_ON) {
+            event->time_enabled += nanoseconds;
+            has_waiting |= !event->is_running;
+        }
+        if (event->is_running)
+            event->time_running += nanoseconds;
+        publish(event);
+    }
+    return has_waiting;
+}
+
 void perf_count(const struct work *work)
 {
     lock_models();
     perf_reschedule();
-    for (unsigned i = 0; i < perf.event_count; i++) {
-        struct perf_event *event = perf.events[i];
-
-        if (event->state == EVENT_ON && event->leader->state == EVENT_ON)
-            event->time_enabled += work->cycles;
-        if (event->is_running) {
-            event->time_running += work->cycles;
-            event->count += gain(event, work);
-        }
-    }
-    rotation++;
+    for (unsigned i = 0; i < perf.event_count; i++)
+        if (perf.events[i]->is_running)
+            perf.events[i]->count += gain(perf.events[i], work);
+    rotation += perf_pass_time(work->cycles);
     perf_reschedule();
     unlock_models();
 }

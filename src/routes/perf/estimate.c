@@ -2,40 +2,151 @@
 
 #include <sys/param.h>
 
-/* In nanoseconds. A shorter glimpse may have seen nothing but our own read. */
-#define SHORTEST_WINDOW 500000
+/* A shorter part of a stretch says too little of the rest, unless it is half of it. */
+#define SHORTEST_TURN 250000
+/* What is owed is spread over at least this much served time, so that no glimpse settles it. */
+#define SETTLING_TIME 2e6
+/* Served time over which a debt, or a credit, is worked off. */
+#define CORRECTING_TIME 1.6e7
+/* The lowest rate is remembered for one to two of these. */
+#define WINDOW 5e8
+/* The least advance for a long stretch, as a part of the mean rate. It keeps such a one from 0. */
+#define LEAST_ADVANCE (1.0 / 32)
+#define SHORTEST_LENGTH_BITS 12
+
+static struct pmud_stretches *stretches_like(struct pmud_estimate *estimate, uint64_t length)
+{
+    const unsigned bits = 64U - (unsigned)__builtin_clzll(length >> SHORTEST_LENGTH_BITS << 1 | 1);
+
+    return &estimate->by_length[MIN(bits / 2, PMUD_STRETCH_LENGTHS - 1)];
+}
+
+static double advance(struct pmud_estimate *estimate, uint64_t on, uint64_t off)
+{
+    struct pmud_stretches *alike = stretches_like(estimate, on + off);
+
+    if (estimate->seen_time == 0) {
+        estimate->blind += off;
+        estimate->blind_in_region += on + off;
+        return 0;
+    }
+    const double mean = estimate->seen_count / estimate->seen_time;
+    double rate = alike->served > 0 ? MIN(alike->lowest[0], alike->lowest[1]) : mean;
+
+    if (on + off >= PMUD_LONG_REGION)
+        rate = MAX(rate, mean * LEAST_ADVANCE);
+    alike->unserved += (double)off;
+    alike->owed += (double)off;
+    alike->advance = rate;
+    return rate * (double)off;
+}
+
+static void note_rate(struct pmud_stretches *alike, double rate, double length)
+{
+    if (alike->served == 0)
+        alike->lowest[0] = alike->lowest[1] = rate;
+    if (alike->in_window >= WINDOW) {
+        alike->lowest[1] = alike->lowest[0];
+        alike->lowest[0] = rate;
+        alike->in_window = 0;
+        alike->served /= 2;
+        alike->unserved /= 2;
+    }
+    alike->lowest[0] = MIN(alike->lowest[0], rate);
+    alike->in_window += length;
+    alike->served += length;
+}
+
+/* Gives what the advances fell short by, in this stretch's part of the time that is owed. */
+static double settle(struct pmud_stretches *alike, double rate, double length)
+{
+    /* At the pace that debts arise, corrected so that as much is settled early as late. */
+    const double pace = alike->unserved / MAX(alike->served, SETTLING_TIME) +
+                        alike->owed / MAX(CORRECTING_TIME, length);
+    const double time = MAX(pace, 0) * length;
+
+    alike->owed -= time;
+    return (rate - alike->advance) * time;
+}
+
+static double scale(struct pmud_estimate *estimate, uint64_t counted, uint64_t on, uint64_t off)
+{
+    struct pmud_stretches *alike = stretches_like(estimate, on + off);
+    const double rate = (double)counted / (double)on, length = (double)(on + off);
+    double time = (double)off;
+
+    if (estimate->blind > 0) {
+        /* So little that a glimpse can do no harm is settled at once. */
+        const bool is_little = estimate->seen_time == 0 && estimate->blind < PMUD_LONG_REGION;
+        const double part =
+            is_little ? 1 : (double)on / MAX((double)on, SETTLING_TIME - estimate->seen_time);
+        const uint64_t settled = (uint64_t)((double)estimate->blind * part);
+
+        estimate->blind -= settled;
+        time += (double)settled;
+    }
+    estimate->seen_count += (double)counted;
+    estimate->seen_time += (double)on;
+    note_rate(alike, rate, length);
+    const double fill = rate * time + settle(alike, rate, length);
+    return MAX(fill, 0);
+}
+
+/* A reading can be behind the last: one came from a page, or a signal handler read in between. */
+static uint64_t move_on(uint64_t *last, uint64_t now)
+{
+    const uint64_t step = (int64_t)(now - *last) > 0 ? now - *last : 0;
+
+    *last += step;
+    return step;
+}
 
 uint64_t pmud_estimate_update(struct pmud_estimate *estimate, uint64_t count,
                               struct pmud_perf_times times)
 {
-    if (!estimate->has_begun)
-        *estimate = (struct pmud_estimate){.has_begun = true, .first_count = count, .first = times};
+    const uint64_t counted = move_on(&estimate->count, count);
+    const uint64_t on = move_on(&estimate->running, times.running);
+    const uint64_t off = move_on(&estimate->time_off, times.enabled - times.running);
 
-    const uint64_t counted = count - estimate->first_count;
-    const uint64_t enabled = times.enabled - estimate->first.enabled;
-    /* A mapped page may be a moment ahead of a later system call. */
-    const uint64_t running =
-        MAX(times.running, estimate->first.running + estimate->running) - estimate->first.running;
-    const uint64_t window = running - estimate->running_before_window;
-    const bool is_first_window = estimate->running_before_window == 0;
+    if (on + off == 0)
+        return estimate->count + estimate->offset;
+    estimate->on += on;
+    estimate->off += off;
+    estimate->waited = on > 0 ? 0 : estimate->waited + off;
+    estimate->stayed = off > 0 ? 0 : estimate->stayed + on;
 
-    if (window >= SHORTEST_WINDOW || (window > 0 && is_first_window))
-        estimate->rate = (double)(counted - estimate->counted_before_window) / (double)window;
-    if (is_first_window && estimate->made_up < (double)estimate->time_made_up * estimate->rate)
-        estimate->made_up = (double)estimate->time_made_up * estimate->rate;
-    if (window >= SHORTEST_WINDOW) {
-        estimate->counted_before_window = counted;
-        estimate->running_before_window = running;
-    }
-    /* Signed, since a page may also be behind the first reading. */
-    const int64_t missed = (int64_t)(enabled - running - estimate->time_made_up);
-    if (running > 0 && missed > 0) {
-        estimate->made_up += (double)missed * estimate->rate;
-        estimate->time_made_up += (uint64_t)missed;
-    }
-    estimate->running = running;
-    const bool is_steady = estimate->running_before_window != 0 || enabled <= running;
-    estimate->steady_time_off = is_steady ? times.enabled - times.running : UINT64_MAX;
-    estimate->offset = (uint64_t)estimate->made_up - estimate->first_count;
+    const bool had_turn = on >= off || on >= SHORTEST_TURN;
+    const double fill = estimate->fraction +
+                        (had_turn ? scale(estimate, counted, on, off) : advance(estimate, on, off));
+    const int64_t whole = (int64_t)(fill + 0.5);
+
+    estimate->fraction = fill - (double)whole;
+    estimate->offset += (uint64_t)whole;
+    return estimate->count + estimate->offset;
+}
+
+uint64_t pmud_estimate_skip(struct pmud_estimate *estimate, uint64_t count,
+                            struct pmud_perf_times times)
+{
+    estimate->offset += estimate->count - count;
+    estimate->count = count;
+    estimate->running = times.running;
+    estimate->time_off = times.enabled - times.running;
     return count + estimate->offset;
+}
+
+void pmud_estimate_begin_region(struct pmud_estimate *estimate)
+{
+    /* That region had no value, so later ones are not to make up for it. */
+    if (pmud_estimate_is_missing(estimate))
+        estimate->blind -= MIN(estimate->blind, estimate->blind_in_region);
+    estimate->blind_in_region = 0;
+}
+
+double pmud_estimate_share(const struct pmud_estimate *estimate)
+{
+    if (estimate->off == 0)
+        return 1;
+    return estimate->seen_time == 0 ? 0
+                                    : (double)estimate->on / (double)(estimate->on + estimate->off);
 }

@@ -1,28 +1,57 @@
-/* A multiplexed event's count, scaled for the time that it was off the counters. */
+/* A multiplexed event's count, with its time off the counters filled in.
+ *
+ * A stretch is the time between two readings. One in which the event had a turn is scaled by its
+ * own rate. One with no turn gets an advance at the lowest recent rate, and its time is owed. Later
+ * stretches of a like length that do have a turn each settle some of that time at their own rate.
+ * Busy and calm stretches are equally likely to have a turn, so each kind gets back what it missed.
+ * The advance is low so that settling need not take counts back. */
 #ifndef PMUD_ROUTES_PERF_ESTIMATE_H
 #define PMUD_ROUTES_PERF_ESTIMATE_H
 
 #include "src/routes/perf/groups.h"
 
-/* All zeros is an estimate that has not begun. */
-struct pmud_estimate {
-    bool has_begun;
-    uint64_t first_count;
-    struct pmud_perf_times first;
-    uint64_t running; /* at the last call, since the first */
-    uint64_t counted_before_window, running_before_window;
-    double rate;
-    uint64_t time_made_up;
-    double made_up;
-    /* While the event's time off the counters stays at this, the estimate is its count plus the
-     * offset. UINT64_MAX if the estimate may yet be raised. */
-    uint64_t steady_time_off, offset;
+/* In nanoseconds, as all times here. A region this long must have an estimate, or fail. */
+#define PMUD_LONG_REGION 1000000
+#define PMUD_STRETCH_LENGTHS 8
+
+/* Stretches whose lengths are within a factor of 4, and so about as likely to have a turn. */
+struct pmud_stretches {
+    double served, unserved; /* their recent time, with a turn and without */
+    double owed, advance;    /* the unsettled time, and the rate of the last advance */
+    double lowest[2];        /* the lowest rate in this window of served time, and in the last */
+    double in_window;
 };
 
-/* Gives the count since the first call, which never falls. Each stretch off the counters is filled
- * in at the rate of the latest window in which the event ran long enough to tell. Until there is
- * such a window a glimpse must serve, and what that filled in is later raised if it was too low. */
+/* All zeros is an event of which nothing is known. */
+struct pmud_estimate {
+    uint64_t count, running, time_off; /* at the last reading */
+    uint64_t offset;                   /* the estimate is the event's count plus this */
+    uint64_t on, off;                  /* since the start */
+    uint64_t waited, stayed;           /* how long it has been off the counters, or on */
+    uint64_t blind, blind_in_region;   /* time before its first turn that is not filled in */
+    double seen_count, seen_time;      /* in all its turns */
+    double fraction;                   /* of a count, left from the last fill */
+    struct pmud_stretches by_length[PMUD_STRETCH_LENGTHS];
+};
+
+/* Ends a stretch, and gives the estimate, which never falls. */
 uint64_t pmud_estimate_update(struct pmud_estimate *estimate, uint64_t count,
                               struct pmud_perf_times times);
+
+/* Passes over a stretch that belongs to no region, or in which the event was opened anew. */
+uint64_t pmud_estimate_skip(struct pmud_estimate *estimate, uint64_t count,
+                            struct pmud_perf_times times);
+
+/* At a start or a reset. */
+void pmud_estimate_begin_region(struct pmud_estimate *estimate);
+
+/* The region is long, and there is nothing to estimate it from. */
+static inline bool pmud_estimate_is_missing(const struct pmud_estimate *estimate)
+{
+    return estimate->seen_time == 0 && estimate->blind_in_region >= PMUD_LONG_REGION;
+}
+
+/* The part of the time since the start that the estimate rests on. */
+double pmud_estimate_share(const struct pmud_estimate *estimate);
 
 #endif

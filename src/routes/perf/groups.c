@@ -103,10 +103,20 @@ static void add_counter(struct pmud_perf_groups *groups, unsigned position, unsi
     const bool follows = leader != NULL && leader->core_type == core_type &&
                          (turns == NULL || turns[leader->position] == turns[position]) &&
                          cpu_of(groups, leader->position) == cpu_of(groups, position);
+    /* Linux refuses to read an inherited group while a child's copy is being made or taken apart.
+     */
+    const bool is_read_by_leader = follows && !groups->request->options.inherit;
+
     groups->counters[groups->count++] = (struct pmud_perf_counter){
-        .position = (uint8_t)position, .group_size = !follows, .core_type = (uint8_t)core_type};
+        .position = (uint8_t)position,
+        .group_size = !follows,
+        .record_size = !is_read_by_leader,
+        .core_type = (uint8_t)core_type,
+        .is_always_on = turns != NULL && turns[position] == PMUD_ALWAYS_ON};
     if (follows)
         leader->group_size++;
+    if (is_read_by_leader)
+        leader->record_size++;
 }
 
 enum rank {
@@ -124,7 +134,7 @@ static enum rank rank_of(const struct pmud_event *event)
 static void add_counters(struct pmud_perf_groups *groups, unsigned core_type, const uint8_t *turns,
                          unsigned turn, enum rank rank)
 {
-    for (unsigned position = turn; position < groups->request->count; position++)
+    for (unsigned position = 0; position < groups->request->count; position++)
         if ((turns == NULL || turns[position] == turn) &&
             rank_of(event_at(groups, position)) == rank &&
             describe(groups, position, core_type, &(struct perf_event_attr){0}))
@@ -138,12 +148,15 @@ static unsigned core_types_of(const struct pmud_perf_groups *groups)
 
 static void arrange(struct pmud_perf_groups *groups, const uint8_t *turns)
 {
-    const unsigned turn_count = turns != NULL ? groups->request->count : 1;
+    bool is_taken[PMUD_ALWAYS_ON + 1] = {turns == NULL};
+    const unsigned last = turns != NULL ? PMUD_ALWAYS_ON : 0;
 
+    for (unsigned position = 0; turns != NULL && position < groups->request->count; position++)
+        is_taken[turns[position]] = true;
     groups->count = 0;
     for (unsigned core_type = 0; core_type < core_types_of(groups); core_type++)
-        for (unsigned turn = 0; turn < turn_count; turn++)
-            for (enum rank rank = LEADS; rank < RANKS; rank++)
+        for (unsigned turn = 0; turn <= last; turn++)
+            for (enum rank rank = LEADS; rank < RANKS && is_taken[turn]; rank++)
                 add_counters(groups, core_type, turns, turn, rank);
 }
 
@@ -211,9 +224,11 @@ enum pmud_status pmud_perf_lay_out(struct pmud_perf_groups *groups,
 
     arrange(groups, NULL);
     groups->needs_turns = options->multiplex && kind == PMUD_HARDWARE;
-    /* A child's pinned group would fail unseen, so inherited groups are watched by their times. */
-    groups->timed = options->multiplex || (options->inherit && kind == PMUD_HARDWARE &&
-                                           core_types == 1 && options->cpu == PMUD_ANY_CPU);
+    /* A pinned group would fail unseen in a child, or in a task that then ends. So those groups
+     * are watched by their times. */
+    groups->timed =
+        options->multiplex || ((options->inherit || options->task != 0) && kind == PMUD_HARDWARE &&
+                               core_types == 1 && options->cpu == PMUD_ANY_CPU);
     return check_all_placed(groups);
 }
 
@@ -259,12 +274,12 @@ static enum pmud_status open_counter(struct pmud_perf_groups *groups,
 
     describe(groups, counter->position, counter->core_type, &attr);
     /* A group's record costs the kernel an allocation. */
-    attr.read_format = counter->group_size == 1 ? PERF_FORMAT_ID : PERF_FORMAT_GROUP;
+    attr.read_format = counter->record_size == 1 ? PERF_FORMAT_ID : PERF_FORMAT_GROUP;
     if (groups->timed)
         attr.read_format |= PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     attr.disabled = leader < 0;
     /* A pinned group is never rotated out: it counts all the time, or reads fail. */
-    attr.pinned = leader < 0 && !groups->timed;
+    attr.pinned = leader < 0 && (!groups->timed || counter->is_always_on);
     /* Without this, Arm's driver leaves a disabled leader out when it checks that a group fits,
      * and no trial here can stand in for another kind of core. An exec closes the event anyway. */
     attr.enable_on_exec = leader < 0 && groups->host->core_type_count > 1 && options->task == 0 &&
@@ -280,7 +295,7 @@ static enum pmud_status open_counter(struct pmud_perf_groups *groups,
         return explain_open(groups, &attr, cpu, leader >= 0);
     if (!pmud_descriptor_keep(&counter->descriptor, opened))
         return pmud_refuse_errno("keeping a perf event");
-    if (counter->group_size == 1 &&
+    if (counter->record_size == 1 &&
         ioctl(counter->descriptor.number, PERF_EVENT_IOC_ID, &counter->id) != 0)
         return pmud_refuse_errno("identifying a perf event");
     return attr.sample_period != 0 ? pmud_perf_direct_signal(groups, counter) : PMUD_OK;
@@ -310,7 +325,8 @@ static enum pmud_status open_counters(struct pmud_perf_groups *groups, pid_t own
     return status;
 }
 
-/* By a trial on this thread. The kernel accepts a group that never finds room, and it reads 0. */
+/* By a trial on this thread. The kernel accepts a group that never finds room, and it reads 0.
+ * The trial is not pinned, so that it yields to the same users as the set will. */
 static bool fits_at_once(struct pmud_member *members, unsigned count, const void *context)
 {
     const struct pmud_perf_groups *groups = context;
@@ -319,11 +335,12 @@ static bool fits_at_once(struct pmud_member *members, unsigned count, const void
         .count = count,
         .members = members};
     struct pmud_perf_groups trial;
-    const bool fits = pmud_perf_lay_out(&trial, groups->host, &request, PMUD_HARDWARE) == PMUD_OK &&
-                      open_counters(&trial, 0, false) == PMUD_OK &&
-                      pmud_perf_check_beside_watchdog(&trial) == PMUD_OK &&
-                      pmud_perf_check_room(&trial) == PMUD_OK;
+    bool fits = pmud_perf_lay_out(&trial, groups->host, &request, PMUD_HARDWARE) == PMUD_OK;
 
+    trial.timed = core_types_of(groups) == 1;
+    fits = fits && open_counters(&trial, 0, false) == PMUD_OK &&
+           pmud_perf_check_beside_watchdog(&trial) == PMUD_OK &&
+           pmud_perf_check_room(&trial) == PMUD_OK;
     pmud_perf_free(&trial);
     return fits;
 }
@@ -337,10 +354,31 @@ enum pmud_status pmud_perf_open(struct pmud_perf_groups *groups, pid_t owner)
     pmud_perf_close(groups);
     if (groups->needs_turns) {
         groups->needs_turns = false;
-        pmud_share_turns(groups->request, fits_at_once, groups, turns);
+        pmud_plan_turns(groups->request, groups->host->cpu, fits_at_once, groups, turns);
         arrange(groups, turns);
+        /* To open another task's events anew would lose its children, or what it does meanwhile. */
+        for (unsigned i = 0; i < groups->count; i++)
+            groups->may_separate |=
+                pmud_request_counts_caller(groups->request) && core_types_of(groups) == 1 &&
+                (groups->counters[i].group_size > 1 || groups->counters[i].is_always_on);
     }
     return open_counters(groups, owner, can_read_in_user_space(groups));
+}
+
+enum pmud_status pmud_perf_separate(struct pmud_perf_groups *groups)
+{
+    uint8_t turns[PMUD_MAX_EVENTS];
+
+    pmud_perf_close(groups);
+    groups->may_separate = false;
+    pmud_separate_turns(groups->request, turns);
+    arrange(groups, turns);
+    enum pmud_status status = pmud_perf_open(groups, groups->task);
+    if (status == PMUD_OK)
+        status = pmud_perf_enable(groups);
+    if (status == PMUD_OK)
+        pmud_perf_map(groups);
+    return status;
 }
 
 static void unmap(struct pmud_perf_groups *groups)
@@ -405,8 +443,10 @@ enum pmud_status pmud_perf_enable(struct pmud_perf_groups *groups)
     if (groups->is_enabled)
         return PMUD_OK;
     groups->is_enabled = true;
-    for (unsigned i = 0; i < groups->count; i += groups->counters[i].group_size)
-        if (ioctl(groups->counters[i].descriptor.number, PERF_EVENT_IOC_ENABLE, 0) != 0)
+    /* From the last, which src/routes/perf/multiplexed.c relies on. */
+    for (unsigned i = groups->count; i-- > 0;)
+        if (groups->counters[i].group_size > 0 &&
+            ioctl(groups->counters[i].descriptor.number, PERF_EVENT_IOC_ENABLE, 0) != 0)
             return pmud_refuse_errno("enabling a perf event");
     return PMUD_OK;
 }

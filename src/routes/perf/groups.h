@@ -9,10 +9,12 @@
 
 struct pmud_perf_counter {
     struct pmud_descriptor descriptor;
-    uint64_t id;        /* the kernel's, if it is alone in its group */
-    uint8_t position;   /* in the set */
-    uint8_t group_size; /* 0 unless it leads; its followers come next */
+    uint64_t id;         /* the kernel's, if it is read alone */
+    uint8_t position;    /* in the set */
+    uint8_t group_size;  /* 0 unless it leads; its followers come next */
+    uint8_t record_size; /* how many counts a read of it gives; 0 if its leader's has them */
     uint8_t core_type;
+    bool is_always_on; /* pinned, though the set is multiplexed; that group is the last */
 };
 
 struct pmud_perf_times {
@@ -31,6 +33,7 @@ struct pmud_perf_groups {
     pid_t task;
     bool is_open, is_enabled, is_mapped;
     bool needs_turns;    /* multiplexed, and its first open has yet to divide the events */
+    bool may_separate;   /* multiplexed, and smaller groups would need fewer free counters */
     bool timed;          /* reads give times, because the kernel may rotate these groups */
     uint64_t time_short; /* how long they had been rotated out, at the last read */
 };
@@ -52,6 +55,9 @@ void pmud_perf_disown(struct pmud_perf_groups *groups);
 enum pmud_status pmud_perf_enable(struct pmud_perf_groups *groups);
 void pmud_perf_disable(struct pmud_perf_groups *groups);
 
+/* Opens and enables running groups anew, with each event apart. Their counts begin again at 0. */
+enum pmud_status pmud_perf_separate(struct pmud_perf_groups *groups);
+
 /* Runs the groups for an instant, since only then does the kernel say whether they have room. */
 enum pmud_status pmud_perf_check_room(struct pmud_perf_groups *groups);
 /* Where they cannot be run: asks whether each open group would also hold the watchdog's event. */
@@ -64,7 +70,8 @@ bool pmud_perf_map(struct pmud_perf_groups *groups);
 enum pmud_status pmud_perf_check_held(struct pmud_perf_groups *groups);
 
 /* Adds each count to values[position], and its times to times[position] unless that is NULL.
- * Only the owner may pass its thread pointer, which allows reads from user space. */
+ * An evicted group of a multiplexed set adds nothing. Only the owner may pass its thread pointer,
+ * which allows reads from user space. */
 enum pmud_status pmud_perf_read(struct pmud_perf_groups *groups, void *thread_pointer,
                                 uint64_t *values, struct pmud_perf_times *times);
 

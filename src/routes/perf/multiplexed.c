@@ -3,33 +3,48 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "src/base/log.h"
 #include "src/routes/perf/record.h"
 
-static int read_by_calls(const void *source, const uint64_t *baseline, uint64_t *out,
-                         void *thread_pointer)
+/* In nanoseconds. The kernel rotates at least every 10 ms, so an event that has waited this long
+ * for each in the set, and for a few more, is not getting turns. */
+#define WAIT_PER_EVENT UINT64_C(20000000)
+#define WAIT_MARGIN 5
+/* Once an event has stayed on for this long, its reads do without the clock again. */
+#define STEADY_TIME 500000000
+
+/* By position in the set. */
+struct readings {
+    uint64_t counts[PMUD_MAX_EVENTS];
+    struct pmud_perf_times times[PMUD_MAX_EVENTS];
+};
+
+static struct pmud_estimate *estimate_of(const struct pmud_multiplexed *part, unsigned counter)
 {
-    const struct pmud_multiplexed *part = source;
-    const struct pmud_perf_counter *counter = part->groups->counters;
-    const struct pmud_perf_counter *const end = counter + part->groups->count;
+    return &part->estimates[part->groups->counters[counter].position];
+}
+
+static uint64_t last_enabled(const struct pmud_estimate *estimate)
+{
+    return estimate->running + estimate->time_off;
+}
+
+static bool take_by_calls(const struct pmud_perf_groups *groups, struct readings *readings)
+{
     struct pmud_perf_record record;
     const uint64_t *count = NULL;
 
-    (void)thread_pointer;
-    for (; counter < end; counter++, count++) {
-        struct pmud_estimate *estimate = &part->estimates[counter->position];
+    for (unsigned i = 0; i < groups->count; i++, count++) {
+        const struct pmud_perf_counter *counter = &groups->counters[i];
 
-        if (counter->group_size > 0)
+        if (counter->record_size > 0)
             count = pmud_perf_read_record(counter, true, &record);
         if (count == NULL)
-            return PMUD_NO_ACCESS;
-        const struct pmud_perf_times times = pmud_perf_times_of(&record);
-        const bool is_steady =
-            estimate->has_begun && times.enabled - times.running == estimate->steady_time_off;
-        out[counter->position] = (is_steady ? *count + estimate->offset
-                                            : pmud_estimate_update(estimate, *count, times)) -
-                                 baseline[counter->position];
+            return false;
+        readings->counts[counter->position] = *count;
+        readings->times[counter->position] = pmud_perf_times_of(&record);
     }
-    return PMUD_DONE;
+    return true;
 }
 
 /* The nanoseconds since the kernel wrote the page. */
@@ -74,36 +89,137 @@ static bool read_page(const struct pmud_perf_groups *groups, unsigned counter, v
 /* Before Linux 5.15, the clock of a page that is off the counters runs on while the thread sleeps.
  * So such events take the time from one that is on. That one also shows that an index of 0 does not
  * mean that user-space reads have been forbidden. */
-static PMUD_NOINLINE int read_in_turns(const struct pmud_multiplexed *part,
-                                       const uint64_t *baseline, uint64_t *out,
-                                       void *thread_pointer)
+static bool take_from_pages(const struct pmud_multiplexed *part, void *thread_pointer,
+                            struct readings *readings)
 {
     const struct pmud_perf_groups *groups = part->groups;
-    struct reading readings[PMUD_MAX_EVENTS];
+    bool is_on[PMUD_MAX_EVENTS], has_clock = false;
     uint64_t elapsed = 0;
 
     for (unsigned i = 0; i < groups->count; i++) {
-        if (!read_page(groups, i, thread_pointer, &readings[i]))
-            return read_by_calls(part, baseline, out, thread_pointer);
-        if (readings[i].is_on)
-            elapsed = readings[i].times.enabled -
-                      part->estimates[groups->counters[i].position].first.enabled;
+        const unsigned position = groups->counters[i].position;
+        struct reading reading;
+
+        if (!read_page(groups, i, thread_pointer, &reading))
+            return false;
+        readings->counts[position] = reading.count;
+        readings->times[position] = reading.times;
+        is_on[i] = reading.is_on;
+        if (reading.is_on && !has_clock)
+            elapsed = reading.times.enabled - last_enabled(estimate_of(part, i));
+        has_clock |= reading.is_on;
     }
-    if ((int64_t)elapsed <= 0)
-        return read_by_calls(part, baseline, out, thread_pointer);
+    for (unsigned i = 0; i < groups->count; i++)
+        if (!is_on[i])
+            readings->times[groups->counters[i].position].enabled =
+                last_enabled(estimate_of(part, i)) + elapsed;
+    return has_clock;
+}
+
+/* For any set, and with the cause of a failure. */
+static enum pmud_status take_slowly(const struct pmud_multiplexed *part, struct readings *readings)
+{
+    struct pmud_perf_groups *groups = part->groups;
+
+    memset(readings->counts, 0, groups->request->count * sizeof *readings->counts);
+    memset(readings->times, 0, groups->request->count * sizeof *readings->times);
+    const enum pmud_status status = pmud_perf_read(groups, NULL, readings->counts, readings->times);
+    for (unsigned i = 0; i < groups->count; i++) {
+        const unsigned position = groups->counters[i].position;
+        struct pmud_perf_times *times = &readings->times[position];
+
+        if (!groups->counters[i].is_always_on)
+            continue;
+        /* While the kernel has evicted it, it gives no reading and its clock stands still. It is
+         * enabled before the first group and read after it, so otherwise it is never behind. */
+        const uint64_t clock = readings->times[groups->counters->position].enabled;
+        if (times->enabled == 0) {
+            readings->counts[position] = part->estimates[position].count;
+            times->running = part->estimates[position].running;
+        }
+        times->enabled = clock > times->enabled ? clock : times->enabled;
+    }
+    return status;
+}
+
+static bool is_overdue(const struct pmud_perf_groups *groups, const struct pmud_estimate *estimate)
+{
+    return estimate->waited > WAIT_PER_EVENT * (groups->count + WAIT_MARGIN);
+}
+
+enum trouble {
+    NO_ESTIMATE = 1,
+    CROWDED = 2, /* smaller groups might get the turns that these do not */
+};
+
+/* Ends a stretch, and gives the troubles that it shows. */
+static unsigned account(const struct pmud_multiplexed *part, const struct readings *readings,
+                        const uint64_t *baseline, uint64_t *out)
+{
+    const struct pmud_perf_groups *groups = part->groups;
+    unsigned troubles = 0;
+    bool is_rotating = false;
+
     for (unsigned i = 0; i < groups->count; i++) {
         const unsigned position = groups->counters[i].position;
         struct pmud_estimate *estimate = &part->estimates[position];
 
-        if (!readings[i].is_on)
-            readings[i].times.enabled = estimate->first.enabled + elapsed;
-        out[position] = pmud_estimate_update(estimate, readings[i].count, readings[i].times) -
-                        baseline[position];
+        out[position] =
+            pmud_estimate_update(estimate, readings->counts[position], readings->times[position]) -
+            baseline[position];
+        if (pmud_estimate_is_missing(estimate))
+            troubles |= NO_ESTIMATE;
+        if (estimate->waited < PMUD_LONG_REGION)
+            is_rotating |= !groups->counters[i].is_always_on;
+        else if (is_overdue(groups, estimate))
+            troubles |= NO_ESTIMATE | CROWDED;
+        else if (groups->counters[i].is_always_on)
+            troubles |= CROWDED;
     }
+    troubles |= is_rotating ? 0 : CROWDED;
+    return groups->may_separate ? troubles : troubles & NO_ESTIMATE;
+}
+
+static void skip(const struct pmud_multiplexed *part, const struct readings *readings,
+                 uint64_t *out)
+{
+    for (unsigned i = 0; i < part->groups->count; i++) {
+        const unsigned position = part->groups->counters[i].position;
+
+        out[position] = pmud_estimate_skip(&part->estimates[position], readings->counts[position],
+                                           readings->times[position]);
+    }
+}
+
+static void begin_region(const struct pmud_multiplexed *part, bool is_start)
+{
+    for (unsigned i = 0; i < part->groups->count; i++) {
+        struct pmud_estimate *estimate = estimate_of(part, i);
+
+        pmud_estimate_begin_region(estimate);
+        if (is_start)
+            estimate->on = estimate->off = 0;
+    }
+}
+
+static PMUD_NOINLINE int read_in_turns(const void *source, const uint64_t *baseline, uint64_t *out,
+                                       void *thread_pointer)
+{
+    const struct pmud_multiplexed *part = source;
+    struct readings readings;
+
+    if (!(part->groups->is_mapped && take_from_pages(part, thread_pointer, &readings)) &&
+        !take_by_calls(part->groups, &readings))
+        return PMUD_NO_ACCESS;
+    if (account(part, &readings, baseline, out) != 0)
+        return PMUD_LATE;
+    /* A reading with no baseline is to be the next one. */
+    if (baseline == pmud_zeros)
+        begin_region(part, false);
     return PMUD_DONE;
 }
 
-/* An event that has stayed on its counter since the last read needs no clock. */
+/* While all the events stay on their counters, a read needs no clock. */
 static int read_pages(const void *source, const uint64_t *baseline, uint64_t *out,
                       void *thread_pointer)
 {
@@ -111,65 +227,122 @@ static int read_pages(const void *source, const uint64_t *baseline, uint64_t *ou
     const struct pmud_perf_groups *groups = part->groups;
     uint64_t counts[PMUD_MAX_EVENTS];
 
-    if (!part->estimates[groups->counters->position].has_begun)
-        return read_by_calls(part, baseline, out, thread_pointer);
-    if (pmud_user_read(&groups->view, pmud_zeros, counts, thread_pointer) != PMUD_DONE)
+    if (!groups->is_mapped ||
+        pmud_user_read(&groups->view, pmud_zeros, counts, thread_pointer) != PMUD_DONE)
         return read_in_turns(part, baseline, out, thread_pointer);
     for (unsigned i = 0; i < groups->count; i++) {
         const volatile struct perf_event_mmap_page *page = groups->pages[i].page;
         const unsigned position = groups->counters[i].position;
         const struct pmud_estimate *estimate = &part->estimates[position];
 
-        if (page->time_enabled - page->time_running != estimate->steady_time_off)
+        if (page->time_enabled - page->time_running != estimate->time_off ||
+            (estimate->off != 0 && estimate->stayed < STEADY_TIME))
             return read_in_turns(part, baseline, out, thread_pointer);
         out[position] = counts[i] + estimate->offset - baseline[position];
     }
     return PMUD_DONE;
 }
 
-enum pmud_status pmud_multiplexed_read(const struct pmud_multiplexed *part, void *thread_pointer,
-                                       uint64_t *counts)
-{
-    const struct pmud_request *request = part->groups->request;
-    struct pmud_perf_times times[PMUD_MAX_EVENTS];
-    uint64_t raw[PMUD_MAX_EVENTS];
-
-    if (part->groups->is_mapped && thread_pointer != NULL &&
-        read_pages(part, pmud_zeros, counts, thread_pointer) == PMUD_DONE)
-        return PMUD_OK;
-    memset(times, 0, request->count * sizeof *times);
-    memset(raw, 0, request->count * sizeof *raw);
-    const enum pmud_status status = pmud_perf_read(part->groups, NULL, raw, times);
-    for (unsigned i = 0; i < request->count && status == PMUD_OK; i++)
-        if (request->members[i].event->kind == part->groups->kind)
-            counts[i] = pmud_estimate_update(&part->estimates[i], raw[i], times[i]);
-    return status;
-}
-
-void pmud_multiplexed_begin(const struct pmud_multiplexed *part)
-{
-    memset(part->estimates, 0, part->groups->request->count * sizeof *part->estimates);
-}
-
 static int start_by_calls(const void *source, const uint64_t *baseline, uint64_t *out,
                           void *thread_pointer)
 {
     const struct pmud_multiplexed *part = source;
+    struct readings readings;
 
-    if (!pmud_descriptor_is_ours(&part->groups->counters->descriptor))
+    (void)baseline;
+    (void)thread_pointer;
+    if (!pmud_descriptor_is_ours(&part->groups->counters->descriptor) ||
+        !take_by_calls(part->groups, &readings))
         return PMUD_NO_ACCESS;
-    pmud_multiplexed_begin(part);
-    return read_by_calls(part, baseline, out, thread_pointer);
+    skip(part, &readings, out);
+    begin_region(part, true);
+    return PMUD_DONE;
+}
+
+/* The estimates go on from where they are. */
+static PMUD_COLD enum pmud_status separate(const struct pmud_multiplexed *part)
+{
+    uint64_t counts[PMUD_MAX_EVENTS];
+    struct readings readings;
+    enum pmud_status status = pmud_perf_separate(part->groups);
+
+    pmud_explain("each event now takes its turns alone, since other users have taken counters");
+    if (status == PMUD_OK)
+        status = take_slowly(part, &readings);
+    if (status != PMUD_OK)
+        return status;
+    skip(part, &readings, counts);
+    for (unsigned i = 0; i < part->groups->count; i++)
+        estimate_of(part, i)->waited = 0;
+    return PMUD_OK;
+}
+
+enum pmud_status pmud_multiplexed_start(const struct pmud_multiplexed *part)
+{
+    uint64_t counts[PMUD_MAX_EVENTS];
+    struct readings readings;
+    const enum pmud_status status = take_slowly(part, &readings);
+    bool is_crowded = false;
+
+    if (status != PMUD_OK)
+        return status;
+    skip(part, &readings, counts);
+    begin_region(part, true);
+    /* Each new group was the first in line when it was enabled, so one that has not run is shut
+     * out. */
+    for (unsigned i = 0; i < part->groups->count; i++)
+        is_crowded |= estimate_of(part, i)->running == 0 && estimate_of(part, i)->time_off > 0;
+    return is_crowded && part->groups->may_separate ? separate(part) : PMUD_OK;
+}
+
+static PMUD_COLD enum pmud_status refuse_no_estimate(const struct pmud_multiplexed *part)
+{
+    for (unsigned i = 0; i < part->groups->count; i++)
+        if (is_overdue(part->groups, estimate_of(part, i)))
+            return pmud_refuse(PMUD_NO_COUNTER,
+                               "a multiplexed event gets no turn, since other events hold the "
+                               "counters" PMUD_FIX "end the other measurement");
+    return pmud_refuse(
+        PMUD_NO_COUNTER,
+        "a multiplexed event has not had its first turn on the counters, so there is "
+        "nothing to estimate it from" PMUD_FIX "measure for longer, or count fewer events");
+}
+
+enum pmud_status pmud_multiplexed_read(const struct pmud_multiplexed *part, enum pmud_moment moment,
+                                       void *thread_pointer, uint64_t *counts)
+{
+    const bool is_start = moment == PMUD_AT_WARM_START;
+    struct readings readings;
+    enum pmud_status status = PMUD_OK;
+    unsigned troubles = 0;
+
+    if (is_start || !part->groups->is_mapped || thread_pointer == NULL ||
+        !take_from_pages(part, thread_pointer, &readings))
+        status = take_slowly(part, &readings);
+    if (status != PMUD_OK)
+        return status;
+    if (is_start)
+        skip(part, &readings, counts);
+    else
+        troubles = account(part, &readings, pmud_zeros, counts);
+    if (moment != PMUD_AT_END)
+        begin_region(part, is_start);
+    else if ((troubles & NO_ESTIMATE) != 0)
+        status = refuse_no_estimate(part);
+    /* Another thread must not unmap the pages that the owner reads. */
+    if ((troubles & CROWDED) != 0 && thread_pointer != NULL && separate(part) != PMUD_OK)
+        return PMUD_LOST;
+    return status;
 }
 
 struct pmud_reader pmud_multiplexed_reader(const struct pmud_multiplexed *part)
 {
     const struct pmud_perf_groups *groups = part->groups;
 
-    /* A set on other tasks keeps to the full read, which notes each event's share of the time. */
+    /* A set on other tasks keeps to the full read, which sees their evicted groups. */
     if (groups->count != groups->request->count || !pmud_request_counts_caller(groups->request) ||
         (groups->kind == PMUD_HARDWARE && groups->host->core_type_count > 1))
         return (struct pmud_reader){0};
-    return (struct pmud_reader){groups->is_mapped ? read_pages : read_by_calls, start_by_calls,
+    return (struct pmud_reader){groups->is_mapped ? read_pages : read_in_turns, start_by_calls,
                                 part};
 }

@@ -1,5 +1,6 @@
 /* Reading any groups, and explaining a failure. */
 #include <errno.h>
+#include <sys/ioctl.h>
 
 #include "src/routes/perf/record.h"
 
@@ -38,7 +39,7 @@ static PMUD_COLD enum pmud_status refuse_record(struct pmud_perf_groups *groups,
 {
     const int error = errno;
 
-    for (unsigned i = 0; i < leader->group_size; i++)
+    for (unsigned i = 0; i < leader->record_size; i++)
         if (!pmud_descriptor_is_ours(&leader[i].descriptor))
             return forget_descriptors(groups);
     errno = error;
@@ -64,11 +65,11 @@ static enum pmud_status account_times(struct pmud_perf_groups *groups,
 {
     if (times != NULL) {
         /* Each kind of core is enabled for the whole time, and runs for its share of it. */
-        for (unsigned i = 0; i < leader->group_size; i++) {
+        for (unsigned i = 0; i < leader->record_size; i++) {
             times[leader[i].position].enabled = group.enabled;
             times[leader[i].position].running += group.running;
         }
-    } else if (group.enabled > group.running + groups->time_short) {
+    } else if (leader->group_size > 0 && group.enabled > group.running + groups->time_short) {
         groups->time_short = group.enabled - group.running;
         return refuse_evicted();
     }
@@ -80,13 +81,19 @@ enum pmud_status pmud_perf_read(struct pmud_perf_groups *groups, void *thread_po
 {
     struct pmud_perf_record record;
 
-    for (unsigned first = 0; first < groups->count; first += groups->counters[first].group_size) {
+    for (unsigned first = 0; first < groups->count; first += groups->counters[first].record_size) {
         const struct pmud_perf_counter *leader = &groups->counters[first];
         const uint64_t *counts = record.words;
 
         if (!groups->is_mapped || groups->timed || thread_pointer == NULL ||
             !read_in_user_space(groups, first, thread_pointer, record.words))
             counts = pmud_perf_read_record(leader, groups->timed, &record);
+        if (counts == NULL && leader->is_always_on && record.size == 0 &&
+            pmud_descriptor_is_ours(&leader->descriptor)) {
+            /* That revives it, if there is room by now. */
+            ioctl(leader->descriptor.number, PERF_EVENT_IOC_ENABLE, 0);
+            continue;
+        }
         if (counts == NULL)
             return refuse_record(groups, leader, record.size);
         if (groups->timed) {
@@ -96,7 +103,7 @@ enum pmud_status pmud_perf_read(struct pmud_perf_groups *groups, void *thread_po
             if (status != PMUD_OK)
                 return status;
         }
-        for (unsigned i = 0; i < leader->group_size; i++)
+        for (unsigned i = 0; i < leader->record_size; i++)
             values[leader[i].position] += counts[i];
     }
     return PMUD_OK;

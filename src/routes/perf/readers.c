@@ -14,7 +14,7 @@ struct selection {
 
 static bool is_one_group(const struct pmud_perf_groups *groups)
 {
-    return !groups->timed && groups->counters[0].group_size == groups->count;
+    return !groups->timed && groups->counters[0].record_size == groups->count;
 }
 
 static int read_by_call(const void *source, const uint64_t *baseline, uint64_t *out,

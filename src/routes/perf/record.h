@@ -6,8 +6,8 @@
 
 #include "src/routes/perf/groups.h"
 
-/* A group gives its size, the two times if asked for, and its counts. An event that is alone gives
- * its count, the times, and its id. */
+/* A group gives its size, the two times if asked for, and its counts. An event that is read alone
+ * gives its count, the times, and its id. */
 struct pmud_perf_record {
     uint64_t words[3 + PMUD_MAX_EVENTS];
     ssize_t size; /* what read() returned */
@@ -20,7 +20,7 @@ PMUD_COLD void pmud_perf_put_back(const struct pmud_descriptor *descriptor, ssiz
 static inline const uint64_t *pmud_perf_read_record(const struct pmud_perf_counter *leader,
                                                     bool timed, struct pmud_perf_record *record)
 {
-    const unsigned count = leader->group_size, heading = timed ? 3 : 1;
+    const unsigned count = leader->record_size, heading = timed ? 3 : 1;
     const size_t size = (heading + count) * sizeof(uint64_t);
 
     record->size = read(pmud_descriptor_for_reading(&leader->descriptor), record->words, size);

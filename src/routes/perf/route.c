@@ -60,8 +60,8 @@ static enum pmud_status try_out(struct pmud_part *part, const struct pmud_counte
         return status;
     /* A running set would be in the way now, though not when this one runs. */
     const bool may_run = is_idle && !perf->overflows;
-    /* A run says nothing of the other kinds of core. */
-    if (!may_run || groups->host->cpu->hybrid)
+    /* A run says nothing of the other kinds of core, nor of a task that sleeps through it. */
+    if (!may_run || groups->host->cpu->hybrid || groups->request->options.task != 0)
         status = pmud_perf_check_beside_watchdog(groups);
     return status == PMUD_OK && may_run ? pmud_perf_check_room(groups) : status;
 }
@@ -95,8 +95,6 @@ static enum pmud_status start_part(struct pmud_part *part, const struct pmud_sta
 
     if (start->thread->has_ended && !groups->is_open)
         return pmud_refuse(PMUD_LOST, "its thread has ended");
-    if (groups->request->options.multiplex)
-        pmud_multiplexed_begin(&perf->multiplexed);
     enum pmud_status status = pmud_perf_open(groups, start->thread->id);
     if (status == PMUD_OK && perf->overflows)
         status = pmud_perf_arm_signals(groups, &perf->signals);
@@ -106,10 +104,12 @@ static enum pmud_status start_part(struct pmud_part *part, const struct pmud_sta
         return status;
 
     pmud_perf_map(groups);
+    if (groups->request->options.multiplex)
+        status = pmud_multiplexed_start(&perf->multiplexed);
     part->reader = reader_of(perf);
     if (start->passed_over != NULL)
         explain(groups, start->passed_over);
-    return PMUD_OK;
+    return status;
 }
 
 static struct pmud_reader select_events(struct pmud_part *part, const uint8_t *positions,
@@ -125,11 +125,9 @@ static enum pmud_status read_part(struct pmud_part *part, enum pmud_moment momen
     struct pmud_perf_groups *groups = &perf->groups;
     enum pmud_status status = moment == PMUD_AT_WARM_START ? pmud_perf_check_held(groups) : PMUD_OK;
 
-    if (moment == PMUD_AT_WARM_START && groups->request->options.multiplex)
-        pmud_multiplexed_begin(&perf->multiplexed);
     if (status == PMUD_OK)
         status = groups->request->options.multiplex
-                     ? pmud_multiplexed_read(&perf->multiplexed, thread_pointer, counts)
+                     ? pmud_multiplexed_read(&perf->multiplexed, moment, thread_pointer, counts)
                      : pmud_perf_read(groups, thread_pointer, counts, NULL);
     if (status == PMUD_OK && perf->overflows)
         status = pmud_perf_check_signals(groups, &perf->signals, counts, thread_pointer != NULL);
@@ -169,12 +167,8 @@ static double share(const struct pmud_part *part, unsigned position)
 {
     const struct perf_part *perf = (const struct perf_part *)part;
 
-    if (!perf->groups.request->options.multiplex)
-        return 1;
-    const struct pmud_estimate *estimate = &perf->estimates[position];
-    return estimate->running == 0
-               ? 0
-               : (double)estimate->running / (double)(estimate->running + estimate->time_made_up);
+    return perf->groups.request->options.multiplex ? pmud_estimate_share(&perf->estimates[position])
+                                                   : 1;
 }
 
 const struct pmud_route_ops pmud_perf_route = {

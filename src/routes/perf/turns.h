@@ -1,16 +1,21 @@
-/* Which events of a multiplexed set take their turns on the counters together. Terms that are
- * counted at different times can give a difference or a ratio that never occurred. */
+/* Which events of a multiplexed set stay on the counters, and which take their turns together. */
 #ifndef PMUD_ROUTES_PERF_TURNS_H
 #define PMUD_ROUTES_PERF_TURNS_H
 
 #include "src/routes/reader.h"
 #include "src/routes/request.h"
 
+/* An event's turn is a number below the set's count, which it shares with its group; or this. */
+#define PMUD_ALWAYS_ON PMUD_MAX_EVENTS
+
 /* Whether these events can be on the counters all at once. */
 typedef bool pmud_fits_fn(struct pmud_member *members, unsigned count, const void *context);
 
-/* Gives each event its turn: the position of the first hardware event that it is to count with. */
-void pmud_share_turns(const struct pmud_request *request, pmud_fits_fn *fits, const void *context,
-                      uint8_t turns[PMUD_MAX_EVENTS]);
+/* Each event alone, as far as the kernel allows. That needs the fewest free counters. */
+void pmud_separate_turns(const struct pmud_request *request, uint8_t turns[PMUD_MAX_EVENTS]);
+
+/* The most accurate turns that fit. */
+void pmud_plan_turns(const struct pmud_request *request, const struct pmud_cpu *cpu,
+                     pmud_fits_fn *fits, const void *context, uint8_t turns[PMUD_MAX_EVENTS]);
 
 #endif
