@@ -24,13 +24,27 @@ gives "threads have their own instructions" "30 90 60 5" "$workers $sums" \
 gives "intervals sum to the total" "several 6" \
     '$1 == "interval_event" && $3 > 0 && ++n == 3 { printf "several " }'"$sums" \
     -e PAPI_TOT_INS -I 2 known_work 2000
-many=PAPI_TOT_INS,r1c4,r2c4,r3c4,r4c4,r5c4
+many=PAPI_BR_INS,r1c4,r2c4,r3c4,r4c4,r5c4
 # An estimate needs steady work, such as the shell's loop.
 loop='i=0; while [ $i -lt 5000 ]; do i=$((i + 1)); done'
-once=$(pmudirect stat --csv -e PAPI_TOT_INS sh -c "$loop" 2>&1 | awk -F, '$1 == "event" { print $3 }')
+once=$(pmudirect stat --csv -e PAPI_BR_INS sh -c "$loop" 2>&1 | awk -F, '$1 == "event" { print $3 }')
 gives "threads whose events take turns are estimated" "\(19\|20\|21\) 1" \
-    '$1 == "event" && $2 == "PAPI_TOT_INS" { printf "%.0f %d\n", 10 * $3 / '$once', $5 < 1 }' \
+    '$1 == "event" && $2 == "PAPI_BR_INS" { printf "%.0f %d\n", 10 * $3 / '$once', $5 < 1 }' \
     -e $many --per-thread sh -c "($loop) & $loop; wait"
+# Each child ends before the kernel has given all the events a turn.
+children='for i in $(seq 30); do known_work 300; done'
+pmudirect stat --csv -o whole -e PAPI_TOT_INS,PAPI_BR_INS sh -c "$children"
+gives "short children's instructions are exact, and their branches estimated" "100 \(9.\|10.\)" '
+    BEGIN { while (getline <"whole") whole[$2] = $3 }
+    $1 == "event" && $2 ~ /^PAPI/ { printf "%s%.0f", n++ ? " " : "", 100 * $3 / whole[$2] }
+    END { print "" }' -e PAPI_TOT_INS,$many,r6c4,r7c4 --per-thread sh -c "$children"
+gives "short repeats together count every event" "8" '$1 == "event" && $3 != "" { n++ } END { print n }' \
+    -e $many,r6c4,r7c4 -r 8 true
+for monitor in pinned flexible; do
+    gives "time lost to a $monitor monitor is scaled, with its share" "[56] [67]" \
+        '$1 == "event" { printf "%d %d\n", $3 / 1e6, 10 * $5 }' -e PAPI_BR_INS \
+        sh -c "known_work 2000; monitored $monitor 4 known_work 2000; known_work 2000"
+done
 echo 1000 >pages
 gives "repeats give the mean and the deviation" "6 30" \
     '$1 == "event" { printf "%d %d\n", $3 / 1e6, $9 / 1e5 }' -e PAPI_TOT_INS -r 3 \

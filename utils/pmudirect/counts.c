@@ -292,15 +292,24 @@ static void add_to_spread(struct spread *spread, long double value)
     spread->squares += distance * (value - spread->mean);
 }
 
+/* Short runs each give other events a turn, so a mean is over the runs that have a value. */
 void counts_end_run(struct counts *counts)
 {
+    bool lacks_turn = false;
+
     add_to_spread(&counts->runs, counts->seconds);
-    for (size_t i = 0; i < counts->metric_count; i++)
-        add_to_spread(&counts->metrics[i].spread, metric_in_run(counts, &counts->metrics[i]));
     for (struct quantity *quantity = counts->quantities;
          quantity < counts->quantities + counts->quantity_count; quantity++) {
-        add_to_spread(&quantity->spread, value_in_run(quantity));
+        if (share_in_run(quantity) > 0)
+            add_to_spread(&quantity->spread, value_in_run(quantity));
         add_to_spread(&quantity->shares, share_in_run(quantity));
+        lacks_turn |= share_in_run(quantity) == 0;
+    }
+    for (size_t i = 0; i < counts->metric_count; i++) {
+        const double value = metric_in_run(counts, &counts->metrics[i]);
+
+        if (!isnan(value) || !lacks_turn)
+            add_to_spread(&counts->metrics[i].spread, value);
     }
 }
 

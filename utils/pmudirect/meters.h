@@ -7,10 +7,21 @@
 
 struct meter;
 
+/* How much some tasks have done. */
+struct size {
+    double time;
+    double work; /* instructions, or else cycles, if they are among the events */
+};
+
 struct sum {
     uint64_t count;
     double seen;  /* the part of the count that is no estimate */
     double share; /* the largest */
+    /* The tasks on which the event had a turn, and the others. */
+    struct size served, unserved;
+    /* Those of the first that were too brief for some other event to have one, and their count. */
+    struct size brief;
+    uint64_t brief_count;
 };
 
 /* The caller fills the first two, and zeroes the rest. */
@@ -20,10 +31,10 @@ struct meters {
 
     LIST_HEAD(, meter) open;
     struct sum of_closed[PMUD_MAX_EVENTS];
-    bool takes_turns;
-    bool is_lost[2]; /* by enum pmud_kind */
-    char *loss;      /* the first one's cause, on the heap */
-    size_t unserved; /* the closed meters on which some event never had its turn */
+    uint64_t given[PMUD_MAX_EVENTS]; /* the last totals */
+    bool is_lost[2];                 /* by enum pmud_kind */
+    char *loss;                      /* the first one's cause, on the heap */
+    size_t unserved;                 /* the closed meters on which some event never had its turn */
 };
 
 /* Starts to count a task or a CPU. */
