@@ -143,3 +143,12 @@ check-programs: all
 check-local: $(check_PROGRAMS)
 	@PMUDIRECT_BUILD=$(abs_builddir) BUILDDIR=$(abs_builddir) STAGE=$(abs_builddir)/$(papi_prefix) \
 		$(srcdir)/ctests/run $(HOST_TESTS)
+
+check_PROGRAMS += ctests/bench/estimates
+ctests_bench_estimates_LDADD = $(PAPI_LIBS)
+check_PROGRAMS += ctests/papi/inherit ctests/guest/monitored ctests/guest/turns
+ctests_papi_inherit_LDADD = $(PAPI_LDADD)
+ctests_guest_monitored_SOURCES = ctests/guest/monitored.c ctests/guest/monitor.h
+ctests_guest_monitored_LDADD =
+ctests_guest_turns_LDADD = $(PAPI_LDADD)
+ctests_unit_estimate_LDADD = $(UNIT_LDADD) -lm

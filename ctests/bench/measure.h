@@ -73,4 +73,13 @@ static inline int empty_set(void)
     return set;
 }
 
+static inline int multiplexed_set(void)
+{
+    const int set = empty_set();
+
+    require(PAPI_assign_eventset_component(set, 0), "choosing a component");
+    require(PAPI_set_multiplex(set), "PAPI_set_multiplex");
+    return set;
+}
+
 #endif

@@ -7,10 +7,12 @@
 #include <unistd.h>
 
 #include "ctests/bench/measure.h"
+#include "ctests/known_loop.h"
 
 #define SET(...) fill(empty_set(), (char *[]){__VA_ARGS__, NULL})
 #define MOST_THREADS 200
 #define THREAD_STACK 262144
+#define FIRST_TURNS 1.5e8 /* nanoseconds */
 
 static char *first, *second;
 
@@ -83,15 +85,6 @@ static void derived_event(void)
     measure_read("read, N0 + 2 * N1", SET("WEIGHTED"));
 }
 
-static int multiplexed_set(void)
-{
-    const int set = empty_set();
-
-    require(PAPI_assign_eventset_component(set, 0), "choosing a component");
-    require(PAPI_set_multiplex(set), "PAPI_set_multiplex");
-    return set;
-}
-
 static void multiplexed(void)
 {
     init();
@@ -112,6 +105,12 @@ static void rotating(void)
     const int set = multiplexed_set();
     for (size_t i = 0; i < sizeof domains / sizeof *domains; i++)
         fill(set, (char *[]){in_domain(first, domains[i]), in_domain(second, domains[i]), NULL});
+    /* Until every event has had a turn, there is no estimate to read. */
+    require(PAPI_start(set), "a first run");
+    for (const double end = time_on(CLOCK_THREAD_CPUTIME_ID) + FIRST_TURNS;
+         time_on(CLOCK_THREAD_CPUTIME_ID) < end;)
+        known_loop(100000);
+    require(PAPI_stop(set, values), "a first run");
     measure_read("read, 12 multiplexed", set);
 }
 

@@ -1,0 +1,224 @@
+/* Multiplexed, inherited and attached sets beside a monitor, on Skylake's four general counters. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#include "ctests/guest/monitor.h"
+#include "ctests/support.h"
+
+#define COUNTERS 4
+#define BRANCH_EVENTS 8
+#define TURNS_PER_MS (1000000 / INSTRUCTIONS_PER_TURN)
+
+static long long values[BRANCH_EVENTS + 2];
+static int monitor[COUNTERS];
+
+static void start_monitor(int counters)
+{
+    for (int i = 0; i < counters; i++)
+        CHECK((monitor[i] = take_counter(true)) >= 0);
+}
+
+static void end_monitor(void)
+{
+    for (int i = 0; i < COUNTERS; i++)
+        CHECK_EQ(close(monitor[i]), 0);
+}
+
+static void work(long milliseconds)
+{
+    known_loop((unsigned long)milliseconds * TURNS_PER_MS);
+}
+
+static int branch_set(int count, bool multiplex)
+{
+    int set = PAPI_NULL;
+
+    init_papi_with_hardware();
+    CHECK_OK(PAPI_multiplex_init());
+    CHECK_OK(PAPI_create_eventset(&set));
+    CHECK_OK(PAPI_assign_eventset_component(set, 0));
+    if (multiplex)
+        CHECK_OK(PAPI_set_multiplex(set));
+    for (int i = 0; i < count; i++) {
+        char name[] = "perf::BRANCHES";
+
+        name[sizeof "perf::" - 1 + i] += 'a' - 'A';
+        CHECK_OK(PAPI_add_named_event(set, name));
+    }
+    return set;
+}
+
+static void check_branches(int count, long milliseconds)
+{
+    for (int i = 0; i < count; i++)
+        CHECK_RANGE(values[i], milliseconds * TURNS_PER_MS * 97 / 100,
+                    milliseconds * TURNS_PER_MS * 103 / 100);
+}
+
+static void count_region(int set, long milliseconds)
+{
+    CHECK_OK(PAPI_start(set));
+    work(milliseconds);
+    CHECK_OK(PAPI_stop(set, values));
+    check_branches(BRANCH_EVENTS, milliseconds);
+}
+
+TEST(a_long_region_before_the_first_turn_fails_and_later_ones_have_values)
+{
+    const int set = branch_set(BRANCH_EVENTS, true);
+
+    CHECK_OK(PAPI_start(set));
+    work(2);
+    CHECK_EQ(PAPI_read(set, values), PAPI_ECNFLCT);
+    CHECK_EQ(PAPI_stop(set, values), PAPI_ECNFLCT);
+    CHECK(values[0] > 0 || values[2] > 0);
+    count_region(set, 20);
+    for (int region = 0; region < 10; region++)
+        count_region(set, 2);
+}
+
+TEST(a_read_that_had_no_estimate_costs_the_total_nothing)
+{
+    const int set = branch_set(BRANCH_EVENTS, true);
+
+    CHECK_OK(PAPI_start(set));
+    work(2);
+    CHECK_EQ(PAPI_read(set, values), PAPI_ECNFLCT);
+    work(18);
+    CHECK_OK(PAPI_stop(set, values));
+    check_branches(BRANCH_EVENTS, 20);
+}
+
+TEST(a_high_level_run_outlasts_a_region_with_no_estimate)
+{
+    setenv("PAPI_MULTIPLEX", "1", 1);
+    setenv("PAPI_EVENTS", "r1c4,r2c4,r3c4,r4c4,r5c4,r6c4,r7c4,r8c4", 1);
+    capture_stderr(false);
+    for (int region = 0; region < 2; region++) {
+        CHECK_OK(PAPI_hl_region_begin("region"));
+        work(2);
+        CHECK_OK(PAPI_hl_region_end("region"));
+    }
+    CHECK_EQ(count_lines(captured()), 1);
+}
+
+TEST(instructions_and_cycles_stay_on_and_so_are_exact)
+{
+    const int set = branch_set(BRANCH_EVENTS, true);
+
+    CHECK_OK(PAPI_add_event(set, PAPI_TOT_INS));
+    CHECK_OK(PAPI_add_event(set, PAPI_TOT_CYC));
+    CHECK_OK(PAPI_start(set));
+    for (int burst = 0; burst < 4; burst++) {
+        work(5);
+        touch_pages(1000);
+    }
+    CHECK_OK(PAPI_stop(set, values));
+    CHECK_RANGE(values[BRANCH_EVENTS], 20000000, 20050000);
+    CHECK_RANGE(values[BRANCH_EVENTS + 1], 20000000, 20050000);
+}
+
+TEST(a_monitor_that_comes_before_the_start_and_leaves_one_counter_costs_nothing)
+{
+    const int set = branch_set(BRANCH_EVENTS, true);
+
+    CHECK_OK(PAPI_add_event(set, PAPI_TOT_CYC));
+    start_monitor(COUNTERS - 1);
+    count_region(set, 50);
+}
+
+TEST(nor_does_one_that_comes_later)
+{
+    const int set = branch_set(BRANCH_EVENTS, true);
+
+    CHECK_OK(PAPI_start(set));
+    work(20);
+    CHECK_OK(PAPI_read(set, values));
+    start_monitor(COUNTERS - 1);
+    for (int read = 0; read < 30; read++) {
+        work(10);
+        CHECK_OK(PAPI_read(set, values));
+    }
+    check_branches(BRANCH_EVENTS, 320);
+}
+
+TEST(a_set_that_gets_no_turn_fails_until_it_does)
+{
+    const int set = branch_set(2, true);
+
+    start_monitor(COUNTERS);
+    CHECK_OK(PAPI_start(set));
+    work(10);
+    CHECK_EQ(PAPI_stop(set, values), PAPI_ECNFLCT);
+    end_monitor();
+    CHECK_OK(PAPI_start(set));
+    work(10);
+    CHECK_OK(PAPI_read(set, values));
+    check_branches(2, 10);
+    start_monitor(COUNTERS);
+    CHECK_OK(PAPI_reset(set));
+    work(150);
+    CHECK_EQ(PAPI_read(set, values), PAPI_ECNFLCT);
+}
+
+/* The child begins when the parent writes to the pipe. The monitor ends with it. */
+static pid_t fork_worker(int *go, int monitored_counters)
+{
+    int ends[2];
+
+    CHECK_EQ(pipe(ends), 0);
+    const pid_t child = fork();
+    if (child == 0) {
+        CHECK_EQ(read(ends[0], &(char){0}, 1), 1);
+        work(5);
+        start_monitor(monitored_counters);
+        work(5);
+        _exit(0);
+    }
+    *go = ends[1];
+    return child;
+}
+
+static int count_child(bool inherits, int monitored_counters)
+{
+    const int set = branch_set(2, false);
+    int go, status;
+
+    if (inherits) {
+        CHECK_OK(PAPI_set_opt(PAPI_INHERIT, &(PAPI_option_t){.inherit = {set, PAPI_INHERIT_ALL}}));
+        CHECK_OK(PAPI_start(set));
+    }
+    const pid_t child = fork_worker(&go, monitored_counters);
+    if (!inherits) {
+        CHECK_OK(PAPI_attach(set, (unsigned long)child));
+        CHECK_OK(PAPI_start(set));
+    }
+    CHECK_EQ(write(go, "", 1), 1);
+    CHECK_EQ(waitpid(child, &status, 0), child);
+    CHECK_EQ(status, 0);
+    capture_stderr(false);
+    return PAPI_read(set, values);
+}
+
+TEST(an_inherited_set_that_fits_beside_a_monitor_counts)
+{
+    CHECK_OK(count_child(true, 2));
+    check_branches(2, 10);
+}
+
+TEST(an_inherited_set_whose_child_lost_the_counters_says_so)
+{
+    CHECK_EQ(count_child(true, 3), PAPI_ECLOST);
+}
+
+TEST(an_attached_set_that_fits_beside_a_monitor_counts)
+{
+    CHECK_OK(count_child(false, 2));
+    check_branches(2, 10);
+}
+
+TEST(an_attached_set_whose_task_lost_the_counters_and_ended_says_so)
+{
+    CHECK_EQ(count_child(false, 3), PAPI_ECLOST);
+}
