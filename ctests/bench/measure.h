@@ -11,7 +11,7 @@
 #define MAX_EVENTS 16
 
 static long long values[MAX_EVENTS];
-static long rounds, calls;
+static __attribute__((unused)) long rounds, calls;
 
 static inline void require(int result, const char *what)
 {

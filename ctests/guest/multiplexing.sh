@@ -4,7 +4,7 @@
 # shellcheck source=suite.bash
 source "$(dirname "$0")/suite.bash"
 
-in_guest Skylake amd64 <<'END'
+in_guest Skylake amd64 <<'SCRIPT'
 tap "user-space reads" turns
 # The mean error of each use is under 10% of the busy regions' count.
 PAPI_PMUDIRECT_WARM=0 estimates 60 $(for case in BRA BRa BrA Bra bRA bRa brA bra; do
@@ -16,10 +16,10 @@ echo 0 >/sys/bus/event_source/devices/cpu/rdpmc
 tap "system calls" turns a_long_region_before_the_first_turn_fails_and_later_ones_have_values \
     nor_does_one_that_comes_later
 kernel_has_no_complaint
-END
+SCRIPT
 
 for cpu in ${MULTIPLEXING_CHIPS:-zen4}; do
-    in_guest "$cpu" amd64 --cpu "$cpu" <<'END'
+    in_guest "$cpu" amd64 --cpu "$cpu" <<'SCRIPT'
 groups=
 for group in ipc cache branch flops memory topdown; do
     if pmudirect stat -g $group true 2>&1 | grep -q "the group $group"; then
@@ -41,5 +41,5 @@ for first; do
     done
     shift
 done
-END
+SCRIPT
 done

@@ -32,7 +32,7 @@ gives "threads whose events take turns are estimated" "\(19\|20\|21\) 1" \
     '$1 == "event" && $2 == "PAPI_BR_INS" { printf "%.0f %d\n", 10 * $3 / '$once', $5 < 1 }' \
     -e $many --per-thread sh -c "($loop) & $loop; wait"
 # Each child ends before the kernel has given all the events a turn.
-children='for i in $(seq 30); do known_work 300; done'
+children='for n in $(seq 60); do (i=0; while [ $i -lt 100 ]; do i=$((i + 1)); done); done'
 pmudirect stat --csv -o whole -e PAPI_TOT_INS,PAPI_BR_INS sh -c "$children"
 gives "short children's instructions are exact, and their branches estimated" "100 \(9.\|10.\)" '
     BEGIN { while (getline <"whole") whole[$2] = $3 }

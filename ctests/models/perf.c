@@ -171,9 +171,9 @@ static long control_event(void *object, unsigned long request, void *argument)
             violation("perf ioctl %#lx is not modelled", request);
     }
     apply_change();
-    /* The call takes a moment, so that the times show at once whether the group found room. */
-    if (request == PERF_EVENT_IOC_ENABLE)
-        perf_pass_time(1);
+    /* The call takes a moment, so that its times show at once whether the event found room. */
+    for (unsigned i = 0; i < count && request == PERF_EVENT_IOC_ENABLE; i++)
+        perf_pass_time(targets[i], 1);
     return 0;
 }
 

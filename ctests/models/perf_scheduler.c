@@ -204,32 +204,30 @@ static uint64_t gain(struct perf_event *event, const struct work *work)
     return selected_gain(event->selector, work, &event->was_met);
 }
 
-bool perf_pass_time(uint64_t nanoseconds)
+bool perf_pass_time(struct perf_event *event, uint64_t nanoseconds)
 {
-    bool has_waiting = false;
+    const bool is_enabled = event->state == EVENT_ON && event->leader->state == EVENT_ON;
 
-    for (unsigned i = 0; i < perf.event_count; i++) {
-        struct perf_event *event = perf.events[i];
-
-        if (event->state == EVENT_ON && event->leader->state == EVENT_ON) {
-            event->time_enabled += nanoseconds;
-            has_waiting |= !event->is_running;
-        }
-        if (event->is_running)
-            event->time_running += nanoseconds;
-        publish(event);
-    }
-    return has_waiting;
+    event->time_enabled += is_enabled ? nanoseconds : 0;
+    event->time_running += event->is_running ? nanoseconds : 0;
+    publish(event);
+    return is_enabled && !event->is_running;
 }
 
 void perf_count(const struct work *work)
 {
+    bool has_waiting = false;
+
     lock_models();
     perf_reschedule();
-    for (unsigned i = 0; i < perf.event_count; i++)
-        if (perf.events[i]->is_running)
-            perf.events[i]->count += gain(perf.events[i], work);
-    rotation += perf_pass_time(work->cycles);
+    for (unsigned i = 0; i < perf.event_count; i++) {
+        struct perf_event *event = perf.events[i];
+
+        if (event->is_running)
+            event->count += gain(event, work);
+        has_waiting |= perf_pass_time(event, work->cycles);
+    }
+    rotation += has_waiting;
     perf_reschedule();
     unlock_models();
 }

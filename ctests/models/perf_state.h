@@ -44,7 +44,7 @@ extern struct perf_state perf;
 unsigned perf_members(const struct perf_event *leader, struct perf_event **members);
 bool perf_is_metric(const struct perf_event *event);
 bool perf_group_fits_alone(const struct perf_event *leader);
-/* Gives whether some event had to wait for a counter. */
-bool perf_pass_time(uint64_t nanoseconds);
+/* Gives whether it had to wait for a counter. */
+bool perf_pass_time(struct perf_event *event, uint64_t nanoseconds);
 
 #endif

@@ -325,13 +325,16 @@ static enum pmud_status open_counters(struct pmud_perf_groups *groups, pid_t own
     return status;
 }
 
-/* By a trial on this thread. The kernel accepts a group that never finds room, and it reads 0.
+/* By a trial on this thread, or on the set's CPU: the kernel accepts a group that never finds room.
  * The trial is not pinned, so that it yields to the same users as the set will. */
 static bool fits_at_once(struct pmud_member *members, unsigned count, const void *context)
 {
     const struct pmud_perf_groups *groups = context;
+    const struct pmud_options *options = &groups->request->options;
     const struct pmud_request request = {
-        .options = {.domain = groups->request->options.domain, .cpu = PMUD_ANY_CPU},
+        .options = {.domain = options->domain,
+                    .cpu = options->whole_cpu ? options->cpu : PMUD_ANY_CPU,
+                    .whole_cpu = options->whole_cpu},
         .count = count,
         .members = members};
     struct pmud_perf_groups trial;
@@ -345,6 +348,17 @@ static bool fits_at_once(struct pmud_member *members, unsigned count, const void
     return fits;
 }
 
+/* To open them anew would lose other tasks' children, and the periods of overflow. */
+static bool may_separate(const struct pmud_perf_groups *groups)
+{
+    bool has_large = false;
+
+    for (unsigned i = 0; i < groups->count; i++)
+        has_large |= groups->counters[i].group_size > 1 || groups->counters[i].is_always_on;
+    return has_large && core_types_of(groups) == 1 && pmud_request_counts_caller(groups->request) &&
+           !pmud_request_overflows(groups->request);
+}
+
 enum pmud_status pmud_perf_open(struct pmud_perf_groups *groups, pid_t owner)
 {
     uint8_t turns[PMUD_MAX_EVENTS];
@@ -356,11 +370,7 @@ enum pmud_status pmud_perf_open(struct pmud_perf_groups *groups, pid_t owner)
         groups->needs_turns = false;
         pmud_plan_turns(groups->request, groups->host->cpu, fits_at_once, groups, turns);
         arrange(groups, turns);
-        /* To open another task's events anew would lose its children, or what it does meanwhile. */
-        for (unsigned i = 0; i < groups->count; i++)
-            groups->may_separate |=
-                pmud_request_counts_caller(groups->request) && core_types_of(groups) == 1 &&
-                (groups->counters[i].group_size > 1 || groups->counters[i].is_always_on);
+        groups->may_separate = may_separate(groups);
     }
     return open_counters(groups, owner, can_read_in_user_space(groups));
 }

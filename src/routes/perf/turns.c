@@ -218,7 +218,7 @@ void pmud_plan_turns(const struct pmud_request *request, const struct pmud_cpu *
     struct planner planner = {request, fits, context, turns};
     struct choice all = {0}, basics = {0};
     uint64_t formulas = 0;
-    bool is_ordinary = !cpu->hybrid;
+    bool is_ordinary = !cpu->hybrid && !pmud_request_overflows(request);
 
     pmud_separate_turns(request, turns);
     for (unsigned i = 0; i < request->count; i++) {
