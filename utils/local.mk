@@ -19,6 +19,7 @@ utils_pmudirect_pmudirect_SOURCES = \
 	utils/pmudirect/events.c \
 	utils/pmudirect/geometry.c utils/pmudirect/geometry.h \
 	utils/pmudirect/groups.c utils/pmudirect/groups.h \
+	utils/pmudirect/history.c utils/pmudirect/history.h \
 	utils/pmudirect/import.c utils/pmudirect/import.h utils/pmudirect/import_cpus.c \
 	utils/pmudirect/import_files.c utils/pmudirect/import_rows.c \
 	utils/pmudirect/import_sources.c utils/pmudirect/import_store.c \
@@ -37,10 +38,15 @@ utils_pmudirect_pmudirect_SOURCES = \
 	utils/pmudirect/reasons.c utils/pmudirect/reasons.h \
 	utils/pmudirect/relay.c utils/pmudirect/relay.h \
 	utils/pmudirect/report.c utils/pmudirect/report.h utils/pmudirect/report_text.c \
+	utils/pmudirect/restart.c utils/pmudirect/restart.h \
+	utils/pmudirect/rings.c utils/pmudirect/rings.h \
+	utils/pmudirect/rows.c utils/pmudirect/rows.h \
 	utils/pmudirect/run.c \
 	utils/pmudirect/selftest.c \
 	utils/pmudirect/simulation.c utils/pmudirect/simulation.h \
 	utils/pmudirect/stat.c \
+	utils/pmudirect/system_call.h utils/pmudirect/system_call_other.c \
+	utils/pmudirect/system_call_x86_64.c \
 	utils/pmudirect/tally.c utils/pmudirect/tally.h \
 	utils/pmudirect/target.c utils/pmudirect/target.h \
 	utils/pmudirect/tasks.c utils/pmudirect/tasks.h \
@@ -65,3 +71,5 @@ utils_pmudirect_pmudirect_LDADD = libpmud.a $(papi_prefix)/lib/libpapi.so $(PFM_
 	$(JSON_LIBS) -ldl -lm
 ## The old kind of run path, which a module for another PAPI cannot outrank.
 utils_pmudirect_pmudirect_LDFLAGS = -Wl,--disable-new-dtags -Wl,-rpath,'$$ORIGIN/$(bin_to_lib)'
+
+EXTRA_DIST += ctests/host/stand_in.py

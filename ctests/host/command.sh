@@ -147,3 +147,12 @@ cp "$(type -P true)" closed
 if ((EUID == 0)); then chgrp 1 closed && chmod g+s closed; else chmod 111 closed; fi
 expect_status 125 "a program that perf cannot follow is reported" "Incomplete: the kernel stops" \
     pmudirect stat -e page-faults ./closed
+expect_status 125 "and so is such a child, among a thousand others" \
+    "Incomplete: the kernel stops.* in 2 of the processes: closed;" pmudirect stat -e page-faults \
+    sh -c 'seq 1000 | xargs -n 1 -P 4 true & ./closed; env ./closed; wait'
+expect "children that are merely brief are not" '^None$' json 'r["incomplete"]' \
+    pmudirect stat --json -e page-faults sh -c 'seq 300 | xargs -n 1 -P 4 true'
+# The command keeps stat from reading while it fills perf's buffers.
+expect "records that were lost are owned up to" "Note: a set-uid .* unseen, since programs started" \
+    env PMI_RANK=0 PMI_SIZE=64 "$command" stat -e page-faults taskset -c "$(taskset -cp $$ | sed 's/.*[ ,-]//')" \
+    sh -c 'kill -STOP $PPID; seq 400 | xargs -n 1 true; kill -CONT $PPID'

@@ -125,8 +125,13 @@ expect_status 9 "followed threads get their signals, and can be stopped" '^caugh
         (until grep -qi "^State:.t" /proc/$$/status && [ -e stopping ]; do :; done
          while [ -e stopping ]; do kill -CONT $$; done) &
         : >stopping; kill -STOP $$; rm stopping; wait; exit 9'
-expect_status 125 "a thread that gets no descriptor is missed aloud" "Incomplete: thread .* not counted" \
-    sh -c 'ulimit -n 16; exec "$0" stat --per-thread -e page-faults "$1" $(seq 16)' "$command" "$work"
+faults --per-thread sh -c 'for i in $(seq 500); do "$0" 100 & done; wait' "$work"
+holds "a thousand threads have a row each" 'adds_up("threads") and r["notices"] == [] and
+    [count(t) // 100 for t in r["threads"] if t["name"] == "worker-0"] == [1] * 500'
+mkfifo ready rest
+faults --per-thread sh -c '(echo >ready; read -r line <rest) & read -r line <ready'
+echo >rest
+holds "what outlives the command is named" 'adds_up("threads") and "left sh running" in r["notices"][0]'
 expect "the text has a row for each thread" '^ *[0-9]*  worker-0  *1,0[0-9][0-9]$' \
     pmudirect stat --per-thread -e page-faults "$work" 1000
 expect "and so has the CSV" '^thread_event,page-faults,10[0-9][0-9],.*,,,[0-9]*,worker-0$' \
@@ -142,6 +147,7 @@ echo >go
 wait
 holds "a running process is counted to its end" 'count(r) // 200 == 30 and adds_up("threads") and
     adds_up("intervals") and r["pids"] == ['$worker'] and r["command"] == [] and
+    "rows of their creators" in r["notices"][0] and
     [count(thread(name)) // 100 for name in ("worker-0", "worker-1", "known_work")] == [10, 30, 20]'
 
 sleep 600 &

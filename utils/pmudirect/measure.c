@@ -14,6 +14,8 @@
 #include "utils/pmudirect/cpu_list.h"
 #include "utils/pmudirect/linkage.h"
 #include "utils/pmudirect/relay.h"
+#include "utils/pmudirect/restart.h"
+#include "utils/pmudirect/rows.h"
 #include "utils/pmudirect/waiting.h"
 
 /* In seconds. The end of a process that is not our child sends no signal. */
@@ -25,6 +27,9 @@ struct run {
     const struct plan *plan;
     struct meters meters;
     struct child child;
+    struct history history;
+    bool uses_perf;
+    bool is_traced, has_rows; /* the two ways to a command's threads */
     struct outcome outcome;
     double began;
     struct reading before[PMUD_MAX_EVENTS]; /* at the last interval's end */
@@ -143,23 +148,57 @@ static bool choose_route(struct counts *counts, const struct plan *plan)
     return uses_perf;
 }
 
+/* False if it cannot, which the report then says. */
+static bool begin_history(struct run *run)
+{
+    const struct plan *plan = run->plan;
+    const struct ids attached = threads_of(plan->processes, SIZE_MAX);
+    const struct ids threads = counts_command(plan) ? (struct ids){&run->child.id, 1} : attached;
+    const bool has_begun =
+        history_begin(&run->history, &run->counts->target.machine.perf, threads) == PMUD_OK;
+
+    free(attached.all);
+    if (has_begun)
+        return true;
+    counts_add_notice(run->counts, formatted(UNSEEN_ESCAPES "%s", pmud_last_refusal()->text));
+    history_end(&run->history);
+    history_free(&run->history);
+    run->history = (struct history){0};
+    return false;
+}
+
+/* A traced program is woken by the signals that it ignores, so tracing is the last resort. */
+static enum pmud_status open_meters_by_thread(struct run *run)
+{
+    const pid_t command = run->child.id;
+
+    run->history.keeps_ended = true;
+    run->has_rows = begin_history(run) && rows_begin(run->counts, command);
+    if (run->has_rows)
+        return PMUD_OK;
+    run->is_traced = run->meters.keeps_threads = true;
+    const enum pmud_status status = meters_add(&run->meters, command, PMUD_ANY_CPU, false);
+    return status == PMUD_OK ? follow(command) : status;
+}
+
 static enum pmud_status open_meters(struct run *run)
 {
     const struct plan *plan = run->plan;
     enum pmud_status status = PMUD_OK;
 
-    if (counts_command(plan)) {
-        const bool follows = run->meters.keeps_threads;
-
-        status = meters_add(&run->meters, run->child.id, PMUD_ANY_CPU, !follows);
-        return status == PMUD_OK && follows ? follow(run->child.id) : status;
-    }
-    if (plan->cpus == NULL)
+    if (counts_command(plan) && plan->per_thread && run->uses_perf)
+        return open_meters_by_thread(run);
+    run->meters.keeps_threads = plan->per_thread && !counts_command(plan);
+    if (counts_command(plan))
+        status = meters_add(&run->meters, run->child.id, PMUD_ANY_CPU, true);
+    else if (plan->cpus == NULL)
         status = attach_to(&run->meters, plan->processes);
     else
         for (int cpu = -1; status == PMUD_OK && (cpu = next_cpu(plan->cpus, cpu)) >= 0;)
             status = meters_add(&run->meters, 0, cpu, false);
-    if (status == PMUD_OK)
+    if (status == PMUD_OK && plan->cpus == NULL && run->uses_perf)
+        begin_history(run);
+    if (status == PMUD_OK && !counts_command(plan))
         meters_reset(&run->meters);
     return status;
 }
@@ -177,9 +216,13 @@ static void read_terms(struct run *run, bool is_last)
     struct counts *counts = run->counts;
 
     counts->seconds = now() - run->began;
-    if (is_last)
+    if (is_last) {
+        history_end(&run->history);
+        rows_stop();
         meters_close_all(&run->meters);
+    }
     meters_read(&run->meters);
+    rows_read_totals(counts);
     for (struct term *term = counts->terms; term < counts->terms + counts->term_count; term++) {
         struct reading reading;
 
@@ -229,7 +272,7 @@ static enum news take_news(struct run *run, bool may_wait)
         return was_asked_to_stop() || (plan->cpus == NULL && !is_any_running(plan->processes))
                    ? ENDED
                    : NONE;
-    const bool follows = run->meters.keeps_threads && counts_command(plan);
+    const bool follows = run->is_traced;
     const pid_t task = (pid_t)TEMP_FAILURE_RETRY(
         waitpid(follows ? -1 : run->child.id, &status, __WALL | (may_wait ? 0 : WNOHANG)));
 
@@ -289,7 +332,7 @@ static void start_run(struct run *run)
         quit(EXIT_NOT_RUN, "cannot count: %s", pmud_last_refusal()->text);
     }
     if (words[0] != NULL)
-        relay_start(run->meters.keeps_threads && counts_command(plan));
+        relay_start(run->is_traced);
     run->began = now();
     if (words[0] != NULL)
         child_start(run->child);
@@ -300,12 +343,39 @@ static int by_tid(const void *one, const void *other)
     return ((const struct sample *)one)->tid - ((const struct sample *)other)->tid;
 }
 
-static struct outcome run_once(struct counts *counts, const struct plan *plan)
+/* Takes the text, which may be NULL. The report gives the first cause. */
+static void add_shortfall(struct outcome *outcome, char *text)
+{
+    if (outcome->shortfall == NULL)
+        outcome->shortfall = text;
+    else
+        free(text);
+}
+
+static void finish_threads(struct run *run)
+{
+    struct counts *counts = run->counts;
+    const struct plan *plan = run->plan;
+
+    add_shortfall(&run->outcome, history_judge(&run->history, counts, counts_command(plan)));
+    if (run->has_rows) {
+        add_shortfall(&run->outcome, rows_fill(counts, &run->history));
+        rows_free();
+    }
+    if (plan->per_thread && !counts_command(plan) &&
+        run->history.life_count > counts->threads.count)
+        counts_add_notice(counts, formatted("threads and children that started after -p attached "
+                                            "count in the rows of their creators"));
+    history_free(&run->history);
+    if (!restarted_all())
+        counts_add_notice(counts, formatted("because of --per-thread, a signal that the command "
+                                            "ignores failed a system call with EINTR"));
+}
+
+static struct outcome run_once(struct counts *counts, const struct plan *plan, bool uses_perf)
 {
     const bool is_simulated = plan->simulation->is_wanted;
-    struct run run = {
-        counts, plan,
-        .meters = {.counts = counts, .keeps_threads = plan->per_thread && !is_simulated}};
+    struct run run = {counts, plan, .meters = {.counts = counts}, .uses_perf = uses_perf};
 
     start_run(&run);
     wait_for_end(&run);
@@ -316,12 +386,10 @@ static struct outcome run_once(struct counts *counts, const struct plan *plan)
         end_interval(&run);
     if (is_simulated)
         finish_simulated(counts, &plan->simulation->tally, &run.outcome);
+    add_shortfall(&run.outcome, run.meters.loss);
+    finish_threads(&run);
     if (counts->threads.count > 1)
         qsort(counts->threads.all, counts->threads.count, sizeof(struct sample), by_tid);
-    if (run.outcome.shortfall == NULL)
-        run.outcome.shortfall = run.meters.loss;
-    else
-        free(run.meters.loss);
     if (run.meters.unserved > 0 && (plan->per_thread || !counts_command(plan)))
         counts_add_notice(counts, formatted("on %zu threads or CPUs, some events never had their "
                                             "turn, and their totals lack that part" PMUD_FIX
@@ -333,7 +401,8 @@ static struct outcome run_once(struct counts *counts, const struct plan *plan)
 }
 
 /* A run that goes otherwise than the first would spoil the mean. */
-static void repeat(struct counts *counts, const struct plan *plan, struct outcome *outcome)
+static void repeat(struct counts *counts, const struct plan *plan, bool uses_perf,
+                   struct outcome *outcome)
 {
     counts_end_run(counts);
     while (counts->runs.runs < plan->repeats && outcome->shortfall == NULL) {
@@ -344,7 +413,7 @@ static void repeat(struct counts *counts, const struct plan *plan, struct outcom
                 formatted("a signal ended the repeats after %u of %u", done, plan->repeats);
             break;
         }
-        const struct outcome next = run_once(counts, plan);
+        const struct outcome next = run_once(counts, plan, uses_perf);
         if (next.shortfall != NULL)
             outcome->shortfall = formatted("run %u of %u is left out, and was the last: %s",
                                            done + 1, plan->repeats, next.shortfall);
@@ -362,7 +431,7 @@ static void repeat(struct counts *counts, const struct plan *plan, struct outcom
 
 struct outcome measure(struct counts *counts, const struct plan *plan)
 {
-    const bool perf_follows_command = choose_route(counts, plan) && counts_command(plan);
+    const bool uses_perf = choose_route(counts, plan);
 
     if (plan->simulation->is_wanted) {
         const char *waiting = make_waiting_passive();
@@ -382,11 +451,11 @@ struct outcome measure(struct counts *counts, const struct plan *plan)
     if (pmud_counting_begin(&counts->target.machine) != PMUD_OK)
         quit(EXIT_NOT_RUN, "cannot count: %s", pmud_last_refusal()->text);
 
-    struct outcome outcome = run_once(counts, plan);
-    if (perf_follows_command && outcome.shortfall == NULL)
+    struct outcome outcome = run_once(counts, plan, uses_perf);
+    if (uses_perf && counts_command(plan) && outcome.shortfall == NULL)
         check_followable(plan->program, &outcome);
     if (plan->repeats > 1)
-        repeat(counts, plan, &outcome);
+        repeat(counts, plan, uses_perf, &outcome);
     pmud_counting_end();
     allow_stops();
     return outcome;

@@ -12,6 +12,7 @@
 #include "src/base/files.h"
 #include "utils/pmudirect/child.h"
 #include "utils/pmudirect/command.h"
+#include "utils/pmudirect/restart.h"
 
 #define ATTACH_TRIES 20
 
@@ -36,8 +37,7 @@ static void add_id(struct ids *ids, pid_t id)
     ids->all[ids->count++] = id;
 }
 
-/* At most so many, of those that are running. */
-static struct ids threads_of(struct ids processes, size_t most)
+struct ids threads_of(struct ids processes, size_t most)
 {
     struct ids threads = {0};
 
@@ -119,7 +119,7 @@ enum pmud_status attach_to(struct meters *meters, struct ids processes)
 enum pmud_status follow(pid_t child)
 {
     const long options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
-                         PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT;
+                         PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD;
 
     if (ptrace(PTRACE_SEIZE, child, NULL, options) == 0)
         return PMUD_OK;
@@ -127,6 +127,19 @@ enum pmud_status follow(pid_t child)
                        "--per-thread learns of new threads by ptrace, which fails: %m" PMUD_FIX
                        "leave the debugger, allow ptrace in the container or in "
                        "kernel.yama.ptrace_scope, or start the program first and use -p");
+}
+
+/* Linux gives no privilege to a program that an ordinary user traces. */
+static void check_privileges(struct meters *meters, pid_t task)
+{
+    char *link = formatted("/proc/%d/exe", task), *program = realpath(link, NULL);
+
+    if (getuid() != 0 && meters->loss == NULL && program != NULL && is_privileged(program))
+        meters->loss = formatted("%s ran without its privileges, since --per-thread traces "
+                                 "it" PMUD_FIX "leave out --per-thread, or run as its owner",
+                                 program);
+    free(program);
+    free(link);
 }
 
 /* Whichever thread calls exec takes over the id of the first, which then has no exit to tell of. */
@@ -140,6 +153,7 @@ static void follow_exec(struct meters *meters, pid_t task)
         meters_close(meters, first);
     if (caller != NULL)
         meters_rename(meters, caller, task);
+    check_privileges(meters, task);
 }
 
 int job_stop_signal(int status)
@@ -171,5 +185,6 @@ void follow_on(struct meters *meters, pid_t task, int status)
     if (job_stop_signal(status) != 0)
         ptrace(PTRACE_LISTEN, task, NULL, NULL);
     else
-        ptrace(PTRACE_CONT, task, NULL, (long)(event == 0 ? number : 0));
+        ptrace(event == 0 && restart_needless_failure(task, number) ? PTRACE_SYSCALL : PTRACE_CONT,
+               task, NULL, (long)(event == 0 && number != SYSTEM_CALL_STOP ? number : 0));
 }

@@ -11,6 +11,8 @@ struct ids {
 
 /* From a list with commas. Quits unless each is a running process. */
 struct ids read_process_ids(const char *list);
+/* At most so many, of those that are running. The list is on the heap. */
+struct ids threads_of(struct ids processes, size_t most);
 bool is_any_running(struct ids processes);
 /* Each thread gets a meter, which also counts the threads and children that it starts. */
 enum pmud_status attach_to(struct meters *meters, struct ids processes);
