@@ -1,4 +1,4 @@
-/* In a multiplexed set, the terms of a difference or a ratio count together where they fit. */
+/* Which events of a multiplexed set count together, and which count all the time. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -124,4 +124,38 @@ TEST(terms_that_would_never_find_room_together_take_turns_apart)
         run(P6_BRANCHES, USER, TICK);
     CHECK_OK(PAPI_stop(set, values));
     CHECK_EQ(values[1], 10 * TICK);
+}
+
+/* Zen has six counters. */
+TEST(instructions_and_cycles_count_all_the_time_beside_small_groups)
+{
+    long long values[OTHERS + 2];
+    long long total = 0;
+
+    boot_and_init(&zen_2, PERF_READ);
+    const int set = multiplexed(NEW_SET("PAPI_TOT_INS", "PAPI_TOT_CYC"));
+    add_others(set, 0, OTHERS);
+    CHECK_EQ(perf_group_size(0xe0), 2);
+    CHECK_OK(PAPI_start(set));
+    for (unsigned turn = 0; turn < OTHERS; turn++) {
+        run_cycles(INSTRUCTIONS, USER, TICK, turn % 3);
+        total += (long long)TICK * (turn % 3);
+    }
+    CHECK_OK(PAPI_stop(set, values));
+    CHECK_EQ(values[0], total);
+}
+
+TEST(they_take_turns_too_where_they_would_leave_no_room)
+{
+    long long values[4];
+
+    boot_and_init(&pentium_iii, PERF_READ);
+    const int set = multiplexed(NEW_SET("PAPI_TOT_INS", "PAPI_TOT_CYC"));
+    CHECK_OK(PAPI_add_event(set, PAPI_BR_INS));
+    CHECK_EQ(perf_group_size(INSTRUCTIONS), 2);
+    CHECK_OK(PAPI_start(set));
+    for (int turn = 0; turn < 10; turn++)
+        run(P6_BRANCHES, USER, TICK);
+    CHECK_OK(PAPI_stop(set, values));
+    CHECK_EQ(values[2], 10 * TICK);
 }

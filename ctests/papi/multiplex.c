@@ -65,6 +65,16 @@ TEST(a_filled_set_can_become_multiplexed)
     CHECK_FAULTS(values[1], 200);
 }
 
+/* Reads fail until each event has had a turn, and never after. */
+static void read_in_turns(int set, long long *values)
+{
+    static bool had_estimates;
+    const int result = PAPI_read(set, values);
+
+    CHECK(result == PAPI_OK || (result == PAPI_ECNFLCT && !had_estimates));
+    had_estimates = result == PAPI_OK;
+}
+
 /* The kernel rotates the events at its tick, so the loop has to outlast many rotations. */
 TEST(sixty_four_hardware_events_are_scaled_and_never_run_backwards)
 {
@@ -78,7 +88,7 @@ TEST(sixty_four_hardware_events_are_scaled_and_never_run_backwards)
     CHECK_OK(PAPI_start(set));
     for (int round = 0; round < rounds; round++) {
         known_loop(turns);
-        CHECK_OK(PAPI_read(set, values));
+        read_in_turns(set, values);
         for (int i = 0; i < EVENTS; i++) {
             CHECK(values[i] >= last[i]);
             last[i] = values[i];
@@ -110,7 +120,7 @@ TEST(the_terms_of_a_difference_count_at_the_same_times)
     for (int round = 0; round < 40; round++) {
         known_loop(1000000);
         touch_pages(1 + round % 4 * 500);
-        CHECK_OK(PAPI_read(set, values));
+        read_in_turns(set, values);
     }
     CHECK_OK(PAPI_stop(set, values));
     CHECK(values[0] > 40000000);
