@@ -11,7 +11,8 @@ struct pmud_control {
     EventSetInfo_t *papi_set;
     struct pmud_options options;
     bool lost_a_native;
-    bool is_plain; /* the events' values are the native events' totals, in order */
+    bool is_plain;  /* the events' values are the native events' totals, in order */
+    bool must_stop; /* though a multiplexed event has no estimate */
     struct pmud_subtraction subtraction[]; /* one, if that is switched on */
 };
 

@@ -32,7 +32,8 @@ int pmud_read_derived(hwd_context_t *context, EventSetInfo_t *papi_set, long lon
     if (pmud_machine.settings.subtract && control->subtraction->has_totals)
         return pmud_evaluate_events(papi_set, control->subtraction->totals, values);
     const enum pmud_status status = pmud_set_read(&control->set);
-    if (status != PMUD_OK)
+    if (!pmud_gives_counts(status))
         return pmud_report(status, "reading a set");
-    return pmud_evaluate_events(papi_set, control->set.totals, values);
+    pmud_evaluate_events(papi_set, control->set.totals, values);
+    return control->must_stop ? PAPI_OK : pmud_to_papi(status, "reading a set");
 }

@@ -94,6 +94,9 @@ int pmud_get_dev_attr(void *handle, int id, PAPI_dev_attr_e attribute, void *val
 int pmud_hl_name_to_code(const char *name, int *code);
 int pmud_hl_add_event(int set, int code);
 int pmud_hl_start(int set);
+int pmud_hl_read(int set, long long *values);
+int pmud_hl_read_ts(int set, long long *values, long long *cycles);
+int pmud_hl_stop(int set, long long *values);
 
 /* derived.c: _papi_hwi_read, with our evaluator. Safe in a signal handler. */
 int pmud_read_derived(hwd_context_t *context, EventSetInfo_t *papi_set, long long *values);
@@ -189,6 +192,9 @@ static _Thread_local struct {
 #define PAPI_event_name_to_code pmud_hl_name_to_code
 #define PAPI_add_event pmud_hl_add_event
 #define PAPI_start pmud_hl_start
+#define PAPI_read pmud_hl_read
+#define PAPI_read_ts pmud_hl_read_ts
+#define PAPI_stop pmud_hl_stop
 #endif
 
 /* Overflow in software reads the whole set, and PAPI's evaluator cannot take every formula. */

@@ -95,7 +95,17 @@ static int start_any_set(int handle)
 static int stop_any_set(int handle, long long *values)
 {
     int result = pmud_papis_stop(handle, values);
+    struct pmud_control *control =
+        result == PAPI_ECNFLCT ? pmud_control_of(pmud_find_set(handle)) : NULL;
 
+    /* A multiplexed event has no estimate. The set still stops, and gives the other counts. */
+    if (control != NULL) {
+        control->must_stop = true;
+        result = pmud_papis_stop(handle, values);
+        control->must_stop = false;
+        if (result == PAPI_OK)
+            return pmud_fail(PAPI_ECNFLCT);
+    }
     if (result != PAPI_ECLOST || !pmud_control_fail_stop(pmud_find_set(handle)))
         return result;
     result = pmud_papis_stop(handle, NULL);

@@ -79,3 +79,35 @@ int pmud_hl_start(int set)
                   cause_of(result));
     return result;
 }
+
+/* After a failed read PAPI would drop the whole run, for an event whose first turn is yet to come.
+ */
+static int go_on_without_estimate(int result)
+{
+    static atomic_bool warned;
+
+    if (result != PAPI_ECNFLCT)
+        return result;
+    if (!atomic_exchange(&warned, true))
+        pmud_warn("some high-level regions lack an event's count: %s", cause_of(result));
+    return PAPI_OK;
+}
+
+int pmud_hl_read(int set, long long *values)
+{
+    return go_on_without_estimate(PAPI_read(set, values));
+}
+
+int pmud_hl_read_ts(int set, long long *values, long long *cycles)
+{
+    const int result = PAPI_read_ts(set, values, cycles);
+
+    if (result == PAPI_ECNFLCT)
+        *cycles = PAPI_get_real_cyc();
+    return go_on_without_estimate(result);
+}
+
+int pmud_hl_stop(int set, long long *values)
+{
+    return go_on_without_estimate(PAPI_stop(set, values));
+}

@@ -34,7 +34,7 @@ once=\$(instructions PAPI_TOT_INS sh -c "\$work")
 succeeds "stat counts children" "ratio \(19[89]\|20[012]\)" \
     ratio "\$(instructions PAPI_TOT_INS sh -c "(\$work) & \$work; wait")" "\$once"
 many=PAPI_TOT_INS,INST_RETIRED:u,INST_RETIRED:k,INST_RETIRED:u:k,r8,r8:u,r8:k,r8:u:k
-succeeds "stat shows the share of a multiplexed event" "^PAPI_TOT_INS .* [678][0-9].[0-9]%" \
+succeeds "stat shows the share of a multiplexed event" "^r8:u .* [678][0-9].[0-9]%" \
     pmudirect stat -e \$many sh -c "\$work; \$work; \$work; \$work"
 succeeds "stat scales it" "ratio \(3[89]\|4[01]\)[0-9]" \
     ratio "\$(instructions \$many sh -c "\$work; \$work; \$work; \$work")" "\$once"

@@ -222,6 +222,11 @@ static void check_multiplexed(int count)
     CHECK_OK(PAPI_start(set));
     for (long long ticks = 1; ticks <= 20; ticks++) {
         run_cycles(BRANCHES, USER, (uint64_t)tick, 2);
+        /* The third event has yet to have its turn. */
+        if (ticks < count - 1) {
+            CHECK_EQ(PAPI_read(set, totals), PAPI_ECNFLCT);
+            continue;
+        }
         read_set(NULL);
         CHECK_EQ(calls_in_read, 0);
         for (int i = 0; i < count && ticks >= count; i++)

@@ -214,9 +214,10 @@ static enum pmud_status read_own_parts(const struct pmud_set *set, enum pmud_mom
     memset(counts, 0, config->request.count * sizeof *counts);
     if (first != NULL)
         status = first->route->read(first, moment, owner, counts);
-    if (last != NULL && status == PMUD_OK)
-        status = last->route->read(last, moment, owner, counts);
-    return status;
+    if (last == NULL || !pmud_gives_counts(status))
+        return status;
+    const enum pmud_status of_last = last->route->read(last, moment, owner, counts);
+    return of_last != PMUD_OK ? of_last : status;
 }
 
 enum pmud_status pmud_read_parts(const struct pmud_set *set, enum pmud_moment moment,

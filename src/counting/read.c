@@ -48,14 +48,16 @@ enum pmud_status pmud_set_read_slowly(struct pmud_set *set)
 
     if (!has_changing_totals(set))
         return PMUD_OK;
-    if (!pmud_is_counting(set->state) || pmud_read_parts(set, PMUD_AT_END, counts) != PMUD_OK)
+    const enum pmud_status status =
+        pmud_is_counting(set->state) ? pmud_read_parts(set, PMUD_AT_END, counts) : PMUD_LOST;
+    if (!pmud_gives_counts(status))
         return report_loss(set);
 
     uint64_t *totals = pmud_set_spare_buffer(set);
     for (unsigned i = 0; i < set->config->request.count; i++)
         totals[i] = counts[i] - set->baseline[i];
     set->totals = totals;
-    return PMUD_OK;
+    return status;
 }
 
 enum pmud_status pmud_set_reset_slowly(struct pmud_set *set)

@@ -88,6 +88,13 @@ struct pmud_route_ops {
     void (*forget_thread)(struct pmud_counted_thread *thread, enum pmud_stop how);
 };
 
+/* Of a read. PMUD_NO_COUNTER is no loss: a multiplexed event has no estimate, but the other counts
+ * are good and counting goes on. */
+static inline bool pmud_gives_counts(enum pmud_status status)
+{
+    return status == PMUD_OK || status == PMUD_NO_COUNTER;
+}
+
 extern const struct pmud_route_ops pmud_direct_route, pmud_perf_route, pmud_sim_route;
 
 #endif

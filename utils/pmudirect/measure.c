@@ -392,8 +392,8 @@ static struct outcome run_once(struct counts *counts, const struct plan *plan, b
         qsort(counts->threads.all, counts->threads.count, sizeof(struct sample), by_tid);
     if (run.meters.unserved > 0 && (plan->per_thread || !counts_command(plan)))
         counts_add_notice(counts, formatted("on %zu threads or CPUs, some events never had their "
-                                            "turn, and their totals lack that part" PMUD_FIX
-                                            "count fewer events at once",
+                                            "turn, and the totals estimate that part from the "
+                                            "others" PMUD_FIX "count fewer events at once",
                                             run.meters.unserved));
     if (counts_command(plan))
         check_survival(&run.outcome);

@@ -16,6 +16,7 @@ utils_simulator_tool_SOURCES = \
 	utils/simulator/profile.c utils/simulator/profile.h \
 	utils/simulator/requests.c utils/simulator/requests.h \
 	utils/simulator/sharing.c utils/simulator/sharing.h \
+	utils/simulator/stops.c \
 	utils/simulator/threads.c utils/simulator/threads.h \
 	utils/simulator/totals.c utils/simulator/totals.h \
 	utils/simulator/valgrind.h
@@ -28,7 +29,7 @@ endif
 utils_simulator_tool_CPPFLAGS = -I$(top_srcdir) $(VALGRIND_CPPFLAGS)
 utils_simulator_tool_LDADD = $(VALGRIND_LIBS)
 utils_simulator_tool_LINK = $(CC) $(VALGRIND_LDFLAGS) -Wl,--wrap=vgPlain_getenv,--wrap=vgPlain_load_ELF \
-	-Wl,--wrap=vgModuleLocal_img_from_local_file -o $@
+	-Wl,--wrap=vgModuleLocal_img_from_local_file,--wrap=vgPlain_gdbserver_report_signal -o $@
 
 ## The user's flags may ask for a stack protector or a sanitiser, and there is no C library here.
 utils_simulator_tool_CFLAGS = -std=gnu11 $(WARNING_CFLAGS) $(STRICT_CFLAGS)
