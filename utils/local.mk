@@ -45,6 +45,7 @@ utils_pmudirect_pmudirect_SOURCES = \
 	utils/pmudirect/selftest.c \
 	utils/pmudirect/simulation.c utils/pmudirect/simulation.h \
 	utils/pmudirect/stat.c \
+	utils/pmudirect/strangers.c utils/pmudirect/strangers.h \
 	utils/pmudirect/system_call.h utils/pmudirect/system_call_other.c \
 	utils/pmudirect/system_call_x86_64.c \
 	utils/pmudirect/tally.c utils/pmudirect/tally.h \

@@ -64,7 +64,7 @@ static void measure_seldom_starts(int set)
         best = each < best ? each : best;
         least = least < 0 || values[0] < least ? values[0] : least;
     }
-    printf("start + stop, every 10 ms\t%.0f\ncounted in that empty region\t%lld\n", best, least);
+    printf("start + stop, 10 ms apart\t%.0f\ncounted in that region\t%lld\n", best, least);
 }
 
 int main(int argc, char **argv)
@@ -81,9 +81,9 @@ int main(int argc, char **argv)
     const int set = fill(empty_set(), argv + 3);
 
     require(start_and_stop(set), "the first region");
-    printf("a switch and back, extra, after one region\t%.0f\n", cost_of_switches() - alone);
+    printf("switch, extra, once stopped\t%.0f\n", cost_of_switches() - alone);
     require(PAPI_start(set), "PAPI_start");
-    printf("a switch and back, extra, while it runs\t%.0f\n", cost_of_switches() - alone);
+    printf("switch, extra, while running\t%.0f\n", cost_of_switches() - alone);
     /* Where only the CPU can be counted, the other thread has spoilt this count. */
     if (PAPI_stop(set, NULL) == PAPI_ECLOST)
         require(PAPI_stop(set, NULL), "PAPI_stop");

@@ -55,6 +55,12 @@ insmod /modules/grant.ko
 fails "doctor: not pinned" "software events only (not_pinned)" pmudirect doctor
 succeeds "doctor: pinning cures it" "by the route: direct" taskset -c 1 pmudirect doctor
 succeeds "stat counts directly" "^route: *direct" taskset -c 1 pmudirect stat true
+succeeds "and a command that sleeps is not taken for a shared one" "^route: *direct" \
+    taskset -c 1 pmudirect stat sh -c "sleep 0.3; ls /"
+taskset -c 1 sh -c 'while :; do :; done' &
+succeeds "but stat owns up to other tasks on that CPU" "Incomplete.*other tasks ran on CPU 1" \
+    sh -c '! taskset -c 1 pmudirect stat sleep 0.05'
+kill $!
 succeeds "stat says to pin" "not pinned" sh -c '! pmudirect stat true'
 END
 

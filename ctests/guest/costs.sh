@@ -98,4 +98,6 @@ uses_within "user-space reads" "$in_turn|read, N0 + 2 * N1=280" turns derived
 no_dearer_than_stock "user-space reads" "read, 2 multiplexed|read, 12 multiplexed" \
     uses 3 200 PAPI_TOT_INS PAPI_TOT_CYC multiplexed rotating
 counts_right "perf with user-space reads"
+seldom 2 200 PAPI_TOT_INS PAPI_TOT_CYC | judge "user-space reads" \
+    "switch, extra, once stopped=1300|counted in that region=189"
 END

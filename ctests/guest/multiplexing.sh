@@ -12,6 +12,8 @@ PAPI_PMUDIRECT_WARM=0 estimates 60 $(for case in BRA BRa BrA Bra bRA bRa brA bra
 done) >/tmp/output 2>&1
 awk -F '\t' '{ wrong += NF != 2 || $2 >= 100 } END { exit wrong || NR != 7 }' /tmp/output
 verdict "regions of each length are estimated well from cold starts" $?
+sysctl -q kernel.perf_event_max_sample_rate=250
+tap overflow env THROTTLED=1 overflow throttling_costs_no_counts
 echo 0 >/sys/bus/event_source/devices/cpu/rdpmc
 tap "system calls" turns a_long_region_before_the_first_turn_fails_and_later_ones_have_values \
     nor_does_one_that_comes_later

@@ -55,6 +55,10 @@ link_exact_against_stock amd64
 { echo "$common" && cat; } <<'END' | in_guest "amd64, 6.12" amd64 --kernel 6.12
 counts_by "user-space reads" "route perf with user-space reads"
 uses_perfs_features
+tap perf turns an_inherited_set_whose_child_lost_the_counters_says_so \
+    an_attached_set_whose_task_lost_the_counters_and_ended_says_so \
+    an_inherited_set_counts_beside_a_profiler_that_wants_every_counter \
+    context_switches_and_restarts_are_no_loss_to_an_inherited_set
 grant_msrs
 PAPI_PMUDIRECT_ROUTE=direct counts_by direct "route direct"
 succeeds "exact, directly, as an ordinary user" "route direct" $direct rawio exact

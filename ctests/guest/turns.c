@@ -1,4 +1,5 @@
 /* Multiplexed, inherited and attached sets beside a monitor, on Skylake's four general counters. */
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -221,4 +222,50 @@ TEST(an_attached_set_that_fits_beside_a_monitor_counts)
 TEST(an_attached_set_whose_task_lost_the_counters_and_ended_says_so)
 {
     CHECK_EQ(count_child(false, 3), PAPI_ECLOST);
+}
+
+/* As `perf stat -a` is: its events give way to pinned ones. */
+static void check_beside_a_profiler(bool inherits)
+{
+    for (int i = 0; i < 6; i++)
+        CHECK(take_counter(false) >= 0);
+    CHECK_OK(count_child(inherits, 0));
+    check_branches(2, 10);
+}
+
+TEST(an_inherited_set_counts_beside_a_profiler_that_wants_every_counter)
+{
+    check_beside_a_profiler(true);
+}
+
+TEST(so_does_an_attached_set)
+{
+    check_beside_a_profiler(false);
+}
+
+static void *switch_often(void *unused)
+{
+    for (int i = 0; i < 100; i++)
+        usleep(1);
+    return unused;
+}
+
+TEST(context_switches_and_restarts_are_no_loss_to_an_inherited_set)
+{
+    const int set = branch_set(2, false);
+    pthread_t threads[3];
+
+    CHECK_OK(PAPI_set_opt(PAPI_INHERIT, &(PAPI_option_t){.inherit = {set, PAPI_INHERIT_ALL}}));
+    for (int round = 0; round < 5; round++) {
+        CHECK_OK(PAPI_start(set));
+        for (int i = 0; i < 3; i++)
+            CHECK_EQ(pthread_create(&threads[i], NULL, switch_often, NULL), 0);
+        for (int i = 0; i < 50; i++) {
+            usleep(1);
+            CHECK_OK(PAPI_read(set, values));
+        }
+        for (int i = 0; i < 3; i++)
+            pthread_join(threads[i], NULL);
+        CHECK_OK(PAPI_stop(set, values));
+    }
 }

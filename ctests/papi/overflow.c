@@ -282,6 +282,23 @@ TEST(sprofil_keeps_regions_apart)
     CHECK_EQ(samples_in(elsewhere), 10);
 }
 
+/* A guest's script has the kernel throttle an event at its second overflow in a tick. */
+TEST(throttling_costs_no_counts)
+{
+    long long instructions;
+
+    if (getenv("THROTTLED") == NULL)
+        SKIP("only a guest may lower kernel.perf_event_max_sample_rate");
+    init_papi_with_hardware();
+    const int set = NEW_SET("PAPI_TOT_INS");
+    overflow(set, "PAPI_TOT_INS", 100000, 0);
+    CHECK_OK(PAPI_start(set));
+    spin_here(5000000);
+    CHECK_OK(PAPI_stop(set, &instructions));
+    CHECK_RANGE(instructions, 15000000, 15200000);
+    CHECK_RANGE(seen.by_position[0], 150, 152);
+}
+
 TEST(hardware_events_overflow_through_perf)
 {
     const int period = 10000000;

@@ -410,3 +410,15 @@ enum pmud_status pmud_cpu_has_event(const struct pmud_cpu *cpu, const struct pmu
                        "choose one that papi_native_avail lists",
                        event->selector);
 }
+
+bool pmud_event_is_generic(const struct pmud_cpu *cpu, const struct pmud_event *event,
+                           enum pmud_generic generic)
+{
+    const struct pmud_event_row *row = pmud_generic_row(cpu->chip, generic);
+    struct pmud_event known = {0};
+
+    if (row != NULL)
+        pmud_row_encode(cpu, row, &known);
+    return event->kind == PMUD_HARDWARE && event->has_selector && known.has_selector &&
+           event->selector == known.selector;
+}

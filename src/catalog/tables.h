@@ -37,6 +37,9 @@ const struct pmud_event_row *pmud_find_row(const struct pmud_chip *chip, const c
 size_t pmud_row_name_length(const struct pmud_event_row *row, const char *text);
 const struct pmud_event_row *pmud_generic_row(const struct pmud_chip *chip,
                                               enum pmud_generic generic);
+/* By any of its names. */
+bool pmud_event_is_generic(const struct pmud_cpu *cpu, const struct pmud_event *event,
+                           enum pmud_generic generic);
 const struct pmud_table *pmud_table_of_row(const struct pmud_chip *chip,
                                            const struct pmud_event_row *row);
 

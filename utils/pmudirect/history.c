@@ -221,11 +221,12 @@ enum pmud_status history_begin(struct history *history, const struct pmud_perf_h
     history->rings = (struct rings){take_record, apply_settled, .context = history};
     for (size_t i = 0; i < threads.count; i++)
         begin_life(history, threads.all[i], threads.all[i]);
-    for (size_t i = 0; i < threads.count && status == PMUD_OK; i++)
-        status = history->other_count < MOST_EVENTS
-                     ? watch(history, host, cpus, threads.all[i])
-                     : pmud_refuse(PMUD_UNSUPPORTED, "there are too many threads and CPUs" PMUD_FIX
-                                                     "start the program under stat");
+    for (size_t i = 0; i < threads.count && status == PMUD_OK; i++) {
+        if (history->other_count >= MOST_EVENTS)
+            return pmud_refuse(PMUD_UNSUPPORTED, "there are too many threads and CPUs" PMUD_FIX
+                                                 "start the program under stat");
+        status = watch(history, host, cpus, threads.all[i]);
+    }
     return status;
 }
 

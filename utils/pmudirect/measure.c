@@ -16,6 +16,7 @@
 #include "utils/pmudirect/relay.h"
 #include "utils/pmudirect/restart.h"
 #include "utils/pmudirect/rows.h"
+#include "utils/pmudirect/strangers.h"
 #include "utils/pmudirect/waiting.h"
 
 /* In seconds. The end of a process that is not our child sends no signal. */
@@ -376,12 +377,18 @@ static struct outcome run_once(struct counts *counts, const struct plan *plan, b
 {
     const bool is_simulated = plan->simulation->is_wanted;
     struct run run = {counts, plan, .meters = {.counts = counts}, .uses_perf = uses_perf};
+    /* PAPI_PMUDIRECT_ROUTE=direct asks for the CPU's counts, whoever makes them. */
+    const bool must_be_alone = strcmp(counts->route, "direct") == 0 &&
+                               counts->target.machine.settings.route == PMUD_ROUTE_AUTO;
+    const struct cpu_use before = must_be_alone ? cpu_use_now() : (struct cpu_use){0};
 
     start_run(&run);
     wait_for_end(&run);
     read_terms(&run, true);
     if (plan->words[0] != NULL)
         relay_end();
+    if (must_be_alone)
+        add_shortfall(&run.outcome, find_strangers(before));
     if (plan->interval > 0)
         end_interval(&run);
     if (is_simulated)

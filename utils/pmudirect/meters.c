@@ -1,6 +1,7 @@
 #include "utils/pmudirect/meters.h"
 
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -62,6 +63,8 @@ static enum pmud_status start_hardware(struct meters *meters, struct pmud_set *s
     if (!pmud_has_perf_hardware(machine)) {
         options.task = 0;
         options.inherit = false;
+        options.whole_cpu = true;
+        options.cpu = sched_getcpu();
         return try_to_start(set, meters->counts, PMUD_HARDWARE, options);
     }
     /* Otherwise even events that fit are multiplexed, since a monitor may take counters later. */

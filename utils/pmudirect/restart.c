@@ -81,7 +81,7 @@ bool restart_needless_failure(pid_t thread, int number)
 
     if (goes_on && wait == NULL) {
         wait = allocated(malloc(sizeof *wait));
-        *wait = (struct wait){thread, call.number, milliseconds_now()};
+        *wait = (struct wait){.thread = thread, .number = call.number, .since = milliseconds_now()};
         LIST_INSERT_HEAD(&waits, wait, link);
     } else if (!goes_on && wait != NULL) {
         LIST_REMOVE(wait, link);

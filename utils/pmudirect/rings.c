@@ -58,7 +58,7 @@ static void copy_out(const struct rings *rings, const struct ring *ring, uint64_
                      void *to, size_t size)
 {
     const char *data = (const char *)ring->page + page_size();
-    const size_t start = position % rings->bytes, first = MIN(size, rings->bytes - start);
+    const size_t start = (size_t)(position % rings->bytes), first = MIN(size, rings->bytes - start);
 
     memcpy(mempcpy(to, data + start, first), data, size - first);
 }

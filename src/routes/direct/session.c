@@ -238,7 +238,7 @@ enum pmud_status pmud_direct_start(struct pmud_session *session, int cpu, struct
         return status;
     pmud_claims_list(session);
     if (thread_only)
-        pmud_watch_begin(session);
+        pmud_watch_begin(session, plan);
     else
         pmud_watch_end(session);
     return PMUD_OK;

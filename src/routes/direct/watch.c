@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "src/arch/arch.h"
+#include "src/catalog/tables.h"
 #include "src/routes/direct/busy_time.h"
 #include "src/routes/direct/session.h"
 
@@ -12,6 +13,8 @@
 #define QUIET_NS 4000U
 #define NS_PER_MS 1000000U
 #define MOST_TRIES 8
+/* Of instructions or cycles: far fewer than a moment that the scheduler's times would let pass. */
+#define FEW_COUNTS 20000
 
 static void read_clocks(struct pmud_watch *watch)
 {
@@ -73,33 +76,58 @@ static void look(struct pmud_session *session, bool by_owner, const uint64_t *co
     const struct pmud_run_times shares = ask_scheduler(session, by_owner);
     if (counts == NULL)
         return;
+    /* However long kernel threads ran, a count of user mode shows that little else did. */
+    const bool is_few = watch->progress >= 0 &&
+                        counts[watch->progress] - watch->counts[watch->progress] < FEW_COUNTS;
 
     const uint64_t ours = shares.thread + shares.poller;
     const uint64_t others = shares.is_known
                                 ? MIN(watch->time - began - own, shares.all - MIN(shares.all, ours))
                                 : elapsed - own;
-    if (others > watch->allowance)
+    if (shares.is_known && ours > shares.all + PMUD_MOMENT_NS + pmud_tolerated_time(ours, 0))
+        watch->verdict = PMUD_AWAY;
+    else if (is_few)
+        return;
+    else if (others > watch->allowance)
         watch->verdict = shares.is_known ? PMUD_SHARED : PMUD_UNKNOWN;
     else if (has_too_many(session, counts, own + shares.poller))
         watch->verdict = PMUD_SHARED;
-    else if (shares.is_known && ours > shares.all + PMUD_MOMENT_NS + pmud_tolerated_time(ours, 0))
-        watch->verdict = PMUD_AWAY;
     else
         watch->allowance -= others;
 }
 
-void pmud_watch_begin(struct pmud_session *session)
+static int find_progress(const struct pmud_session *session, const struct pmud_plan *plan)
+{
+    int progress = -1;
+
+    for (unsigned i = 0; i < plan->count; i++) {
+        const struct pmud_placement *placed = &plan->placements[i];
+
+        if (placed->domain & PMUD_KERNEL)
+            return -1;
+        if (pmud_event_is_generic(&session->pmu, placed->event, PMUD_GENERIC_INSTRUCTIONS) ||
+            (progress < 0 &&
+             pmud_event_is_generic(&session->pmu, placed->event, PMUD_GENERIC_CYCLES)))
+            progress = (int)i;
+    }
+    return progress;
+}
+
+void pmud_watch_begin(struct pmud_session *session, const struct pmud_plan *plan)
 {
     struct pmud_watch *watch = &session->watch;
 
     /* Sets in turn start often, and what is known of the CPU still holds. */
-    if (watch->is_on)
-        return;
-    *watch = (struct pmud_watch){.is_on = true,
-                                 .quiet_stamps = pmud_stamps_per_ms() * QUIET_NS / NS_PER_MS,
-                                 .allowance = PMUD_MOMENT_NS,
-                                 .switches = -1};
-    pthread_getcpuclockid(pthread_self(), &watch->clock);
+    if (!watch->is_on) {
+        *watch = (struct pmud_watch){.is_on = true,
+                                     .quiet_stamps = pmud_stamps_per_ms() * QUIET_NS / NS_PER_MS,
+                                     .allowance = PMUD_MOMENT_NS,
+                                     .switches = -1};
+        pthread_getcpuclockid(pthread_self(), &watch->clock);
+    }
+    watch->progress = find_progress(session, plan);
+    /* The counters are new, so the baseline must look at them. */
+    watch->stamp = 0;
 }
 
 void pmud_watch_end(struct pmud_session *session)

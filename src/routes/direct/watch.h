@@ -23,6 +23,7 @@ struct pmud_watch {
     bool is_on;
     uint64_t stamp, quiet_stamps; /* of the last reading; too short a time for a context switch */
     clockid_t clock;              /* the thread's CPU time */
+    int progress; /* the slot of instructions or cycles, if all count only user mode; or -1 */
 
     /* At the last look. */
     uint64_t time, own_time, counts[PMUD_MAX_COUNTERS];
@@ -43,7 +44,7 @@ struct pmud_watch {
 };
 
 /* Called by the thread that is to be counted, after a start. */
-void pmud_watch_begin(struct pmud_session *session);
+void pmud_watch_begin(struct pmud_session *session, const struct pmud_plan *plan);
 void pmud_watch_end(struct pmud_session *session);
 
 /* As the driver's `read`. */

@@ -134,24 +134,15 @@ static enum pmud_status mark(struct pmud_session *session, struct pmud_slot *slo
     return status;
 }
 
-static bool is_generic(const struct pmud_session *session, const struct pmud_event *event,
-                       enum pmud_generic generic)
-{
-    struct pmud_event known;
-
-    pmud_row_encode(&session->pmu, pmud_generic_row(session->pmu.chip, generic), &known);
-    return event->selector == known.selector;
-}
-
 static enum pmud_motion motion_of(const struct pmud_session *session,
                                   const struct pmud_placement *placed)
 {
     if (session->rdpmc_page == NULL || (placed->domain & PMUD_USER) == 0)
         return PMUD_MAY_REST;
-    if (is_generic(session, placed->event, PMUD_GENERIC_CYCLES))
+    if (pmud_event_is_generic(&session->pmu, placed->event, PMUD_GENERIC_CYCLES))
         return PMUD_MOVES_EACH_CYCLE;
     return placed->counter >= PMUD_FIRST_FIXED_COUNTER ||
-                   is_generic(session, placed->event, PMUD_GENERIC_INSTRUCTIONS)
+                   pmud_event_is_generic(&session->pmu, placed->event, PMUD_GENERIC_INSTRUCTIONS)
                ? PMUD_MOVES
                : PMUD_MAY_REST;
 }

@@ -12,6 +12,7 @@
 #include "src/routes/guard.h"
 #include "src/routes/perf/open.h"
 #include "src/routes/perf/overflow.h"
+#include "src/routes/perf/timekeeper.h"
 #include "src/routes/perf/turns.h"
 
 #define INTEL_BRANCHES 0xc4
@@ -224,11 +225,12 @@ enum pmud_status pmud_perf_lay_out(struct pmud_perf_groups *groups,
 
     arrange(groups, NULL);
     groups->needs_turns = options->multiplex && kind == PMUD_HARDWARE;
-    /* A pinned group would fail unseen in a child, or in a task that then ends. So those groups
-     * are watched by their times. */
-    groups->timed =
-        options->multiplex || ((options->inherit || options->task != 0) && kind == PMUD_HARDWARE &&
-                               core_types == 1 && options->cpu == PMUD_ANY_CPU);
+    /* A group that is bound to a CPU or a kind of core is rightly off for some of the time. */
+    groups->has_timekeeper = !options->multiplex && (options->inherit || options->task != 0) &&
+                             kind == PMUD_HARDWARE && core_types == 1 &&
+                             groups->counters->group_size == groups->count &&
+                             cpu_of(groups, groups->counters->position) == PMUD_ANY_CPU;
+    groups->timed = options->multiplex || groups->has_timekeeper;
     return check_all_placed(groups);
 }
 
@@ -279,7 +281,7 @@ static enum pmud_status open_counter(struct pmud_perf_groups *groups,
         attr.read_format |= PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     attr.disabled = leader < 0;
     /* A pinned group is never rotated out: it counts all the time, or reads fail. */
-    attr.pinned = leader < 0 && (!groups->timed || counter->is_always_on);
+    attr.pinned = leader < 0 && (!groups->timed || groups->has_timekeeper || counter->is_always_on);
     /* Without this, Arm's driver leaves a disabled leader out when it checks that a group fits,
      * and no trial here can stand in for another kind of core. An exec closes the event anyway. */
     attr.enable_on_exec = leader < 0 && groups->host->core_type_count > 1 && options->task == 0 &&
@@ -301,6 +303,18 @@ static enum pmud_status open_counter(struct pmud_perf_groups *groups,
     return attr.sample_period != 0 ? pmud_perf_direct_signal(groups, counter) : PMUD_OK;
 }
 
+static void describe_cycles(const struct pmud_perf_groups *groups, unsigned core_type,
+                            struct perf_event_attr *attr)
+{
+    const struct pmud_event cycles = {
+        .kind = PMUD_HARDWARE,
+        .perf = {.type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_CPU_CYCLES}};
+
+    pmud_perf_describe(groups->host->cpu, &cycles, PMUD_USER, attr);
+    pmud_perf_aim(groups->host, core_type, &cycles, attr);
+    attr->inherit = groups->request->options.inherit;
+}
+
 static enum pmud_status open_counters(struct pmud_perf_groups *groups, pid_t owner, bool user_reads)
 {
     const struct pmud_options *options = &groups->request->options;
@@ -319,6 +333,12 @@ static enum pmud_status open_counters(struct pmud_perf_groups *groups, pid_t own
         status = open_counter(groups, counter, counter->group_size > 0 ? -1 : leader);
         if (counter->group_size > 0)
             leader = counter->descriptor.number;
+    }
+    if (status == PMUD_OK && groups->has_timekeeper) {
+        struct perf_event_attr cycles;
+
+        describe_cycles(groups, 0, &cycles);
+        status = pmud_timekeeper_open(groups, cycles);
     }
     if (status != PMUD_OK)
         pmud_perf_close(groups);
@@ -435,6 +455,7 @@ void pmud_perf_close(struct pmud_perf_groups *groups)
     if (!groups->is_open)
         return;
     unmap(groups);
+    pmud_descriptor_close(&groups->timekeeper.descriptor);
     /* Followers first: without their leader they would each start to count alone. */
     for (unsigned i = groups->count; i-- > 0;)
         pmud_descriptor_close(&groups->counters[i].descriptor);
@@ -458,7 +479,12 @@ enum pmud_status pmud_perf_enable(struct pmud_perf_groups *groups)
         if (groups->counters[i].group_size > 0 &&
             ioctl(groups->counters[i].descriptor.number, PERF_EVENT_IOC_ENABLE, 0) != 0)
             return pmud_refuse_errno("enabling a perf event");
-    return PMUD_OK;
+    return groups->has_timekeeper ? pmud_timekeeper_start(groups) : PMUD_OK;
+}
+
+static bool disable(const struct pmud_perf_counter *leader)
+{
+    return ioctl(pmud_descriptor_checked(&leader->descriptor), PERF_EVENT_IOC_DISABLE, 0) == 0;
 }
 
 void pmud_perf_disable(struct pmud_perf_groups *groups)
@@ -466,12 +492,11 @@ void pmud_perf_disable(struct pmud_perf_groups *groups)
     if (!groups->is_enabled)
         return;
     groups->is_enabled = false;
-    for (unsigned i = 0; i < groups->count; i += groups->counters[i].group_size)
-        if (ioctl(pmud_descriptor_checked(&groups->counters[i].descriptor), PERF_EVENT_IOC_DISABLE,
-                  0) != 0) {
-            pmud_perf_close(groups);
-            return;
-        }
+    bool is_held = !groups->has_timekeeper || disable(&groups->timekeeper);
+    for (unsigned i = 0; i < groups->count && is_held; i += groups->counters[i].group_size)
+        is_held = disable(&groups->counters[i]);
+    if (!is_held)
+        pmud_perf_close(groups);
 }
 
 enum pmud_status pmud_perf_check_room(struct pmud_perf_groups *groups)
@@ -492,14 +517,9 @@ enum pmud_status pmud_perf_check_room(struct pmud_perf_groups *groups)
 static bool has_room_for_cycles(const struct pmud_perf_groups *groups,
                                 const struct pmud_perf_counter *leader)
 {
-    const struct pmud_event cycles = {
-        .kind = PMUD_HARDWARE,
-        .perf = {.type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_CPU_CYCLES}};
     struct perf_event_attr attr;
 
-    pmud_perf_describe(groups->host->cpu, &cycles, PMUD_USER, &attr);
-    pmud_perf_aim(groups->host, leader->core_type, &cycles, &attr);
-    attr.inherit = groups->request->options.inherit;
+    describe_cycles(groups, leader->core_type, &attr);
     int descriptor = pmud_perf_open_attr(&attr, groups->task, cpu_of(groups, leader->position),
                                          leader->descriptor.number);
     const bool is_full = descriptor < 0 && (errno == EINVAL || errno == ENOSPC);

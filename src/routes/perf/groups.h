@@ -34,8 +34,10 @@ struct pmud_perf_groups {
     bool is_open, is_enabled, is_mapped;
     bool needs_turns;    /* multiplexed, and its first open has yet to divide the events */
     bool may_separate;   /* multiplexed, and smaller groups would need fewer free counters */
-    bool timed;          /* reads give times, because the kernel may rotate these groups */
-    uint64_t time_short; /* how long they had been rotated out, at the last read */
+    bool timed;          /* reads give times, because the groups may be off the counters unseen */
+    uint64_t time_short; /* how far their running time was behind, at the last start or loss */
+    bool has_timekeeper;
+    struct pmud_perf_counter timekeeper;
 };
 
 /* Allocates all that later calls need, and opens nothing. `request` must outlive the groups. */

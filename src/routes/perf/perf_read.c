@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 
 #include "src/routes/perf/record.h"
+#include "src/routes/perf/timekeeper.h"
 
 #define USER_READ_TRIES 3
 
@@ -69,7 +70,8 @@ static enum pmud_status account_times(struct pmud_perf_groups *groups,
             times[leader[i].position].enabled = group.enabled;
             times[leader[i].position].running += group.running;
         }
-    } else if (leader->group_size > 0 && group.enabled > group.running + groups->time_short) {
+    } else if (leader->group_size > 0 &&
+               (int64_t)(group.enabled - group.running - groups->time_short) > 0) {
         groups->time_short = group.enabled - group.running;
         return refuse_evicted();
     }
@@ -80,7 +82,10 @@ enum pmud_status pmud_perf_read(struct pmud_perf_groups *groups, void *thread_po
                                 uint64_t *values, struct pmud_perf_times *times)
 {
     struct pmud_perf_record record;
+    uint64_t kept_time = 0;
 
+    if (groups->has_timekeeper && !pmud_timekeeper_read(groups, &kept_time))
+        return forget_descriptors(groups);
     for (unsigned first = 0; first < groups->count; first += groups->counters[first].record_size) {
         const struct pmud_perf_counter *leader = &groups->counters[first];
         const uint64_t *counts = record.words;
@@ -97,9 +102,11 @@ enum pmud_status pmud_perf_read(struct pmud_perf_groups *groups, void *thread_po
         if (counts == NULL)
             return refuse_record(groups, leader, record.size);
         if (groups->timed) {
-            const enum pmud_status status =
-                account_times(groups, leader, pmud_perf_times_of(&record), times);
+            struct pmud_perf_times group = pmud_perf_times_of(&record);
 
+            if (groups->has_timekeeper)
+                group.enabled = kept_time;
+            const enum pmud_status status = account_times(groups, leader, group, times);
             if (status != PMUD_OK)
                 return status;
         }

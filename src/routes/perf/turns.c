@@ -96,16 +96,10 @@ void pmud_separate_turns(const struct pmud_request *request, uint8_t turns[PMUD_
 
 static bool is_generic(const struct pmud_cpu *cpu, const struct pmud_event *event, unsigned config)
 {
-    const struct pmud_event_row *row =
-        pmud_generic_row(cpu->chip, config == PERF_COUNT_HW_CPU_CYCLES ? PMUD_GENERIC_CYCLES
-                                                                       : PMUD_GENERIC_INSTRUCTIONS);
-    struct pmud_event generic = {0};
-
-    if (row != NULL)
-        pmud_row_encode(cpu, row, &generic);
-    return event->kind == PMUD_HARDWARE &&
-           ((event->perf.type == PERF_TYPE_HARDWARE && event->perf.config == config) ||
-            (event->has_selector && generic.has_selector && event->selector == generic.selector));
+    return (event->perf.type == PERF_TYPE_HARDWARE && event->perf.config == config) ||
+           pmud_event_is_generic(cpu, event,
+                                 config == PERF_COUNT_HW_CPU_CYCLES ? PMUD_GENERIC_CYCLES
+                                                                    : PMUD_GENERIC_INSTRUCTIONS);
 }
 
 /* The first event of that kind, unless a formula sets it against another of them. */
