@@ -23,7 +23,7 @@ check_LIBRARIES =
 check_PROGRAMS =
 noinst_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = .clang-format .clang-tidy LICENSE README.md setup \
+EXTRA_DIST = .clang-format .clang-tidy CHANGELOG.md LICENSE README.md setup \
 	build-aux/common.sh build-aux/packages.sh build-aux/papi-source.sh build-aux/build.sh \
 	build-aux/check.sh build-aux/component.sh build-aux/lint
 EXTRA_DIST += $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/docs/*.md $(srcdir)/docs/*.png))

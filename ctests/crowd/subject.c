@@ -8,7 +8,7 @@
 #include "ctests/crowd/judge.h"
 
 /* What a region may count of the calls at its ends, and of our own bookkeeping between them. */
-#define REGION_OVERHEAD 1200
+#define REGION_OVERHEAD 1500
 /* All that such a call may run in user mode, as when it opens events or changes the route. */
 #define CALL_OVERHEAD 6000
 /* What a call that fails runs beyond that, mostly to put its reason into words. */

@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 
 #include "ctests/guest/monitor.h"
@@ -75,8 +76,20 @@ TEST(a_long_region_before_the_first_turn_fails_and_later_ones_have_values)
     CHECK_EQ(PAPI_stop(set, values), PAPI_ECNFLCT);
     CHECK(values[0] > 0 || values[2] > 0);
     count_region(set, 20);
-    for (int region = 0; region < 10; region++)
-        count_region(set, 2);
+
+    /* A short turn may hold much of a cold start's time, so one such region is rougher. */
+    long long sums[BRANCH_EVENTS] = {0};
+    for (int region = 0; region < 20; region++) {
+        CHECK_OK(PAPI_start(set));
+        work(2);
+        CHECK_OK(PAPI_stop(set, values));
+        for (int i = 0; i < BRANCH_EVENTS; i++) {
+            CHECK_RANGE(values[i], 2 * TURNS_PER_MS * 80 / 100, 2 * TURNS_PER_MS * 120 / 100);
+            sums[i] += values[i];
+        }
+    }
+    memcpy(values, sums, sizeof sums);
+    check_branches(BRANCH_EVENTS, 40);
 }
 
 TEST(a_read_that_had_no_estimate_costs_the_total_nothing)

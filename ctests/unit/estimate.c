@@ -44,7 +44,7 @@ TEST(a_long_region_before_the_first_turn_has_no_estimate_until_that_turn)
 TEST(the_next_region_does_not_make_up_for_one_that_had_no_estimate)
 {
     after(0, 5 * MS, 0);
-    pmud_estimate_begin_region(&estimate);
+    pmud_estimate_begin_region(&estimate, pmud_estimate_is_missing(&estimate));
     CHECK_EQ(after(4 * MS, 10 * MS, 4 * MS), 5 * MS);
 }
 

@@ -135,10 +135,10 @@ uint64_t pmud_estimate_skip(struct pmud_estimate *estimate, uint64_t count,
     return count + estimate->offset;
 }
 
-void pmud_estimate_begin_region(struct pmud_estimate *estimate)
+void pmud_estimate_begin_region(struct pmud_estimate *estimate, bool last_was_refused)
 {
     /* That region had no value, so later ones are not to make up for it. */
-    if (pmud_estimate_is_missing(estimate))
+    if (last_was_refused)
         estimate->blind -= MIN(estimate->blind, estimate->blind_in_region);
     estimate->blind_in_region = 0;
 }

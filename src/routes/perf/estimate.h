@@ -43,7 +43,7 @@ uint64_t pmud_estimate_skip(struct pmud_estimate *estimate, uint64_t count,
                             struct pmud_perf_times times);
 
 /* At a start or a reset. */
-void pmud_estimate_begin_region(struct pmud_estimate *estimate);
+void pmud_estimate_begin_region(struct pmud_estimate *estimate, bool last_was_refused);
 
 /* The region is long, and there is nothing to estimate it from. */
 static inline bool pmud_estimate_is_missing(const struct pmud_estimate *estimate)

@@ -193,10 +193,14 @@ static void skip(const struct pmud_multiplexed *part, const struct readings *rea
 
 static void begin_region(const struct pmud_multiplexed *part, bool is_start)
 {
+    bool was_refused = false;
+
+    for (unsigned i = 0; i < part->groups->count; i++)
+        was_refused |= pmud_estimate_is_missing(estimate_of(part, i));
     for (unsigned i = 0; i < part->groups->count; i++) {
         struct pmud_estimate *estimate = estimate_of(part, i);
 
-        pmud_estimate_begin_region(estimate);
+        pmud_estimate_begin_region(estimate, was_refused);
         if (is_start)
             estimate->on = estimate->off = 0;
     }
