@@ -33,6 +33,23 @@ static bool is_flawless(const struct tally *tally)
     return tally->right > 0 && tally->wrong == 0 && tally->refused == 0;
 }
 
+/* Whether these meet depends on the time slices, so stock may count where ours has no room. */
+static bool may_lack_room(const struct scene *scene, int subject)
+{
+    for (int i = 0; i < scene->subject_count; i++)
+        if (scene->subjects[i].layout == WHOLE_CPU &&
+            scene->subjects[subject].layout == TWO_THAT_CLASH)
+            return true;
+    return false;
+}
+
+/* Our groups of two then get no turn, as docs/multiplexing.md says. */
+static bool is_shut_out_in_mid_run(const struct scene *scene, int subject)
+{
+    return scene->subjects[subject].layout == MULTIPLEXED && scene->profiler.arrival_ms > 0 &&
+           scene->profiler.counters >= 3;
+}
+
 /* Null if ours did all that it must. */
 static const char *fault_in(const struct scene *scene, const struct outcome outcomes[LIBRARIES])
 {
@@ -46,7 +63,8 @@ static const char *fault_in(const struct scene *scene, const struct outcome outc
         return "the profiler's count is wrong";
     for (int i = 0; i < scene->subject_count; i++)
         if (ours->subjects[i].refused > ours->subjects[i].early &&
-            is_flawless(&outcomes[STOCK].subjects[i]))
+            is_flawless(&outcomes[STOCK].subjects[i]) && !may_lack_room(scene, i) &&
+            !is_shut_out_in_mid_run(scene, i))
             return "an error where stock counts";
     /* Stock is seldom flawless here, since it gives 0 for an event that has had no turn. */
     if (scene->subjects[0].layout == MULTIPLEXED && scene->profiler.counters == 0 &&

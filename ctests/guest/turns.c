@@ -157,6 +157,18 @@ TEST(nor_does_one_that_comes_later)
     check_branches(BRANCH_EVENTS, 320);
 }
 
+TEST(one_that_shuts_the_groups_out_of_a_long_region_makes_it_fail)
+{
+    const int set = branch_set(BRANCH_EVENTS, true);
+
+    CHECK_OK(PAPI_start(set));
+    work(8);
+    start_monitor(COUNTERS - 1);
+    work(150);
+    CHECK_EQ(PAPI_stop(set, values), PAPI_ECNFLCT);
+    count_region(set, 100);
+}
+
 TEST(a_set_that_gets_no_turn_fails_until_it_does)
 {
     const int set = branch_set(2, true);

@@ -61,39 +61,52 @@ static bool has_too_many(const struct pmud_session *session, const uint64_t *cou
     return false;
 }
 
-/* Judges the time since the last look by these counts. With none, that time is of no interest. */
-static void look(struct pmud_session *session, bool by_owner, const uint64_t *counts)
+/* The thread was off its CPU for `away` nanoseconds since the last look, and on it for `own`. */
+static void judge(struct pmud_session *session, const uint64_t *counts,
+                  struct pmud_run_times shares, uint64_t own, uint64_t away)
+{
+    struct pmud_watch *watch = &session->watch;
+    const uint64_t ours = shares.thread + shares.poller;
+    const uint64_t others = shares.is_known ? MIN(away, shares.all - MIN(shares.all, ours)) : away;
+
+    if (shares.is_known && ours > shares.all + PMUD_MOMENT_NS + pmud_tolerated_time(ours, 0)) {
+        watch->verdict = PMUD_AWAY;
+        return;
+    }
+    /* However long kernel threads ran, a count of user mode shows that little else did. */
+    if (watch->progress >= 0 &&
+        counts[watch->progress] - watch->counts[watch->progress] < FEW_COUNTS)
+        return;
+    if (others > watch->allowance || has_too_many(session, counts, own + shares.poller))
+        watch->verdict = shares.is_known ? PMUD_SHARED : PMUD_UNKNOWN;
+    else
+        watch->allowance -= others;
+}
+
+/* Judges the time since the last look, unless a baseline makes that of no interest. */
+static enum pmud_status look(struct pmud_session *session, bool by_owner, bool is_baseline)
 {
     struct pmud_watch *watch = &session->watch;
     const uint64_t began = watch->time, own_before = watch->own_time;
+    uint64_t counts[PMUD_MAX_COUNTERS];
 
     read_clocks(watch);
-    const uint64_t own = watch->own_time - own_before, elapsed = watch->time - began;
+    uint64_t own = watch->own_time - own_before, elapsed = watch->time - began;
     watch->allowance = MIN(watch->allowance, PMUD_MOMENT_NS) + pmud_tolerated_time(own, elapsed);
     /* Interrupts and a hypervisor also take time, with no switch. */
     if (elapsed <= own + QUIET_NS || (by_owner && pmud_own_switches() == watch->switches))
-        return;
+        return PMUD_OK;
     const struct pmud_run_times shares = ask_scheduler(session, by_owner);
-    if (counts == NULL)
-        return;
-    /* However long kernel threads ran, a count of user mode shows that little else did. */
-    const bool is_few = watch->progress >= 0 &&
-                        counts[watch->progress] - watch->counts[watch->progress] < FEW_COUNTS;
+    if (is_baseline)
+        return PMUD_OK;
 
-    const uint64_t ours = shares.thread + shares.poller;
-    const uint64_t others = shares.is_known
-                                ? MIN(watch->time - began - own, shares.all - MIN(shares.all, ours))
-                                : elapsed - own;
-    if (shares.is_known && ours > shares.all + PMUD_MOMENT_NS + pmud_tolerated_time(ours, 0))
-        watch->verdict = PMUD_AWAY;
-    else if (is_few)
-        return;
-    else if (others > watch->allowance)
-        watch->verdict = shares.is_known ? PMUD_SHARED : PMUD_UNKNOWN;
-    else if (has_too_many(session, counts, own + shares.poller))
-        watch->verdict = PMUD_SHARED;
-    else
-        watch->allowance -= others;
+    /* Asking gave the CPU to others too, so that time is judged with the rest. */
+    own = watch->own_time - own_before;
+    elapsed = watch->time - began;
+    const enum pmud_status status = pmud_session_read(session, by_owner, counts);
+    if (status == PMUD_OK)
+        judge(session, counts, shares, own, elapsed - MIN(elapsed, own));
+    return status;
 }
 
 static int find_progress(const struct pmud_session *session, const struct pmud_plan *plan)
@@ -164,14 +177,14 @@ enum pmud_status pmud_watch_read(struct pmud_session *session, bool by_owner, bo
     struct pmud_watch *watch = &session->watch;
 
     if (is_baseline) {
-        look(session, by_owner, NULL);
+        look(session, by_owner, true);
         watch->verdict = PMUD_ALONE;
     }
-    const enum pmud_status status = pmud_session_read(session, by_owner, counts);
+    enum pmud_status status = pmud_session_read(session, by_owner, counts);
+    if (status == PMUD_OK && !is_baseline)
+        status = look(session, by_owner, false);
     if (status != PMUD_OK)
         return status;
-    if (!is_baseline)
-        look(session, by_owner, counts);
     for (unsigned i = 0; i < session->view.count; i++)
         watch->counts[i] = counts[i];
     return watch->verdict == PMUD_ALONE ? PMUD_OK : refuse(session);

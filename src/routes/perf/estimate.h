@@ -31,6 +31,7 @@ struct pmud_estimate {
     uint64_t blind, blind_in_region;   /* time before its first turn that is not filled in */
     double seen_count, seen_time;      /* in all its turns */
     double fraction;                   /* of a count, left from the last fill */
+    bool was_shut_out;                 /* for most of a long stretch of this region */
     struct pmud_stretches by_length[PMUD_STRETCH_LENGTHS];
 };
 

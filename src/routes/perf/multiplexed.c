@@ -10,6 +10,10 @@
  * for each in the set, and for a few more, is not getting turns. */
 #define WAIT_PER_EVENT UINT64_C(20000000)
 #define WAIT_MARGIN 5
+/* A group's fair share of the time is at least 1 in the number of groups. Other users may take some
+ * of that, but one that gets this many times less has been shut out. */
+#define SHUT_OUT_FACTOR 4
+#define LONGEST_TICK UINT64_C(10000000)
 /* Once an event has stayed on for this long, its reads do without the clock again. */
 #define STEADY_TIME 500000000
 
@@ -147,6 +151,16 @@ static bool is_overdue(const struct pmud_perf_groups *groups, const struct pmud_
     return estimate->waited > WAIT_PER_EVENT * (groups->count + WAIT_MARGIN);
 }
 
+/* A monitor came in mid-stretch, and the turns before that say little of the rest. */
+static PMUD_COLD bool was_shut_out(const struct pmud_perf_groups *groups, uint64_t on, uint64_t off)
+{
+    uint64_t turns = 0;
+
+    for (unsigned i = 0; i < groups->count; i += groups->counters[i].group_size)
+        turns++;
+    return groups->may_separate && off > turns * (SHUT_OUT_FACTOR * on + LONGEST_TICK);
+}
+
 enum trouble {
     NO_ESTIMATE = 1,
     CROWDED = 2, /* smaller groups might get the turns that these do not */
@@ -163,10 +177,15 @@ static unsigned account(const struct pmud_multiplexed *part, const struct readin
     for (unsigned i = 0; i < groups->count; i++) {
         const unsigned position = groups->counters[i].position;
         struct pmud_estimate *estimate = &part->estimates[position];
+        const uint64_t on = estimate->on, off = estimate->off;
 
         out[position] =
             pmud_estimate_update(estimate, readings->counts[position], readings->times[position]) -
             baseline[position];
+        if (estimate->off - off > LONGEST_TICK)
+            estimate->was_shut_out |= was_shut_out(groups, estimate->on - on, estimate->off - off);
+        if (estimate->was_shut_out)
+            troubles |= NO_ESTIMATE | CROWDED;
         if (pmud_estimate_is_missing(estimate))
             troubles |= NO_ESTIMATE;
         if (estimate->waited < PMUD_LONG_REGION)
@@ -201,6 +220,7 @@ static void begin_region(const struct pmud_multiplexed *part, bool is_start)
         struct pmud_estimate *estimate = estimate_of(part, i);
 
         pmud_estimate_begin_region(estimate, was_refused);
+        estimate->was_shut_out = false;
         if (is_start)
             estimate->on = estimate->off = 0;
     }
@@ -276,8 +296,10 @@ static PMUD_COLD enum pmud_status separate(const struct pmud_multiplexed *part)
     if (status != PMUD_OK)
         return status;
     skip(part, &readings, counts);
-    for (unsigned i = 0; i < part->groups->count; i++)
+    for (unsigned i = 0; i < part->groups->count; i++) {
         estimate_of(part, i)->waited = 0;
+        estimate_of(part, i)->was_shut_out = false;
+    }
     return PMUD_OK;
 }
 
@@ -302,7 +324,7 @@ enum pmud_status pmud_multiplexed_start(const struct pmud_multiplexed *part)
 static PMUD_COLD enum pmud_status refuse_no_estimate(const struct pmud_multiplexed *part)
 {
     for (unsigned i = 0; i < part->groups->count; i++)
-        if (is_overdue(part->groups, estimate_of(part, i)))
+        if (is_overdue(part->groups, estimate_of(part, i)) || estimate_of(part, i)->was_shut_out)
             return pmud_refuse(PMUD_NO_COUNTER,
                                "a multiplexed event gets no turn, since other events hold the "
                                "counters" PMUD_FIX "end the other measurement");
