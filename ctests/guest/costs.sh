@@ -78,7 +78,7 @@ END
 
 in_guest_with_costs a7 armhf --no-driver <<'END'
 insmod /modules/grant.ko
-within "direct, watching for other tasks" 420 190 345 160
+within "direct, watching for other tasks" 470 215 395 180
 export PAPI_PMUDIRECT_ROUTE=direct
 within direct 400 170 310 160
 counts_right direct

@@ -1,7 +1,10 @@
 /* What the direct route does to the registers. For a guest with access granted to everybody. */
 #include <pthread.h>
+#include <sched.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "ctests/guest/registers.h"
 
@@ -126,4 +129,39 @@ TEST(a_cycle_counter_that_was_left_on_is_left_alone)
     check_pmu_state(&before);
     put_disabled(1UL << CYCLE_COUNTER);
     put_control(get_control() & ~1UL);
+}
+
+static sem_t work_to_do;
+
+static void *work_when_told(void *unused)
+{
+    /* So that waking it does not take the CPU from the waker. */
+    CHECK_EQ(sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0}), 0);
+    while (sem_wait(&work_to_do) == 0)
+        known_loop(300000);
+    return unused;
+}
+
+/* After a sleep, a reading naps to ask the scheduler who ran. That lets the worker in. */
+TEST(what_runs_during_our_own_check_is_not_counted)
+{
+    long long instructions;
+    pthread_t worker;
+
+    if (getenv("ONLY_DIRECT") == NULL)
+        SKIP("`auto` goes direct only where perf cannot count");
+    CHECK_EQ(sem_init(&work_to_do, 0, 0), 0);
+    CHECK_EQ(pthread_create(&worker, NULL, work_when_told, NULL), 0);
+    init_papi();
+    const int set = NEW_SET("PAPI_TOT_INS");
+    for (int round = 0; round < 4; round++) {
+        usleep(20000);
+        CHECK_OK(PAPI_start(set));
+        usleep(2000);
+        sem_post(&work_to_do);
+        CHECK_OK(PAPI_read(set, &instructions));
+        known_loop(30000);
+        CHECK_OK(PAPI_stop(set, &instructions));
+        CHECK_RANGE(instructions, 90000, 96000);
+    }
 }

@@ -3,6 +3,7 @@
 #include <linux/rseq.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "ctests/heap.h"
@@ -140,6 +141,8 @@ static void count_in_child(void)
 /* This and the next count through perf, which ends a grant. */
 TEST(a_forked_child_inherits_the_area)
 {
+    if (strstr(getenv("EXPECTED_ROUTE"), "direct") != NULL)
+        SKIP("the child cannot count directly beside its parent");
     begin();
     count_quickly();
     CHECK_EQ(status_of_child(count_in_child), 0);
@@ -150,6 +153,7 @@ TEST(another_librarys_area_is_left_alone)
 {
     capture_stderr(true);
     CHECK_EQ(register_theirs(0), 0);
+    unsetenv("PAPI_PMUDIRECT_ROUTE");
     init_papi();
     count_by("route perf with system calls");
     end_set();

@@ -14,7 +14,7 @@ fails "ROUTE=perf is perf or an error" "no perf driver" env PAPI_PMUDIRECT_ROUTE
 succeeds "papi_avail offers what PMCEID lists" "Of 2 available events" papi_avail -a
 tap direct env EXPECTED_ROUTE="route direct" hardware
 tap direct names
-tap registers direct
+tap registers env ONLY_DIRECT=1 direct
 tap direct departures
 tap direct descriptors
 tap chained chain

@@ -92,6 +92,27 @@ TEST(a_long_region_before_the_first_turn_fails_and_later_ones_have_values)
     check_branches(BRANCH_EVENTS, 40);
 }
 
+/* With its call and the loop around that, three branches in 2,000 instructions. */
+static __attribute__((noinline)) void run_straight_on(void)
+{
+    __asm__ volatile(".rept 2000\nnop\n.endr");
+}
+
+TEST(short_calm_regions_do_not_take_a_long_busy_ones_rate)
+{
+    const int set = branch_set(BRANCH_EVENTS, true);
+
+    count_region(set, 40);
+    for (int region = 0; region < 8; region++) {
+        CHECK_OK(PAPI_start(set));
+        for (int turn = 0; turn < 1000; turn++)
+            run_straight_on();
+        CHECK_OK(PAPI_stop(set, values));
+        for (int i = 0; i < BRANCH_EVENTS; i++)
+            CHECK_RANGE(values[i], 1500, 8000);
+    }
+}
+
 TEST(a_read_that_had_no_estimate_costs_the_total_nothing)
 {
     const int set = branch_set(BRANCH_EVENTS, true);

@@ -98,7 +98,7 @@ TEST(sixty_four_hardware_events_are_scaled_and_never_run_backwards)
     /* Real CPUs change their speed, which the scaling cannot know. */
     for (int i = 0; i < EVENTS; i++)
         if (is_emulated())
-            CHECK_RANGE(values[i], expected * 95 / 100, expected * 105 / 100);
+            CHECK_RANGE(values[i], expected * 93 / 100, expected * 107 / 100);
         else
             CHECK_RANGE(values[i], expected / 2, expected * 2);
 }

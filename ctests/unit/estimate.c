@@ -14,7 +14,8 @@ static struct pmud_estimate estimate;
 
 static uint64_t after(uint64_t count, uint64_t enabled, uint64_t running)
 {
-    return pmud_estimate_update(&estimate, count, (struct pmud_perf_times){enabled, running});
+    return pmud_estimate_update(&estimate, count, (struct pmud_perf_times){enabled, running},
+                                &(double){1});
 }
 
 TEST(a_steady_rate_is_scaled_exactly)
@@ -147,8 +148,8 @@ static void simulate(enum pattern pattern, uint64_t length, unsigned seed, struc
 
         run(&our_kernel, time, rate);
         run(&stocks, time, rate);
-        const uint64_t total =
-            pmud_estimate_update(&estimate, (uint64_t)our_kernel.count, our_kernel.times);
+        const uint64_t total = pmud_estimate_update(&estimate, (uint64_t)our_kernel.count,
+                                                    our_kernel.times, &(double){1});
         CHECK(total >= last);
         truth[is_busy] += rate * (double)time;
         our_sums[is_busy] += (double)(total - last);

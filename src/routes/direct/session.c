@@ -287,19 +287,10 @@ enum pmud_status pmud_direct_read(
     return session->poller.has_failed ? pmud_repeat_reason(&session->poller.failure) : status;
 }
 
-static int read_watched(const void *source, const uint64_t *baseline, uint64_t *out,
-                        void *thread_pointer)
-{
-    struct pmud_session *session = (struct pmud_session *)source;
-
-    return pmud_watch_reader(session, session->fast_read, &session->view, baseline, out,
-                             thread_pointer);
-}
-
 struct pmud_reader pmud_direct_reader(const struct pmud_session *session)
 {
     if (session->watch.is_on && session->fast_read != NULL)
-        return (struct pmud_reader){read_watched, read_watched, session};
+        return (struct pmud_reader){pmud_watch_reader, pmud_watch_reader, &session->watch.whole};
     return (struct pmud_reader){session->fast_read, session->fast_read, &session->view};
 }
 

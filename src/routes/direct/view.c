@@ -8,11 +8,10 @@
 
 /* A copy of the session's view, which catches up with the poller when it is next read. */
 struct selection {
+    struct pmud_watched watched; /* first, since the caller frees the source of either reader */
     struct pmud_direct_view view;
     const struct pmud_direct_view *whole;
-    struct pmud_session *session;
     pmud_read_fn *read;
-    uint8_t slots[PMUD_MAX_COUNTERS];
 };
 
 /* A counter that is switched off keeps its mark, so only standing still gives it away. Linux does
@@ -44,7 +43,7 @@ static PMUD_NOINLINE int catch_up(struct selection *selection, const uint64_t *b
     if (deadline == 0)
         return PMUD_NO_ACCESS;
     for (unsigned i = 0; i < selection->view.count; i++)
-        selection->view.slots[i].last = selection->whole->slots[selection->slots[i]].last;
+        selection->view.slots[i].last = selection->whole->slots[selection->watched.slots[i]].last;
     selection->view.deadline = deadline;
     return selection->read(&selection->view, baseline, out, thread_pointer);
 }
@@ -57,15 +56,6 @@ static int read_selection(const void *source, const uint64_t *baseline, uint64_t
     if (selection->view.deadline != selection->whole->deadline)
         return catch_up(selection, baseline, out, thread_pointer);
     return selection->read(&selection->view, baseline, out, thread_pointer);
-}
-
-static int read_watched(const void *source, const uint64_t *baseline, uint64_t *out,
-                        void *thread_pointer)
-{
-    const struct selection *selection = source;
-
-    return pmud_watch_reader(selection->session, read_selection, source, baseline, out,
-                             thread_pointer);
 }
 
 struct pmud_reader pmud_direct_select(struct pmud_session *session, const uint8_t *slots,
@@ -85,15 +75,15 @@ struct pmud_reader pmud_direct_select(struct pmud_session *session, const uint8_
                                              .count = count,
                                              .most_gain = whole->most_gain},
                                     .whole = whole,
-                                    .session = session,
+                                    .watched = {session, read_selection, selection, .count = count},
                                     .read = session->fast_read};
     struct pmud_direct_view *view = &selection->view;
-    memcpy(selection->slots, slots, count);
+    memcpy(selection->watched.slots, slots, count);
     for (unsigned i = 0; i < count; i++)
         view->slots[i] = whole->slots[slots[i]];
     view->slots[count].code = whole->slots[whole->count].code;
     view->slots[count].type = (unsigned long)view;
-    pmud_read_fn *read = session->watch.is_on ? read_watched : read_selection;
+    pmud_read_fn *read = session->watch.is_on ? pmud_watch_reader : read_selection;
     if (pmud_view_find_witness(view))
         return (struct pmud_reader){read, read, selection};
     free(selection);

@@ -16,6 +16,15 @@
 /* Of instructions or cycles: far fewer than a moment that the scheduler's times would let pass. */
 #define FEW_COUNTS 20000
 
+static enum pmud_status read_counts(struct pmud_session *session, bool by_owner, uint64_t *counts)
+{
+    const enum pmud_status status = pmud_session_read(session, by_owner, counts);
+
+    for (unsigned i = 0; i < session->view.count && status == PMUD_OK; i++)
+        counts[i] -= session->watch.left_out[i];
+    return status;
+}
+
 static void read_clocks(struct pmud_watch *watch)
 {
     watch->own_time = pmud_clock_ns(watch->clock);
@@ -61,13 +70,15 @@ static bool has_too_many(const struct pmud_session *session, const uint64_t *cou
     return false;
 }
 
-/* The thread was off its CPU for `away` nanoseconds since the last look, and on it for `own`. */
+/* Since the last look the thread was on its CPU for `own` nanoseconds, and off it for `away`. Then
+ * it napped, and we take it that others ran for all of that. */
 static void judge(struct pmud_session *session, const uint64_t *counts,
-                  struct pmud_run_times shares, uint64_t own, uint64_t away)
+                  struct pmud_run_times shares, uint64_t own, uint64_t away, uint64_t napped)
 {
     struct pmud_watch *watch = &session->watch;
     const uint64_t ours = shares.thread + shares.poller;
-    const uint64_t others = shares.is_known ? MIN(away, shares.all - MIN(shares.all, ours)) : away;
+    const uint64_t others =
+        shares.is_known ? MIN(away, shares.all - MIN(shares.all, ours + napped)) : away;
 
     if (shares.is_known && ours > shares.all + PMUD_MOMENT_NS + pmud_tolerated_time(ours, 0)) {
         watch->verdict = PMUD_AWAY;
@@ -83,30 +94,33 @@ static void judge(struct pmud_session *session, const uint64_t *counts,
         watch->allowance -= others;
 }
 
-/* Judges the time since the last look, unless a baseline makes that of no interest. */
-static enum pmud_status look(struct pmud_session *session, bool by_owner, bool is_baseline)
+/* Judges the time since the last look by these counts. With none, that time is of no interest. */
+static enum pmud_status look(struct pmud_session *session, bool by_owner, const uint64_t *counts)
 {
     struct pmud_watch *watch = &session->watch;
     const uint64_t began = watch->time, own_before = watch->own_time;
-    uint64_t counts[PMUD_MAX_COUNTERS];
+    uint64_t after[PMUD_MAX_COUNTERS];
 
     read_clocks(watch);
-    uint64_t own = watch->own_time - own_before, elapsed = watch->time - began;
+    const uint64_t own = watch->own_time - own_before, elapsed = watch->time - began;
     watch->allowance = MIN(watch->allowance, PMUD_MOMENT_NS) + pmud_tolerated_time(own, elapsed);
     /* Interrupts and a hypervisor also take time, with no switch. */
     if (elapsed <= own + QUIET_NS || (by_owner && pmud_own_switches() == watch->switches))
         return PMUD_OK;
-    const struct pmud_run_times shares = ask_scheduler(session, by_owner);
-    if (is_baseline)
+    struct pmud_run_times shares = ask_scheduler(session, by_owner);
+    if (counts == NULL)
         return PMUD_OK;
 
-    /* Asking gave the CPU to others too, so that time is judged with the rest. */
-    own = watch->own_time - own_before;
-    elapsed = watch->time - began;
-    const enum pmud_status status = pmud_session_read(session, by_owner, counts);
-    if (status == PMUD_OK)
-        judge(session, counts, shares, own, elapsed - MIN(elapsed, own));
-    return status;
+    /* Asking gives the CPU away. What ran then is left out of the counts, and so spoils none. */
+    const uint64_t napped = (watch->time - began - elapsed) -
+                            MIN(watch->time - began - elapsed, watch->own_time - own_before - own);
+    const enum pmud_status status = read_counts(session, by_owner, after);
+    if (status != PMUD_OK)
+        return status;
+    for (unsigned i = 0; i < session->view.count; i++)
+        watch->left_out[i] += after[i] - counts[i];
+    judge(session, counts, shares, own, elapsed - own, napped);
+    return PMUD_OK;
 }
 
 static int find_progress(const struct pmud_session *session, const struct pmud_plan *plan)
@@ -139,6 +153,10 @@ void pmud_watch_begin(struct pmud_session *session, const struct pmud_plan *plan
         pthread_getcpuclockid(pthread_self(), &watch->clock);
     }
     watch->progress = find_progress(session, plan);
+    watch->whole =
+        (struct pmud_watched){session, session->fast_read, &session->view, .count = plan->count};
+    for (unsigned i = 0; i < plan->count; i++)
+        watch->whole.slots[i] = (uint8_t)i;
     /* The counters are new, so the baseline must look at them. */
     watch->stamp = 0;
 }
@@ -177,12 +195,12 @@ enum pmud_status pmud_watch_read(struct pmud_session *session, bool by_owner, bo
     struct pmud_watch *watch = &session->watch;
 
     if (is_baseline) {
-        look(session, by_owner, true);
+        look(session, by_owner, NULL);
         watch->verdict = PMUD_ALONE;
     }
-    enum pmud_status status = pmud_session_read(session, by_owner, counts);
+    enum pmud_status status = read_counts(session, by_owner, counts);
     if (status == PMUD_OK && !is_baseline)
-        status = look(session, by_owner, false);
+        status = look(session, by_owner, counts);
     if (status != PMUD_OK)
         return status;
     for (unsigned i = 0; i < session->view.count; i++)
@@ -197,19 +215,31 @@ static PMUD_NOINLINE bool check(struct pmud_session *session, bool is_baseline)
     return pmud_watch_read(session, true, is_baseline, counts) == PMUD_OK;
 }
 
-/* A check comes before a baseline and after any other reading, so that no region counts it. */
-int pmud_watch_reader(struct pmud_session *session, pmud_read_fn *read, const void *source,
-                      const uint64_t *baseline, uint64_t *out, void *thread_pointer)
+static inline int read_less_left_out(const struct pmud_watched *watched, const uint64_t *baseline,
+                                     uint64_t *out, void *thread_pointer)
 {
-    struct pmud_watch *watch = &session->watch;
+    const int result = watched->read(watched->source, baseline, out, thread_pointer);
+
+    for (unsigned i = 0; i < watched->count; i++)
+        out[i] -= watched->session->watch.left_out[watched->slots[i]];
+    return result;
+}
+
+/* A check comes before a baseline and after any other reading, so that no region counts it. */
+int pmud_watch_reader(const void *source, const uint64_t *baseline, uint64_t *out,
+                      void *thread_pointer)
+{
+    const struct pmud_watched *watched = source;
+    struct pmud_watch *watch = &watched->session->watch;
     const bool is_baseline = baseline == pmud_zeros;
-    const int result = is_baseline ? PMUD_DONE : read(source, baseline, out, thread_pointer);
+    const int result =
+        is_baseline ? PMUD_DONE : read_less_left_out(watched, baseline, out, thread_pointer);
     const uint64_t now = pmud_stamp();
 
     if (result != PMUD_DONE)
         return result;
-    if (now - watch->stamp > watch->quiet_stamps && !check(session, is_baseline))
+    if (now - watch->stamp > watch->quiet_stamps && !check(watched->session, is_baseline))
         return PMUD_NO_ACCESS;
     watch->stamp = now;
-    return is_baseline ? read(source, baseline, out, thread_pointer) : PMUD_DONE;
+    return is_baseline ? read_less_left_out(watched, baseline, out, thread_pointer) : PMUD_DONE;
 }

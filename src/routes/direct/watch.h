@@ -19,11 +19,22 @@ struct pmud_run_times {
     uint64_t all, thread, poller;
 };
 
+/* One of the session's readers, and the slots that it reads. */
+struct pmud_watched {
+    struct pmud_session *session;
+    pmud_read_fn *read;
+    const void *source;
+    unsigned count;
+    uint8_t slots[PMUD_MAX_COUNTERS];
+};
+
 struct pmud_watch {
     bool is_on;
     uint64_t stamp, quiet_stamps; /* of the last reading; too short a time for a context switch */
     clockid_t clock;              /* the thread's CPU time */
     int progress; /* the slot of instructions or cycles, if all count only user mode; or -1 */
+    uint64_t left_out[PMUD_MAX_COUNTERS]; /* what was counted while we asked the scheduler */
+    struct pmud_watched whole;
 
     /* At the last look. */
     uint64_t time, own_time, counts[PMUD_MAX_COUNTERS];
@@ -51,8 +62,7 @@ void pmud_watch_end(struct pmud_session *session);
 enum pmud_status pmud_watch_read(struct pmud_session *session, bool by_owner, bool is_baseline,
                                  uint64_t *counts);
 
-/* Makes a reading with that reader of the session's, as a pmud_read_fn does. */
-int pmud_watch_reader(struct pmud_session *session, pmud_read_fn *read, const void *source,
-                      const uint64_t *baseline, uint64_t *out, void *thread_pointer);
+/* Its source is a pmud_watched. */
+pmud_read_fn pmud_watch_reader;
 
 #endif

@@ -2,8 +2,6 @@
 
 #include <sys/param.h>
 
-/* A shorter part of a stretch says too little of the rest, unless it is half of it. */
-#define SHORTEST_TURN 250000
 /* What is owed is spread over at least this much served time, so that no glimpse settles it. */
 #define SETTLING_TIME 2e6
 /* Served time over which a debt, or a credit, is worked off. */
@@ -21,7 +19,7 @@ static struct pmud_stretches *stretches_like(struct pmud_estimate *estimate, uin
     return &estimate->by_length[MIN(bits / 2, PMUD_STRETCH_LENGTHS - 1)];
 }
 
-static double advance(struct pmud_estimate *estimate, uint64_t on, uint64_t off)
+static double advance(struct pmud_estimate *estimate, uint64_t on, uint64_t off, double activity)
 {
     struct pmud_stretches *alike = stretches_like(estimate, on + off);
 
@@ -31,10 +29,10 @@ static double advance(struct pmud_estimate *estimate, uint64_t on, uint64_t off)
         return 0;
     }
     const double mean = estimate->seen_count / estimate->seen_time;
-    double rate = alike->served > 0 ? MIN(alike->lowest[0], alike->lowest[1]) : mean;
+    double rate = alike->served > 0 ? MIN(alike->lowest[0], alike->lowest[1]) : mean * activity;
 
     if (on + off >= PMUD_LONG_REGION)
-        rate = MAX(rate, mean * LEAST_ADVANCE);
+        rate = MAX(rate, mean * MIN(activity, LEAST_ADVANCE));
     alike->unserved += (double)off;
     alike->owed += (double)off;
     alike->advance = rate;
@@ -101,8 +99,18 @@ static uint64_t move_on(uint64_t *last, uint64_t now)
     return step;
 }
 
+static void note_activity(const struct pmud_estimate *estimate, uint64_t counted, uint64_t on,
+                          double *activity)
+{
+    const double now = (double)counted * estimate->seen_time,
+                 usual = estimate->seen_count * (double)on;
+
+    if (now > 0 && now < *activity * usual)
+        *activity = now / usual;
+}
+
 uint64_t pmud_estimate_update(struct pmud_estimate *estimate, uint64_t count,
-                              struct pmud_perf_times times)
+                              struct pmud_perf_times times, double *activity)
 {
     const uint64_t counted = move_on(&estimate->count, count);
     const uint64_t on = move_on(&estimate->running, times.running);
@@ -115,9 +123,11 @@ uint64_t pmud_estimate_update(struct pmud_estimate *estimate, uint64_t count,
     estimate->waited = on > 0 ? 0 : estimate->waited + off;
     estimate->stayed = off > 0 ? 0 : estimate->stayed + on;
 
-    const bool had_turn = on >= off || on >= SHORTEST_TURN;
-    const double fill = estimate->fraction +
-                        (had_turn ? scale(estimate, counted, on, off) : advance(estimate, on, off));
+    const bool had_turn = pmud_is_turn(on, off);
+    if (had_turn)
+        note_activity(estimate, counted, on, activity);
+    const double fill = estimate->fraction + (had_turn ? scale(estimate, counted, on, off)
+                                                       : advance(estimate, on, off, *activity));
     const int64_t whole = (int64_t)(fill + 0.5);
 
     estimate->fraction = fill - (double)whole;

@@ -35,9 +35,20 @@ struct pmud_estimate {
     struct pmud_stretches by_length[PMUD_STRETCH_LENGTHS];
 };
 
-/* Ends a stretch, and gives the estimate, which never falls. */
+/* A part of a stretch that is under 0.25 ms says too little of the rest, unless it is half of it.
+ */
+static inline bool pmud_is_turn(uint64_t on, uint64_t off)
+{
+    return on >= off || on >= 250000;
+}
+
+/* Ends a stretch, and gives the estimate, which never falls.
+ *
+ * `activity` begins at 1 for each stretch. An event that had a turn lowers it to the part of its
+ * mean rate that it ran at. One that had none, and knows no stretch of a like length, is advanced
+ * by that part of its own mean; so those come last. */
 uint64_t pmud_estimate_update(struct pmud_estimate *estimate, uint64_t count,
-                              struct pmud_perf_times times);
+                              struct pmud_perf_times times, double *activity);
 
 /* Passes over a stretch that belongs to no region, or in which the event was opened anew. */
 uint64_t pmud_estimate_skip(struct pmud_estimate *estimate, uint64_t count,

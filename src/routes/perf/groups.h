@@ -36,6 +36,7 @@ struct pmud_perf_groups {
     bool may_separate;   /* multiplexed, and smaller groups would need fewer free counters */
     bool timed;          /* reads give times, because the groups may be off the counters unseen */
     uint64_t time_short; /* how far their running time was behind, at the last start or loss */
+    volatile unsigned reads_under_way; /* multiplexed; a signal handler may have interrupted one */
     bool has_timekeeper;
     struct pmud_perf_counter timekeeper;
 };

@@ -166,6 +166,21 @@ enum trouble {
     CROWDED = 2, /* smaller groups might get the turns that these do not */
 };
 
+static void put_served_first(const struct pmud_multiplexed *part, const struct readings *readings,
+                             uint16_t *order)
+{
+    const struct pmud_perf_groups *groups = part->groups;
+
+    for (unsigned i = 0, first = 0, last = groups->count; i < groups->count; i++) {
+        const struct pmud_perf_times *times = &readings->times[groups->counters[i].position];
+        const struct pmud_estimate *estimate = estimate_of(part, i);
+        const bool had_turn = pmud_is_turn(times->running - estimate->running,
+                                           times->enabled - times->running - estimate->time_off);
+
+        order[had_turn ? first++ : --last] = (uint16_t)i;
+    }
+}
+
 /* Ends a stretch, and gives the troubles that it shows. */
 static unsigned account(const struct pmud_multiplexed *part, const struct readings *readings,
                         const uint64_t *baseline, uint64_t *out)
@@ -173,15 +188,18 @@ static unsigned account(const struct pmud_multiplexed *part, const struct readin
     const struct pmud_perf_groups *groups = part->groups;
     unsigned troubles = 0;
     bool is_rotating = false;
+    uint16_t order[PMUD_MAX_EVENTS * PMUD_MAX_CORE_TYPES];
+    double activity = 1;
 
-    for (unsigned i = 0; i < groups->count; i++) {
-        const unsigned position = groups->counters[i].position;
+    put_served_first(part, readings, order);
+    for (unsigned n = 0; n < groups->count; n++) {
+        const unsigned i = order[n], position = groups->counters[i].position;
         struct pmud_estimate *estimate = &part->estimates[position];
         const uint64_t on = estimate->on, off = estimate->off;
 
-        out[position] =
-            pmud_estimate_update(estimate, readings->counts[position], readings->times[position]) -
-            baseline[position];
+        out[position] = pmud_estimate_update(estimate, readings->counts[position],
+                                             readings->times[position], &activity) -
+                        baseline[position];
         if (estimate->off - off > LONGEST_TICK)
             estimate->was_shut_out |= was_shut_out(groups, estimate->on - on, estimate->off - off);
         if (estimate->was_shut_out)
@@ -267,6 +285,17 @@ static int read_pages(const void *source, const uint64_t *baseline, uint64_t *ou
     return PMUD_DONE;
 }
 
+static int read_quickly(const void *source, const uint64_t *baseline, uint64_t *out,
+                        void *thread_pointer)
+{
+    const struct pmud_multiplexed *part = source;
+
+    part->groups->reads_under_way++;
+    const int result = read_pages(part, baseline, out, thread_pointer);
+    part->groups->reads_under_way--;
+    return result;
+}
+
 static int start_by_calls(const void *source, const uint64_t *baseline, uint64_t *out,
                           void *thread_pointer)
 {
@@ -342,9 +371,11 @@ enum pmud_status pmud_multiplexed_read(const struct pmud_multiplexed *part, enum
     enum pmud_status status = PMUD_OK;
     unsigned troubles = 0;
 
+    part->groups->reads_under_way++;
     if (is_start || !part->groups->is_mapped || thread_pointer == NULL ||
         !take_from_pages(part, thread_pointer, &readings))
         status = take_slowly(part, &readings);
+    part->groups->reads_under_way--;
     if (status != PMUD_OK)
         return status;
     if (is_start)
@@ -355,8 +386,9 @@ enum pmud_status pmud_multiplexed_read(const struct pmud_multiplexed *part, enum
         begin_region(part, is_start);
     else if ((troubles & NO_ESTIMATE) != 0)
         status = refuse_no_estimate(part);
-    /* Another thread must not unmap the pages that the owner reads. */
-    if ((troubles & CROWDED) != 0 && thread_pointer != NULL && separate(part) != PMUD_OK)
+    /* Neither another thread nor a signal handler may unmap pages that are being read. */
+    if ((troubles & CROWDED) != 0 && thread_pointer != NULL && part->groups->reads_under_way == 0 &&
+        separate(part) != PMUD_OK)
         return PMUD_LOST;
     return status;
 }
@@ -369,6 +401,5 @@ struct pmud_reader pmud_multiplexed_reader(const struct pmud_multiplexed *part)
     if (groups->count != groups->request->count || !pmud_request_counts_caller(groups->request) ||
         (groups->kind == PMUD_HARDWARE && groups->host->core_type_count > 1))
         return (struct pmud_reader){0};
-    return (struct pmud_reader){groups->is_mapped ? read_pages : read_in_turns, start_by_calls,
-                                part};
+    return (struct pmud_reader){read_quickly, start_by_calls, part};
 }

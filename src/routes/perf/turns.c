@@ -229,7 +229,8 @@ void pmud_plan_turns(const struct pmud_request *request, const struct pmud_cpu *
         choose_basic(&planner, cpu, PERF_COUNT_HW_CPU_CYCLES, &basics);
         choose_basic(&planner, cpu, PERF_COUNT_HW_INSTRUCTIONS, &basics);
     }
-    if (!all_fit)
+    /* Pinned for a whole CPU, they would take counters from every job on it. */
+    if (!all_fit && !request->options.whole_cpu)
         keep_on(&planner, &basics, formulas);
     join(&planner, &basics);
     /* Terms that are counted at different times can give a result that never occurred. */
