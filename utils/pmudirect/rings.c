@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -63,11 +64,20 @@ static void copy_out(const struct rings *rings, const struct ring *ring, uint64_
     memcpy(mempcpy(to, data + start, first), data, size - first);
 }
 
+/* By a fence, since ARMv5 has no atomic load of 64 bits. */
+static uint64_t head_of(const struct ring *ring)
+{
+    const uint64_t head = *(const volatile __u64 *)&ring->page->data_head;
+
+    atomic_thread_fence(memory_order_acquire);
+    return head;
+}
+
 static void empty(struct rings *rings, size_t n)
 {
     const struct ring *ring = &rings->all[n];
     const uint64_t tail = ring->page->data_tail;
-    const uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
+    const uint64_t head = head_of(ring);
     union {
         struct perf_event_header header;
         uint64_t words[(UINT16_MAX + 1) / sizeof(uint64_t)];
@@ -86,9 +96,10 @@ static void empty(struct rings *rings, size_t n)
         else
             rings->take(rings->context, n, &record.header);
     }
-    __atomic_store_n(&ring->page->data_tail, head, __ATOMIC_SEQ_CST);
-    if (__atomic_load_n(&ring->page->data_head, __ATOMIC_SEQ_CST) - tail + NEARLY_FULL_BYTES >
-        rings->bytes)
+    atomic_thread_fence(memory_order_seq_cst);
+    ring->page->data_tail = head;
+    atomic_thread_fence(memory_order_seq_cst);
+    if (head_of(ring) - tail + NEARLY_FULL_BYTES > rings->bytes)
         rings->has_overflowed = true;
 }
 
