@@ -3,7 +3,6 @@
 #include <linux/rseq.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "ctests/heap.h"
@@ -141,7 +140,7 @@ static void count_in_child(void)
 /* This and the next count through perf, which ends a grant. */
 TEST(a_forked_child_inherits_the_area)
 {
-    if (strstr(getenv("EXPECTED_ROUTE"), "direct") != NULL)
+    if (getenv("PAPI_PMUDIRECT_ROUTE") != NULL)
         SKIP("the child cannot count directly beside its parent");
     begin();
     count_quickly();
