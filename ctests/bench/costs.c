@@ -29,7 +29,7 @@ static void measure_empty_region(int set)
 {
     long long least = -1;
 
-    for (long round = 0; round < rounds; round++) {
+    for (long call = 0; call < calls; call++) {
         require(start_and_stop(set), "an empty region");
         least = least < 0 || values[0] < least ? values[0] : least;
     }

@@ -205,7 +205,9 @@ TEST(a_set_that_gets_no_turn_fails_until_it_does)
     check_branches(2, 10);
     start_monitor(COUNTERS);
     CHECK_OK(PAPI_reset(set));
-    work(150);
+    work(10);
+    PAPI_read(set, values);
+    work(60);
     CHECK_EQ(PAPI_read(set, values), PAPI_ECNFLCT);
 }
 

@@ -90,7 +90,7 @@ enum pmud_status pmud_set_stop_slowly(struct pmud_set *set)
         return PMUD_OK;
     if (set->state != PMUD_SET_RUNNING && set->state != PMUD_SET_FINAL)
         return pmud_refuse(PMUD_LOST, "the set's totals lack a stretch, as its last stop said");
-    const uint64_t now = pmud_stamp();
+    const unsigned long now = pmud_lap_clock();
 
     pmud_lock(set->thread);
     /* After a loss, a start should choose again. */

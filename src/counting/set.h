@@ -20,8 +20,8 @@ struct pmud_set {
     const uint64_t *totals; /* the last good ones */
     uint64_t *buffers[2];   /* a read fills the one that `totals` is not, so that it may fail */
     enum pmud_state state;
-    atomic_bool is_starting;          /* running, but with no baseline yet */
-    uint64_t stopped_at, reviewed_at; /* by pmud_stamp */
+    atomic_bool is_starting;               /* running, but with no baseline yet */
+    unsigned long stopped_at, reviewed_at; /* by pmud_lap_clock */
 
     struct pmud_config *config; /* NULL while empty */
     struct pmud_thread *thread; /* the last that configured or started it */
@@ -31,8 +31,15 @@ struct pmud_set {
     unsigned readers;  /* how often its way of being read may have changed */
 };
 
-/* The longest time from one stop of a set to its next that still makes a hot loop, in stamps. */
-extern uint64_t pmud_longest_lap;
+/* One word, to be cheap on 32 bits. A lap that is taken for short by a wrap is made good by the
+ * next. */
+static inline unsigned long pmud_lap_clock(void)
+{
+    return (unsigned long)pmud_stamp();
+}
+
+/* The longest time from one stop of a set to its next that still makes a hot loop. */
+extern unsigned long pmud_longest_lap;
 
 /* Sets use the machine from begin to end. The end empties them all, whichever thread's they are. */
 enum pmud_status pmud_counting_begin(const struct pmud_machine *machine);
@@ -53,7 +60,7 @@ PMUD_NOINLINE enum pmud_status pmud_set_read_slowly(struct pmud_set *set);
 PMUD_NOINLINE enum pmud_status pmud_set_reset_slowly(struct pmud_set *set);
 PMUD_NOINLINE enum pmud_status pmud_set_stop_slowly(struct pmud_set *set);
 /* After a warm stop: cools this set, and the thread's others, if they have left their hot loop. */
-PMUD_NOINLINE void pmud_set_review(struct pmud_set *set, uint64_t now);
+PMUD_NOINLINE void pmud_set_review(struct pmud_set *set, unsigned long now);
 
 /* A stop or its read has failed. True the second time, when the next try passes. */
 bool pmud_set_fail_stop(struct pmud_set *set);
@@ -137,7 +144,7 @@ static inline enum pmud_status pmud_set_reset(struct pmud_set *set)
 /* Both follow a read that succeeded. A lap that was too long always brings a review. */
 static inline void pmud_set_stop_warm(struct pmud_set *set)
 {
-    const uint64_t now = pmud_stamp();
+    const unsigned long now = pmud_lap_clock();
 
     set->state = pmud_state_after(PMUD_SET_RUNNING_WARM, PMUD_ON_STOP);
     if (__builtin_expect(now - set->reviewed_at > pmud_longest_lap, false))

@@ -37,7 +37,7 @@ static void keep_multiplexed_sets_apart(const struct pmud_thread *thread)
 
 static enum pmud_status try_start(struct pmud_set *set, bool polled)
 {
-    const uint64_t began = pmud_stamp();
+    const unsigned long began = pmud_lap_clock();
     enum pmud_status status = pmud_lock_as_own(set);
 
     if (status != PMUD_OK)
@@ -66,7 +66,7 @@ static enum pmud_status try_start(struct pmud_set *set, bool polled)
     void *const owner = set->fast_owner;
     set->fast_owner = NULL;
     pmud_unlock(set->thread);
-    set->stopped_at += pmud_stamp() - began;
+    set->stopped_at += pmud_lap_clock() - began;
     if (status == PMUD_OK && (owner == NULL || set->reader.read(set->reader.source, pmud_zeros,
                                                                 set->baseline, owner) != PMUD_DONE))
         status = pmud_read_parts(set, PMUD_AT_BASELINE, set->baseline);

@@ -1,16 +1,19 @@
 #include "src/counting/warmth.h"
 
+#include <limits.h>
+
 #include "src/counting/pool.h"
 
 /* A set is in a hot loop after so many stops, each within a millisecond of the one before. A cold
  * start and stop take about 1% of that. Fewer stops may be no more than a warm-up and a trial. */
 #define QUICK_STOPS_TO_WARM 8
 
-uint64_t pmud_longest_lap;
+unsigned long pmud_longest_lap;
 
 void pmud_warmth_begin(const struct pmud_settings *settings)
 {
-    pmud_longest_lap = settings->warm == PMUD_WARM_ALWAYS ? UINT64_MAX : pmud_stamps_per_ms();
+    pmud_longest_lap =
+        settings->warm == PMUD_WARM_ALWAYS ? ULONG_MAX : (unsigned long)pmud_stamps_per_ms();
 }
 
 bool pmud_may_stay_warm(const struct pmud_set *set)
@@ -23,7 +26,7 @@ bool pmud_may_stay_warm(const struct pmud_set *set)
            pmud_request_counts_here(request) && !pmud_request_overflows(request);
 }
 
-static bool is_overdue(const struct pmud_set *set, uint64_t now)
+static bool is_overdue(const struct pmud_set *set, unsigned long now)
 {
     return now - set->stopped_at > pmud_longest_lap;
 }
@@ -45,7 +48,7 @@ static void give_up_counters(struct pmud_set *set)
 }
 
 /* Only the thread itself can do this: it starts its warm sets without the lock. */
-static void cool_idle_sets(struct pmud_thread *thread, uint64_t now)
+static void cool_idle_sets(struct pmud_thread *thread, unsigned long now)
 {
     struct pmud_set *set, *pool = &thread->pool;
 
@@ -61,7 +64,7 @@ static void cool_idle_sets(struct pmud_thread *thread, uint64_t now)
         give_up_counters(pool);
 }
 
-void pmud_switch_off(struct pmud_set *set, uint64_t now)
+void pmud_switch_off(struct pmud_set *set, unsigned long now)
 {
     struct pmud_config *config = set->config;
 
@@ -71,13 +74,13 @@ void pmud_switch_off(struct pmud_set *set, uint64_t now)
         config->quick_stops++;
     give_up_counters(set);
     set->stopped_at = now;
-    if (pmud_longest_lap != UINT64_MAX)
+    if (pmud_longest_lap != ULONG_MAX)
         cool_idle_sets(set->thread, now);
     /* Our own time is no part of a lap, or a set would stay cold just where that is dearest. */
-    set->stopped_at = set->reviewed_at = pmud_stamp();
+    set->stopped_at = set->reviewed_at = pmud_lap_clock();
 }
 
-void pmud_set_review(struct pmud_set *set, uint64_t now)
+void pmud_set_review(struct pmud_set *set, unsigned long now)
 {
     /* A signal handler has interrupted a change of the thread's sets. The next stop will do. */
     if (pmud_holds_lock())

@@ -11,7 +11,7 @@ void pmud_warmth_begin(const struct pmud_settings *settings);
 /* Whether the run that is beginning is to leave the counters on when it stops. */
 bool pmud_may_stay_warm(const struct pmud_set *set);
 
-/* For a set that has just stopped, at that pmud_stamp, and is not to stay warm. */
-void pmud_switch_off(struct pmud_set *set, uint64_t now);
+/* For a set that has just stopped, at that time, and is not to stay warm. */
+void pmud_switch_off(struct pmud_set *set, unsigned long now);
 
 #endif

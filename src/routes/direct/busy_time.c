@@ -34,7 +34,7 @@ void pmud_leave_cpu(void)
     }
 }
 
-/* The file has a kilobyte or so for each CPU. Gives what follows the name, or NULL. */
+/* /proc/schedstat has a kilobyte or so for each CPU. Gives what follows the name, or NULL. */
 static char *find_line(int file, const char *name, char *text, size_t size)
 {
     size_t kept = 0;
@@ -53,18 +53,37 @@ static char *find_line(int file, const char *name, char *text, size_t size)
     return NULL;
 }
 
-bool pmud_cpu_busy_time(struct pmud_descriptor *file, long cpu, uint64_t *ns)
+/* Gives the n-th number after the name. */
+static bool read_number(struct pmud_descriptor *file, const char *path, const char *name,
+                        unsigned n, uint64_t *number)
 {
-    char name[32], text[2048];
+    char text[2048];
 
     if (!pmud_descriptor_is_ours(file)) {
         pmud_descriptor_close(file);
-        if (!pmud_descriptor_open(file, "/proc/schedstat", O_RDONLY))
+        if (!pmud_descriptor_open(file, path, O_RDONLY))
             return false;
     }
-    snprintf(name, sizeof name, "\ncpu%ld ", cpu);
     char *fields = find_line(file->number, name, text, sizeof text);
-    for (unsigned field = 0; fields != NULL && field < BUSY_TIME_FIELD; field++)
-        *ns = strtoull(fields, &fields, 10);
+    for (; fields != NULL && n > 0; n--)
+        *number = strtoull(fields + strspn(fields, " :"), &fields, 10);
     return fields != NULL;
+}
+
+bool pmud_cpu_busy_time(struct pmud_descriptor *file, long cpu, uint64_t *ns)
+{
+    char name[32];
+
+    snprintf(name, sizeof name, "\ncpu%ld ", cpu);
+    return read_number(file, "/proc/schedstat", name, BUSY_TIME_FIELD, ns);
+}
+
+uint64_t pmud_migrations(struct pmud_descriptor *file, pid_t thread)
+{
+    char path[48];
+    uint64_t count = 0;
+
+    snprintf(path, sizeof path, "/proc/self/task/%d/sched", thread);
+    read_number(file, path, "\nse.nr_migrations ", 1, &count);
+    return count;
 }

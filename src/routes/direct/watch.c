@@ -49,13 +49,14 @@ static struct pmud_run_times ask_scheduler(struct pmud_session *session, bool by
         }
         now->poller = session->poller.is_running ? pmud_clock_ns(session->poller.clock) : 0;
         now->is_known = pmud_cpu_busy_time(&watch->schedstat, session->view.cpu, &now->all);
+        now->migrations = pmud_migrations(&watch->sched, session->owner);
         read_clocks(watch);
     } while (by_owner && pmud_own_switches() != watch->switches && ++tries < MOST_TRIES);
     errno = saved_errno;
     /* A poller that was started anew has a new clock. */
-    return (struct pmud_run_times){before.is_known && now->is_known, now->all - before.all,
-                                   now->thread - before.thread,
-                                   now->poller - MIN(now->poller, before.poller)};
+    return (struct pmud_run_times){
+        before.is_known && now->is_known, now->all - before.all, now->thread - before.thread,
+        now->poller - MIN(now->poller, before.poller), now->migrations - before.migrations};
 }
 
 /* The scheduler does not tell kernel threads from others, so a moment of theirs may have been in
@@ -80,7 +81,9 @@ static void judge(struct pmud_session *session, const uint64_t *counts,
     const uint64_t others =
         shares.is_known ? MIN(away, shares.all - MIN(shares.all, ours + napped)) : away;
 
-    if (shares.is_known && ours > shares.all + PMUD_MOMENT_NS + pmud_tolerated_time(ours, 0)) {
+    /* The times alone show a visit elsewhere only if no other task ran here meanwhile. */
+    if (shares.migrations != 0 ||
+        (shares.is_known && ours > shares.all + PMUD_MOMENT_NS + pmud_tolerated_time(ours, 0))) {
         watch->verdict = PMUD_AWAY;
         return;
     }
@@ -165,6 +168,7 @@ void pmud_watch_end(struct pmud_session *session)
 {
     session->watch.is_on = false;
     pmud_descriptor_close(&session->watch.schedstat);
+    pmud_descriptor_close(&session->watch.sched);
 }
 
 static enum pmud_status refuse(const struct pmud_session *session)

@@ -17,6 +17,7 @@ struct pmud_session;
 struct pmud_run_times {
     bool is_known; /* `all` is */
     uint64_t all, thread, poller;
+    uint64_t migrations; /* the thread's */
 };
 
 /* One of the session's readers, and the slots that it reads. */
@@ -41,7 +42,7 @@ struct pmud_watch {
     uint64_t allowance; /* the nanoseconds that other tasks may still take */
 
     /* When the scheduler was last asked. */
-    struct pmud_descriptor schedstat;
+    struct pmud_descriptor schedstat, sched;
     long switches;
     struct pmud_run_times run_times;
 

@@ -10,6 +10,10 @@
  * for each in the set, and for a few more, is not getting turns. */
 #define WAIT_PER_EVENT UINT64_C(20000000)
 #define WAIT_MARGIN 5
+/* In this time the kernel's rotation serves at least this many events. With fewer, those that wait
+ * have no room; the few may be on fixed counters. */
+#define LONGEST_STANDSTILL UINT64_C(50000000)
+#define SERVED_MEANWHILE 5
 /* A group's fair share of the time is at least 1 in the number of groups. Other users may take some
  * of that, but one that gets this many times less has been shut out. */
 #define SHUT_OUT_FACTOR 4
@@ -187,6 +191,7 @@ static unsigned account(const struct pmud_multiplexed *part, const struct readin
 {
     const struct pmud_perf_groups *groups = part->groups;
     unsigned troubles = 0;
+    unsigned served = 0, waiting = 0;
     bool is_rotating = false;
     uint16_t order[PMUD_MAX_EVENTS * PMUD_MAX_CORE_TYPES];
     double activity = 1;
@@ -212,8 +217,14 @@ static unsigned account(const struct pmud_multiplexed *part, const struct readin
             troubles |= NO_ESTIMATE | CROWDED;
         else if (groups->counters[i].is_always_on)
             troubles |= CROWDED;
+        if (estimate->waited < LONGEST_STANDSTILL)
+            served++;
+        else
+            waiting++;
     }
     troubles |= is_rotating ? 0 : CROWDED;
+    if (waiting > 0 && served < SERVED_MEANWHILE)
+        troubles |= NO_ESTIMATE | CROWDED;
     return groups->may_separate ? troubles : troubles & NO_ESTIMATE;
 }
 
@@ -353,7 +364,8 @@ enum pmud_status pmud_multiplexed_start(const struct pmud_multiplexed *part)
 static PMUD_COLD enum pmud_status refuse_no_estimate(const struct pmud_multiplexed *part)
 {
     for (unsigned i = 0; i < part->groups->count; i++)
-        if (is_overdue(part->groups, estimate_of(part, i)) || estimate_of(part, i)->was_shut_out)
+        if (estimate_of(part, i)->waited >= LONGEST_STANDSTILL ||
+            estimate_of(part, i)->was_shut_out)
             return pmud_refuse(PMUD_NO_COUNTER,
                                "a multiplexed event gets no turn, since other events hold the "
                                "counters" PMUD_FIX "end the other measurement");
