@@ -54,7 +54,7 @@ same_as_native() {
     diff <("$@") <(pmudirect stat --sim -o /dev/null -- "$@") && "$@" | wc -l
 }
 if [[ -x $programs/fused ]] && grep -qw fma /proc/cpuinfo && grep -qw avx2 /proc/cpuinfo; then
-    expect "every FMA gives a native run's bits" '^192$' same_as_native "$programs/fused"
+    expect "every FMA gives a native run's bits" '^193$' same_as_native "$programs/fused"
 else
     echo "ok - every FMA gives a native run's bits # SKIP this is no x86 with AVX2 and FMA"
 fi

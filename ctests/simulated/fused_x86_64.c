@@ -1,6 +1,7 @@
 /* Prints a digest of each x86 FMA's results on awkward values, for a native run and a simulated one
  * to agree on. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 typedef uint64_t vector __attribute__((vector_size(32)));
@@ -69,6 +70,20 @@ static uint64_t digest(step *run)
     return sum;
 }
 
+/* Here other instructions use an FMA's operands and its result. */
+static __attribute__((target("avx2,fma"), noinline)) int truncated(double x, double a, double b)
+{
+    return (int)__builtin_fma(x, a, b);
+}
+
+static void print_compiled_code(void)
+{
+    static volatile float angle = 1.25F;
+
+    printf("%a %a %a %a %d\n", sinf(angle), cosf(angle), logf(angle), tan(angle),
+           truncated(angle, 1000, 7));
+}
+
 int main(void)
 {
     static const struct {
@@ -78,5 +93,6 @@ int main(void)
 
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
         printf("%s: %016" PRIx64 "\n", steps[i].name, digest(steps[i].run));
+    print_compiled_code();
     return 0;
 }

@@ -23,7 +23,7 @@ else
 ctests_simulated_kernels_SOURCES += ctests/simulated/kernels_x86_64.c
 check_PROGRAMS += ctests/simulated/fused
 ctests_simulated_fused_SOURCES = ctests/simulated/fused_x86_64.c
-ctests_simulated_fused_LDADD =
+ctests_simulated_fused_LDADD = -lm
 endif
 endif
 

@@ -108,37 +108,58 @@ static bool is_load(const IRStmt *statement)
     return statement->tag == Ist_WrTmp && statement->Ist.WrTmp.data->tag == Iex_Load;
 }
 
-/* Valgrind's first load is of the lowest lane. What comes before it works out the address. */
+/* Valgrind's first load is of the lowest lane. */
 static void emit_memory_operand(IRSB *out, const struct encoding *encoding, IRStmt *const *own)
 {
     const IRType type = is_scalar_fma3(encoding)       ? (encoding->is_wide ? Ity_I64 : Ity_I32)
                         : encoding->vector_bits == 256 ? Ity_V256
                                                        : Ity_V128;
 
-    for (; !is_load(*own); own++)
-        if ((*own)->tag == Ist_WrTmp)
-            addStmtToIRSB(out, *own);
+    while (!is_load(*own))
+        own++;
     IRExpr *load = IRExpr_Load(Iend_LE, type, (*own)->Ist.WrTmp.data->Iex.Load.addr);
     addStmtToIRSB(out, IRStmt_Put(offset_of(SCRATCH), emit_value(out, load)));
 }
 
-/* Gives the last of the instruction's statements. */
+/* The offset of the register that gets this temporary, or -1. */
+static Int destination_of(const IRSB *in, Int definition, Int end)
+{
+    const IRExpr *value = IRExpr_RdTmp(in->stmts[definition]->Ist.WrTmp.tmp);
+
+    for (Int i = definition; i < end; i++)
+        if (in->stmts[i]->tag == Ist_Put && eqIRAtom(in->stmts[i]->Ist.Put.data, value))
+            return in->stmts[i]->Ist.Put.offset;
+    return -1;
+}
+
+/* Gives the last of the instruction's statements. Later instructions may use its temporaries in
+ * place of registers, so all are still defined, and its results are read back from the state. */
 static Int replace(IRSB *out, const IRSB *in, Int mark)
 {
     const struct encoding encoding = parse((const uint8_t *)in->stmts[mark]->Ist.IMark.addr);
-    Int i = mark + 1;
+    Int end = mark + 1;
 
+    /* The step to the next instruction stays, with the end of the block, which may read it. */
+    while (end < in->stmts_used && in->stmts[end]->tag != Ist_IMark &&
+           !(in->stmts[end]->tag == Ist_Put && in->stmts[end]->Ist.Put.offset == in->offsIP))
+        end++;
+    for (Int i = mark + 1; i < end; i++)
+        if (in->stmts[i]->tag == Ist_WrTmp && destination_of(in, i, end) < 0)
+            addStmtToIRSB(out, in->stmts[i]);
     if (has_only_registers(&encoding)) {
         emit_run(out, &encoding, encoding.high_rm | (*encoding.modrm & 7U));
     } else {
-        emit_memory_operand(out, &encoding, in->stmts + i);
+        emit_memory_operand(out, &encoding, in->stmts + mark);
         emit_run(out, &encoding, SCRATCH);
     }
-    /* The step to the next instruction stays, with the end of the block, which may read it. */
-    while (i < in->stmts_used && in->stmts[i]->tag != Ist_IMark &&
-           !(in->stmts[i]->tag == Ist_Put && in->stmts[i]->Ist.Put.offset == in->offsIP))
-        i++;
-    return i - 1;
+    for (Int i = mark + 1; i < end; i++)
+        if (in->stmts[i]->tag == Ist_WrTmp && destination_of(in, i, end) >= 0) {
+            const IRTemp result = in->stmts[i]->Ist.WrTmp.tmp;
+            IRExpr *value = IRExpr_Get(destination_of(in, i, end), typeOfIRTemp(in->tyenv, result));
+
+            addStmtToIRSB(out, IRStmt_WrTmp(result, value));
+        }
+    return end - 1;
 }
 
 IRSB *with_host_fma(IRSB *in)
