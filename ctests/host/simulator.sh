@@ -127,7 +127,7 @@ expect "perf's names for cache events count as the presets do" \
     counts cache-misses,PAPI_L3_TCM,L1-dcache-load-misses:u,PAPI_L1_LDM true
 expect "and its name for the instruction TLB's misses" '^\([1-9][0-9]*\) \1 $' \
     counts iTLB-load-misses,PAPI_TLB_IM true
-expect_status 132 "code that Valgrind cannot run is named" 'it is \(AVX-512\|SVE\); fix' \
+expect_status 132 "code that Valgrind cannot run is named" 'it is \(one of AMX.*\|SVE\); fix' \
     pmudirect stat --sim -- "$programs/workloads" newer
 # shellcheck disable=SC2016
 expect_status 125 "a process that gave no counts is reported" '1 of the command.s processes gave no' \

@@ -176,7 +176,7 @@ static double use_newer_vectors(void)
 #ifdef __aarch64__
     __asm__ volatile(".inst 0x04a00000"); /* SVE: add z0.s, z0.s, z0.s */
 #else
-    __asm__ volatile(".byte 0x62, 0xf1, 0xfd, 0x48, 0x58, 0xc0"); /* vaddpd %zmm0, %zmm0, %zmm0 */
+    __asm__ volatile(".byte 0xc4, 0xe2, 0x78, 0x49, 0xc0"); /* AMX: tilerelease */
 #endif
     return 0;
 }

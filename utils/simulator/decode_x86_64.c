@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <stddef.h>
-
 #include "utils/simulator/decode.h"
-#include "utils/simulator/encoding_x86_64.h"
-
-#define EVEX 0x62
+#include "utils/simulator/x86_64/encoding.h"
 
 static const struct instruction plain;
 
@@ -49,20 +45,20 @@ static struct instruction in_one_byte_map(const struct encoding *encoding)
     }
 }
 
-/* The prefix chooses among ps, pd, ss and sd. */
+/* The prefix chooses among ps, pd, ss and sd, or between ph and sh. */
 static struct instruction sse(enum arithmetic arithmetic, const struct encoding *encoding)
 {
     const enum prefix prefix = encoding->prefix;
+    const enum precision precision = prefix == PREFIX_66 || prefix == PREFIX_F2 ? DOUBLE : SINGLE;
 
-    return floating(arithmetic, prefix == PREFIX_66 || prefix == PREFIX_F2 ? DOUBLE : SINGLE,
-                    prefix == PREFIX_F3 || prefix == PREFIX_F2 ? 0 : encoding->vector_bits);
+    return floating(arithmetic, encoding->map == MAP_5 ? HALF : precision,
+                    prefix == PREFIX_F3 || prefix == PREFIX_F2 ? 0 : vector_bits(encoding));
 }
 
-static struct instruction in_0f_map(const struct encoding *encoding)
+/* Half precision has the same opcodes for these, in a map of its own. */
+static struct instruction basic_arithmetic(const struct encoding *encoding)
 {
     switch (encoding->opcode) {
-    case 0x80 ... 0x8f:
-        return jcc(encoding->opcode);
     case 0x51:
         return sse(SQUARE_ROOT, encoding);
     case 0x52 ... 0x53:
@@ -74,10 +70,20 @@ static struct instruction in_0f_map(const struct encoding *encoding)
         return sse(MULTIPLY, encoding);
     case 0x5e:
         return sse(DIVIDE, encoding);
+    default:
+        return plain;
+    }
+}
+
+static struct instruction in_0f_map(const struct encoding *encoding)
+{
+    switch (encoding->opcode) {
+    case 0x80 ... 0x8f:
+        return jcc(encoding->opcode);
     case 0x7c ... 0x7d: /* hadd, hsub */
     case 0xd0:          /* addsub */
         return floating(ADD, encoding->prefix == PREFIX_66 ? DOUBLE : SINGLE,
-                        encoding->vector_bits);
+                        vector_bits(encoding));
     case 0xa3: /* bt, bts, btr, btc: Valgrind takes a register through the stack */
     case 0xab:
     case 0xb3:
@@ -91,30 +97,65 @@ static struct instruction in_0f_map(const struct encoding *encoding)
     case 0xe7: /* movntq, movntdq */
         return (struct instruction){.is_non_temporal = true};
     default:
-        return plain;
+        return basic_arithmetic(encoding);
     }
 }
 
+/* A product of complex numbers takes four multiplies and two adds, and adding it two more. */
+static struct instruction complex_product(enum arithmetic arithmetic, unsigned bits)
+{
+    struct instruction product = floating(arithmetic, HALF, bits);
+
+    product.operations = (arithmetic == FMA ? 8 : 6) * (bits == 0 ? 1 : bits / 32);
+    return product;
+}
+
+/* vdpbf16ps adds two products to each lane, in single precision. */
+static struct instruction bfloat_dot_product(unsigned bits)
+{
+    struct instruction dot = floating(DOT_PRODUCT, SINGLE, bits);
+
+    dot.operations *= 4;
+    return dot;
+}
+
+/* And in the map 6, which is its like for half precision. Odd opcodes are mostly scalar. */
 static struct instruction in_0f38_map(const struct encoding *encoding)
 {
-    if (!is_fma3(encoding))
+    const bool is_half = encoding->map == MAP_6;
+    const enum precision precision = is_half ? HALF : encoding->is_wide ? DOUBLE : SINGLE;
+    const unsigned bits = encoding->opcode % 2 != 0 ? 0 : vector_bits(encoding);
+
+    switch (encoding->opcode) {
+    case 0x4c ... 0x4f:
+        return floating(RECIPROCAL, precision, bits);
+    case 0x52:
+        return encoding->prefix == PREFIX_F3 ? bfloat_dot_product(bits) : plain;
+    case 0x56 ... 0x57:
+        return is_half ? complex_product(FMA, bits) : plain;
+    case 0xd6 ... 0xd7:
+        return is_half ? complex_product(MULTIPLY, bits) : plain;
+    case 0x96 ... 0x9f:
+    case 0xa6 ... 0xaf:
+    case 0xb6 ... 0xbf:
+        return floating(FMA, precision, encoding->opcode % 16 == 7 ? vector_bits(encoding) : bits);
+    default:
         return plain;
-    return floating(FMA, encoding->is_wide ? DOUBLE : SINGLE,
-                    is_scalar_fma3(encoding) ? 0 : encoding->vector_bits);
+    }
 }
 
 static struct instruction in_0f3a_map(const struct encoding *encoding)
 {
     const enum precision precision = encoding->opcode & 1 ? DOUBLE : SINGLE;
-    struct instruction dot = floating(DOT_PRODUCT, precision, encoding->vector_bits);
+    struct instruction dot = floating(DOT_PRODUCT, precision, vector_bits(encoding));
 
     switch (encoding->opcode) {
     case 0x40 ... 0x41: /* each 128 bits take a multiply a lane, and one add fewer */
-        dot.operations = 2 * dot.operations - encoding->vector_bits / 128;
+        dot.operations = 2 * dot.operations - vector_bits(encoding) / 128;
         return dot;
     case 0x68 ... 0x6f: /* FMA4 */
     case 0x78 ... 0x7f:
-        return floating(FMA, precision, encoding->opcode & 2 ? 0 : encoding->vector_bits);
+        return floating(FMA, precision, encoding->opcode & 2 ? 0 : vector_bits(encoding));
     default:
         return plain;
     }
@@ -129,23 +170,13 @@ struct instruction decode(const uint8_t *code)
         return in_one_byte_map(&encoding);
     case MAP_0F:
         return in_0f_map(&encoding);
+    case MAP_5:
+        return basic_arithmetic(&encoding);
     case MAP_0F38:
-        return in_0f38_map(&encoding);
+    case MAP_6:
+        return encoding.scheme == LEGACY ? plain : in_0f38_map(&encoding);
     case MAP_0F3A:
-        return in_0f3a_map(&encoding);
+        return encoding.scheme == EVEX ? plain : in_0f3a_map(&encoding);
     }
     return plain;
-}
-
-const char *explain_unknown(const uint8_t *code)
-{
-    const struct encoding encoding = parse(code);
-    const unsigned row = encoding.opcode >> 4;
-    const bool uses_masks = encoding.has_vex && encoding.map == MAP_0F && (row == 4 || row == 9);
-
-    if ((encoding.map == MAP_ONE_BYTE && encoding.opcode == EVEX) || uses_masks)
-        return "it is AVX-512; fix: build with -mno-avx512f, or -march=x86-64-v3 for -march=native";
-    if (encoding.map == MAP_0F && encoding.opcode == 0x33)
-        return "it is rdpmc, which reads the real PMU; fix: count through pmudirect's libpapi";
-    return NULL;
 }

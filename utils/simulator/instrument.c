@@ -5,8 +5,18 @@
 #include "utils/simulator/alarms.h"
 #include "utils/simulator/emit.h"
 #include "utils/simulator/profile.h"
+#include "utils/simulator/stubs.h"
 
-#define ACCESS_COUNTERS (BIT(READS) | BIT(MISSES) | BIT(ITLB_MISSES))
+#define MOST_INSTRUCTIONS 100 /* in one of Valgrind's blocks */
+
+const char stub_call[] = "stub", access_note[] = "access", operations_note[] = "operations";
+
+/* An amount that only the running code knows. */
+struct late_debt {
+    struct line *line;
+    enum counter counter;
+    IRExpr *amount;
+};
 
 struct walk {
     const IRSB *in;
@@ -15,6 +25,8 @@ struct walk {
     struct access_queue accesses;
     /* What the counters lack at this point of the block. They are brought up to date at exits. */
     int64_t owed[COUNTERS];
+    struct late_debt *late_debts;
+    unsigned late_debt_count;
 
     /* The instruction that the walk is in. */
     Addr address, next_address;
@@ -37,7 +49,8 @@ static void begin_instruction(struct walk *walk, Int mark)
     walk->is_taken_if_it_stays = false;
     walk->access_kinds = 0;
     for (Int i = mark + 1; i < in->stmts_used && in->stmts[i]->tag != Ist_IMark; i++)
-        walk->access_kinds |= kinds_of_access(in, in->stmts[i]);
+        if (!has_role(in->stmts[i], stub_call))
+            walk->access_kinds |= kinds_of_access(in, in->stmts[i]);
     if (walk->instruction.never_loads)
         walk->access_kinds &= ~(1U << READ);
     if (walk->instruction.never_stores)
@@ -73,8 +86,21 @@ static void owe_instruction(struct walk *walk, int64_t times, bool is_taken)
     owe(walk, VECTORS + instruction->precision, times * instruction->is_vector);
 }
 
+static void owe_masked_operations(struct walk *walk, const IRDirty *note)
+{
+    tl_assert(walk->late_debt_count < MOST_INSTRUCTIONS);
+    walk->late_debts[walk->late_debt_count++] =
+        (struct late_debt){walk->line, OPERATIONS + walk->instruction.precision, note->args[0]};
+    walk->instruction.operations = 0;
+}
+
 static void pay(struct walk *walk)
 {
+    while (walk->late_debt_count > 0) {
+        const struct late_debt *debt = &walk->late_debts[--walk->late_debt_count];
+
+        profile_emit_increase(walk->out, debt->line, debt->counter, debt->amount);
+    }
     accesses_flush(&walk->accesses);
     profile_emit_payment(walk->out);
     for (unsigned counter = 0; counter < COUNTERS; counter++) {
@@ -150,7 +176,13 @@ static void end_block(struct walk *walk)
 
 IRSB *instrument(IRSB *in, Addr entry, struct work work)
 {
-    struct walk walk = {.in = in, .out = deepCopyIRSBExceptStmts(in), .counters = work.counters};
+    static struct late_debt late_debts[MOST_INSTRUCTIONS];
+
+    in = with_stubs(in, work);
+    struct walk walk = {.in = in,
+                        .out = deepCopyIRSBExceptStmts(in),
+                        .counters = work.counters,
+                        .late_debts = late_debts};
     Int i = 0;
 
     accesses_begin(&walk.accesses, in, walk.out, work.counters);
@@ -170,10 +202,13 @@ IRSB *instrument(IRSB *in, Addr entry, struct work work)
                 pay(&walk);
         } else if (statement->tag == Ist_Exit) {
             before_exit(&walk, statement);
-        } else if (work.counters & ACCESS_COUNTERS) {
+        } else if (has_role(statement, operations_note)) {
+            owe_masked_operations(&walk, statement->Ist.Dirty.details);
+        } else if ((work.counters & ACCESS_COUNTERS) != 0 && !has_role(statement, stub_call)) {
             accesses_add_data(&walk.accesses, statement, walk.access_kinds);
         }
-        addStmtToIRSB(walk.out, statement);
+        if (!has_role(statement, access_note) && !has_role(statement, operations_note))
+            addStmtToIRSB(walk.out, statement);
     }
     end_block(&walk);
     return walk.out;

@@ -3,7 +3,9 @@
 #ifndef PMUD_SIMULATOR_INSTRUMENT_H
 #define PMUD_SIMULATOR_INSTRUMENT_H
 
-#include "utils/simulator/valgrind.h"
+#include "utils/simulator/counters.h"
+
+#define ACCESS_COUNTERS (BIT(READS) | BIT(MISSES) | BIT(ITLB_MISSES))
 
 struct work {
     uint64_t counters;

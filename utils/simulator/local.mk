@@ -1,3 +1,12 @@
+## These need nothing of Valgrind's, so a test can link them.
+x86_64_decoder_sources = utils/simulator/decode_x86_64.c \
+	utils/simulator/x86_64/encoding.c utils/simulator/x86_64/encoding.h \
+	utils/simulator/x86_64/features.c utils/simulator/x86_64/features.h \
+	utils/simulator/x86_64/forms.h utils/simulator/x86_64/forms_0f.c \
+	utils/simulator/x86_64/forms_0f38.c utils/simulator/x86_64/forms_0f3a.c \
+	utils/simulator/x86_64/forms_fp16.c \
+	utils/simulator/x86_64/vector.c utils/simulator/x86_64/vector.h
+
 if SIMULATOR
 noinst_PROGRAMS += utils/simulator/tool
 utils_simulator_tool_SOURCES = \
@@ -7,7 +16,6 @@ utils_simulator_tool_SOURCES = \
 	utils/simulator/counters.c utils/simulator/counters.h \
 	utils/simulator/decode.h \
 	utils/simulator/emit.h \
-	utils/simulator/fma.h \
 	utils/simulator/hierarchy.c \
 	utils/simulator/instrument.c utils/simulator/instrument.h \
 	utils/simulator/launch.c utils/simulator/launch.h \
@@ -17,18 +25,27 @@ utils_simulator_tool_SOURCES = \
 	utils/simulator/requests.c utils/simulator/requests.h \
 	utils/simulator/sharing.c utils/simulator/sharing.h \
 	utils/simulator/stops.c \
+	utils/simulator/stubs.h \
 	utils/simulator/threads.c utils/simulator/threads.h \
 	utils/simulator/totals.c utils/simulator/totals.h \
 	utils/simulator/valgrind.h
 if ARCH_AARCH64
-utils_simulator_tool_SOURCES += utils/simulator/decode_aarch64.c utils/simulator/fma_aarch64.c
+utils_simulator_tool_SOURCES += utils/simulator/decode_aarch64.c utils/simulator/stubs_aarch64.c
 else
-utils_simulator_tool_SOURCES += utils/simulator/decode_x86_64.c \
-	utils/simulator/encoding_x86_64.h utils/simulator/fma_x86_64.c
+utils_simulator_tool_SOURCES += $(x86_64_decoder_sources) \
+	utils/simulator/x86_64/addresses.h \
+	utils/simulator/x86_64/batches.c \
+	utils/simulator/x86_64/front_end.c utils/simulator/x86_64/front_end.h \
+	utils/simulator/x86_64/notes.c utils/simulator/x86_64/notes.h \
+	utils/simulator/x86_64/state.h \
+	utils/simulator/x86_64/stub.c utils/simulator/x86_64/stub.h \
+	utils/simulator/x86_64/unknown.c \
+	utils/simulator/x86_64/xsave.c utils/simulator/x86_64/xsave.h
 endif
 utils_simulator_tool_CPPFLAGS = -I$(top_srcdir) $(VALGRIND_CPPFLAGS)
 utils_simulator_tool_LDADD = $(VALGRIND_LIBS)
 utils_simulator_tool_LINK = $(CC) $(VALGRIND_LDFLAGS) -Wl,--wrap=vgPlain_getenv,--wrap=vgPlain_load_ELF \
+	-Wl,--wrap=disInstr_AMD64 \
 	-Wl,--wrap=vgModuleLocal_img_from_local_file,--wrap=vgPlain_gdbserver_report_signal -o $@
 
 ## The user's flags may ask for a stack protector or a sanitiser, and there is no C library here.

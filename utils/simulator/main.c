@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A Valgrind tool that is a PMU: its options, and its place in Valgrind's course of events. */
-#include "utils/simulator/fma.h"
 #include "utils/simulator/launch.h"
 #include "utils/simulator/models.h"
 #include "utils/simulator/profile.h"
@@ -87,7 +86,7 @@ static IRSB *translate(VgCallbackClosure *closure, IRSB *in, const VexGuestLayou
     VG_(machine_get_VexArchInfo)(&architecture, NULL);
 
     /* The optimiser runs after the counting is in place, where Valgrind would run it before. */
-    IRSB *out = instrument(with_host_fma(in), closure->nraddr, requested_work());
+    IRSB *out = instrument(in, closure->nraddr, requested_work());
     vex_control.iropt_level = 2;
     out = do_iropt_BB(out, GUEST(spechelper), GUEST(state_requires_precise_mem_exns),
                       vex_control.iropt_register_updates_default, closure->nraddr, architecture);

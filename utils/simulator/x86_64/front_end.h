@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Takes instructions from Valgrind's decoder, and leaves a placeholder in the IR for each. */
+#ifndef PMUD_SIMULATOR_X86_64_FRONT_END_H
+#define PMUD_SIMULATOR_X86_64_FRONT_END_H
+
+/* The name of that call. It has a result if the instruction has one. */
+extern const char placeholder[];
+
+#endif
