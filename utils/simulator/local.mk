@@ -1,7 +1,6 @@
 ## These need nothing of Valgrind's, so a test can link them.
 x86_64_decoder_sources = utils/simulator/decode_x86_64.c \
 	utils/simulator/x86_64/encoding.c utils/simulator/x86_64/encoding.h \
-	utils/simulator/x86_64/features.c utils/simulator/x86_64/features.h \
 	utils/simulator/x86_64/forms.h utils/simulator/x86_64/forms_0f.c \
 	utils/simulator/x86_64/forms_0f38.c utils/simulator/x86_64/forms_0f3a.c \
 	utils/simulator/x86_64/forms_fp16.c \
@@ -35,6 +34,7 @@ else
 utils_simulator_tool_SOURCES += $(x86_64_decoder_sources) \
 	utils/simulator/x86_64/addresses.h \
 	utils/simulator/x86_64/batches.c \
+	utils/simulator/x86_64/features.c utils/simulator/x86_64/features.h \
 	utils/simulator/x86_64/front_end.c utils/simulator/x86_64/front_end.h \
 	utils/simulator/x86_64/notes.c utils/simulator/x86_64/notes.h \
 	utils/simulator/x86_64/state.h \
@@ -50,7 +50,8 @@ utils_simulator_tool_LINK = $(CC) $(VALGRIND_LDFLAGS) -Wl,--wrap=vgPlain_getenv,
 
 ## The user's flags may ask for a stack protector or a sanitiser, and there is no C library here.
 utils_simulator_tool_CFLAGS = -std=gnu11 $(WARNING_CFLAGS) $(STRICT_CFLAGS)
-utils/simulator/%.o: override CFLAGS = -O2 -g $(VALGRIND_CFLAGS)
+utils/simulator/tool-%.o: override CFLAGS = -O2 -g $(VALGRIND_CFLAGS)
+utils/simulator/x86_64/tool-%.o: override CFLAGS = -O2 -g $(VALGRIND_CFLAGS)
 
 ## Valgrind wants its own preloaded library in the tool's folder.
 simulator_folder = $(papi_prefix)/lib/pmudirect
