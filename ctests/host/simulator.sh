@@ -19,6 +19,7 @@ simulated() {
 }
 
 simulated "$programs/kernels"
+[[ ! -x $programs/registers ]] || simulated "$programs/registers"
 simulated "$programs/matrices"
 simulated "$programs/memory"
 simulated "$programs/api"

@@ -1,3 +1,4 @@
+#include "ctests/simulated/host_cpu.h"
 #include "ctests/simulated/kernels.h"
 
 #define LOOP(code)                                                                                 \
@@ -58,3 +59,37 @@ KERNEL(gather,
        "vpcmpeqd %ymm2, %ymm2, %ymm2; vpxor %xmm1, %xmm1, %xmm1; vgatherdpd %ymm2, (%r9,%xmm1,8), "
        "%ymm0",
        3, .loads = 1)
+KERNEL(masked_moves,
+       "vpcmpeqd %ymm1, %ymm1, %ymm1; vmaskmovpd (%r9), %ymm1, %ymm0; vmaskmovpd %ymm0, %ymm1, "
+       "32(%r9)",
+       3, .loads = 1, .stores = 1)
+KERNEL(vectors_among_scalars,
+       "mov %r9, %rax; vmovupd (%rax), %ymm0; add $32, %rax; vaddpd (%rax), %ymm0, %ymm0; mov "
+       "(%rax), %ecx; vmovupd %ymm0, (%rax)",
+       6, .loads = 3, .stores = 1, .arithmetic = ADD, .doubles = 4, .vectors = 1)
+KERNEL(branch_on_vectors, "vpxor %xmm0, %xmm0, %xmm0; vptest %ymm0, %ymm0; jz 1f; ud2; 1:", 3,
+       .taken = 1)
+
+#undef REQUIRE
+#define REQUIRE REQUIRE_HOST("sha_ni")
+
+KERNEL(sha, "sha256rnds2 (%r9), %xmm1", 1, .loads = 1)
+
+#undef REQUIRE
+#define REQUIRE REQUIRE_HOST("avx512vl")
+#define MASK(bits) "mov $" #bits ", %eax; kmovw %eax, %k1;"
+
+KERNEL(zmm_fma, "vfmadd231pd 64(%r9), %zmm17, %zmm0", 1, .loads = 1, .arithmetic = FMA,
+       .doubles = 16, .vectors = 1)
+KERNEL(broadcast, "vmulps (%r9){1to8}, %ymm1, %ymm20", 1, .loads = 1, .arithmetic = MULTIPLY,
+       .singles = 8, .vectors = 1)
+KERNEL(embedded_rounding, "vaddpd {rn-sae}, %zmm2, %zmm1, %zmm0", 1, .arithmetic = ADD,
+       .doubles = 8, .vectors = 1)
+KERNEL(masked_lanes, MASK(0xff13) "vfmadd231pd %zmm2, %zmm1, %zmm0{%k1}", 3, .arithmetic = FMA,
+       .doubles = 6, .vectors = 1)
+KERNEL(masked_scalar, MASK(2) "vdivsd %xmm2, %xmm1, %xmm0{%k1}{z}", 3, .arithmetic = DIVIDE)
+KERNEL(vrcp14, "vrcp14ps %zmm1, %zmm0", 1, .arithmetic = RECIPROCAL, .singles = 16, .vectors = 1)
+KERNEL(scatter, MASK(7) "vpxor %xmm1, %xmm1, %xmm1; vscatterdpd %zmm0, (%r9,%ymm1,8){%k1}", 4,
+       .stores = 1)
+KERNEL(compress, MASK(6) "vcompresspd %zmm0, (%r9){%k1}; vexpandpd (%r9), %zmm0{%k1}", 4,
+       .loads = 1, .stores = 1)

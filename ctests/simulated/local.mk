@@ -24,6 +24,8 @@ ctests_simulated_kernels_SOURCES += ctests/simulated/kernels_x86_64.c
 check_PROGRAMS += ctests/simulated/fused
 ctests_simulated_fused_SOURCES = ctests/simulated/fused_x86_64.c
 ctests_simulated_fused_LDADD = -lm
+check_PROGRAMS += ctests/simulated/registers
+ctests_simulated_registers_SOURCES = ctests/simulated/registers_x86_64.c ctests/simulated/host_cpu.h
 endif
 endif
 

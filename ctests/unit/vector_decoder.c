@@ -201,8 +201,8 @@ static void compare_operations(const struct sample *sample, const struct vector_
         {"vf?(c)mulc[ps]h", MULTIPLY, 12},
         {"vf?(c)maddc[ps]h", FMA, 16},
         {"vdpbf16ps", DOT_PRODUCT, 16},
-        {"vdpps", DOT_PRODUCT, 7},
-        {"vdppd", DOT_PRODUCT, 6},
+        {"?(v)dpps", DOT_PRODUCT, 7},
+        {"?(v)dppd", DOT_PRODUCT, 6},
         {"*", NO_ARITHMETIC, 0},
     };
     static unsigned known[ZYDIS_MNEMONIC_MAX_VALUE + 1];
@@ -284,9 +284,7 @@ static bool belongs_in_a_stub(const struct sample *sample)
 {
     if (sample->facts.encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY)
         return matches(sample->set, "@(SHA|GFNI|SSE4A|RDPID)") ||
-               matches(sample->name, "pcmp?str?");
-    if (sample->facts.address_width == 32 && matches(sample->name, "*@(gather|scatter)*"))
-        return false;
+               matches(sample->name, "@(pcmp?str?|dpp?)");
     return !matches(sample->set, "@(BMI?|FMA4|XOP|AMD3DNOW|AMX*|AVX512@(ER|PF|_4|_VP2)*)") &&
            !matches(sample->name, "v@(zero*|??mxcsr|maskmovdqu)");
 }

@@ -61,6 +61,8 @@ const struct form forms_0f3a[] = {
     {0x3e, P66, EVEX, "Kvv", FULL, BH, 0, "vpcmpu[bw]"},
     {0x3f, P66, EVEX, "Kvv", FULL, BH, 0, "vpcmp[bw]"},
     {0x40, P66, VEX, "Vvv", FULL, D, 0, "vdpps"},
+    {0x40, P66, LEGACY, "X-v", FULL, D, 0, "dpps"}, /* Valgrind's gives other NaNs */
+    {0x41, P66, LEGACY, "X-v", FULL, Q, 0, "dppd"},
     {0x41, P66, VEX, "Vvv", FULL, Q, 0, "vdppd"},
     {0x42, P66, VEX, "Vvv", FULL, B, 0, "vmpsadbw"},
     {0x42, P66, EVEX, "Vvv", FULL, B, W0 | WHOLE, "vdbpsadbw"},

@@ -90,10 +90,15 @@ struct decoded __wrap_disInstr_AMD64(IRSB *block, const UChar *code, Long delta,
     static unsigned lanes;
     const Int first = block->stmts_used;
     struct vector_instruction vector;
+    const bool is_known = decode_vector(code + delta, &vector);
 
     if (delta == 0)
         lanes = 0;
-    if (decode_vector(code + delta, &vector) && missing_feature(&vector) == FEATURES) {
+    if (is_known && is_refused(&vector)) {
+        emit_put(block, OFFSET_OF(RIP), constant(address));
+        return (struct decoded){0, STOP_HERE, NO_HINT, Ijk_NoDecode};
+    }
+    if (is_known && missing_feature(&vector) == FEATURES) {
         const UInt length = (UInt)(vector.end - (code + delta));
 
         emit_placeholder(block, &vector);

@@ -28,22 +28,30 @@ static bool is_refused_by(const struct refusal *refusal, const struct encoding *
            (refusal->modrm == ANY_BYTE || refusal->modrm == *encoding->modrm);
 }
 
+static char text[256];
+
+static const char *explain_vector(const struct vector_instruction *vector)
+{
+    static const char lacking[] =
+        "it is %s, and this CPU lacks %s; fix: build with -mno-%s, or use a CPU that has it";
+    const enum feature feature = missing_feature(vector);
+    char name[LONGEST_NAME];
+
+    name_vector(vector, name);
+    if (feature != FEATURES)
+        VG_(sprintf)(text, lacking, name, name_of_feature(feature), option_of_feature(feature));
+    else
+        VG_(sprintf)(text, "it is %s with 32-bit addresses; fix: give it a 64-bit base", name);
+    return text;
+}
+
 const char *explain_unknown(const uint8_t *code)
 {
-    static char text[256];
     struct vector_instruction vector;
     const struct encoding *encoding = &vector.encoding;
 
-    if (decode_vector(code, &vector) && missing_feature(&vector) != FEATURES) {
-        const enum feature feature = missing_feature(&vector);
-        char name[LONGEST_NAME];
-
-        name_vector(&vector, name);
-        VG_(sprintf)
-        (text, "it is %s, and this CPU lacks %s; fix: build with -mno-%s, or use a CPU that has it",
-         name, name_of_feature(feature), option_of_feature(feature));
-        return text;
-    }
+    if (decode_vector(code, &vector))
+        return explain_vector(&vector);
     if (encoding->scheme == LEGACY && encoding->map == MAP_0F && encoding->opcode == 0x33)
         return "it is rdpmc, which reads the real PMU; fix: count through pmudirect's libpapi";
     for (unsigned i = 0; i < sizeof refusals / sizeof *refusals; i++)

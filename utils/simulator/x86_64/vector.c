@@ -117,10 +117,8 @@ bool decode_vector(const uint8_t *code, struct vector_instruction *vector)
     vector->end =
         vector->immediate +
         (has_trait(vector, IMM2) ? 2 : has_trait(vector, IMM) || encoding->map == MAP_0F3A);
-    /* A stub cannot wrap each lane's address at 32 bits. */
     if (vector->width > 64 ||
-        (has_trait(vector, INDEXED) &&
-         (encoding->address.index == NO_REGISTER || encoding->address.has_32_bits)))
+        (has_trait(vector, INDEXED) && encoding->address.index == NO_REGISTER))
         return false;
     add_registers(vector);
     return true;

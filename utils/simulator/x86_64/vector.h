@@ -55,6 +55,12 @@ static inline bool displaces_in_stub(const struct vector_instruction *vector)
     return vector->encoding.address.base != RIP && !vector->encoding.address.has_32_bits;
 }
 
+/* Each lane's address would have to wrap at 32 bits, which neither a stub nor Valgrind does. */
+static inline bool is_refused(const struct vector_instruction *vector)
+{
+    return has_trait(vector, INDEXED) && vector->encoding.address.has_32_bits;
+}
+
 static inline bool has_result(const struct vector_instruction *vector)
 {
     return vector->general_target != NO_REGISTER || has_trait(vector, FLAGS);
