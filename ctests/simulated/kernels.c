@@ -5,7 +5,7 @@
 
 #include "ctests/support.h"
 
-#define TURNS 100
+#define TURNS 300
 #define EVENTS 22
 
 struct expectation {

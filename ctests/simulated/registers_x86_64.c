@@ -143,3 +143,31 @@ TEST(a_masked_lane_does_not_fault)
                      : "xmm0", "memory");
     CHECK_EQ(*last, -1);
 }
+
+/* With counts alone, a stub runs up to 128 turns of such a loop at a time. Nine registers are more
+ * than it may use without saving some. */
+TEST(a_loop_ends_with_its_sum_registers_and_flags)
+{
+    static const uint64_t step[4] = {0, 0, 0, 3};
+
+    REQUIRE_HOST("avx2");
+    for (uint64_t turns = 1; turns < 400; turns++) {
+        uint64_t sum[4], count = 0, twice = 0, copy = 0;
+        bool is_equal = false;
+
+        __asm__ volatile("vpxor %%xmm0, %%xmm0, %%xmm0; xor %%r12d, %%r12d;"
+                         "1: vpaddq %[step], %%ymm0, %%ymm0; vmovdqu %%ymm0, %[sum];"
+                         "add $1000, %%rax; sub $999, %%rax; lea (%%rax, %%rax), %[twice];"
+                         "inc %%r12; mov %%r12, %%r13; mov %%r13, %%r14; mov %%r14, %%r15;"
+                         "mov %%r15, %[copy]; cmp %[turns], %%rax; jb 1b; vzeroupper"
+                         : [sum] "=m"(sum), "+a"(count), [twice] "+&r"(twice), [copy] "+&r"(copy),
+                           "=@ccz"(is_equal)
+                         : [step] "m"(step), [turns] "r"(turns)
+                         : "r12", "r13", "r14", "r15", "xmm0");
+        CHECK_EQ(sum[3], 3 * turns);
+        CHECK_EQ(count, turns);
+        CHECK_EQ(twice, 2 * turns);
+        CHECK_EQ(copy, turns);
+        CHECK(is_equal);
+    }
+}

@@ -9,7 +9,8 @@
 
 #define MOST_INSTRUCTIONS 100 /* in one of Valgrind's blocks */
 
-const char stub_call[] = "stub", access_note[] = "access", operations_note[] = "operations";
+const char stub_call[] = "stub", access_note[] = "access", operations_note[] = "operations",
+           turns_note[] = "turns";
 
 /* An amount that only the running code knows. */
 struct late_debt {
@@ -27,6 +28,7 @@ struct walk {
     int64_t owed[COUNTERS];
     struct late_debt *late_debts;
     unsigned late_debt_count;
+    IRExpr *earlier_turns; /* NULL unless a stub runs the block as a loop */
 
     /* The instruction that the walk is in. */
     Addr address, next_address;
@@ -110,6 +112,15 @@ static void pay(struct walk *walk)
     }
 }
 
+static void pay_for_earlier_turns(const struct walk *walk)
+{
+    for (unsigned counter = 0; counter < COUNTERS; counter++)
+        if (walk->owed[counter] != 0)
+            emit_increase(walk->out, &live.of[counter],
+                          emit_binary(walk->out, Iop_Mul64, walk->earlier_turns,
+                                      constant((uint64_t)walk->owed[counter])));
+}
+
 /* A rep prefix or a failed atomic goes back to its own start, and counts only once it is through.
  */
 static bool completes_by_going_to(const struct walk *walk, Addr target)
@@ -143,6 +154,8 @@ static void before_exit(struct walk *walk, const IRStmt *exit)
             emit_prediction(walk, exit->Ist.Exit.guard, is_taken);
     }
     owe_instruction(walk, completes, is_taken);
+    if (walk->earlier_turns != NULL)
+        pay_for_earlier_turns(walk);
     pay(walk);
     owe_instruction(walk, -completes, is_taken);
 }
@@ -202,12 +215,14 @@ IRSB *instrument(IRSB *in, Addr entry, struct work work)
                 pay(&walk);
         } else if (statement->tag == Ist_Exit) {
             before_exit(&walk, statement);
+        } else if (has_role(statement, turns_note)) {
+            walk.earlier_turns = statement->Ist.Dirty.details->args[0];
         } else if (has_role(statement, operations_note)) {
             owe_masked_operations(&walk, statement->Ist.Dirty.details);
         } else if ((work.counters & ACCESS_COUNTERS) != 0 && !has_role(statement, stub_call)) {
             accesses_add_data(&walk.accesses, statement, walk.access_kinds);
         }
-        if (!has_role(statement, access_note) && !has_role(statement, operations_note))
+        if (!is_note(statement))
             addStmtToIRSB(walk.out, statement);
     }
     end_block(&walk);

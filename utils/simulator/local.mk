@@ -36,9 +36,11 @@ utils_simulator_tool_SOURCES += $(x86_64_decoder_sources) \
 	utils/simulator/x86_64/batches.c \
 	utils/simulator/x86_64/features.c utils/simulator/x86_64/features.h \
 	utils/simulator/x86_64/front_end.c utils/simulator/x86_64/front_end.h \
+	utils/simulator/x86_64/loops.c utils/simulator/x86_64/loops.h \
 	utils/simulator/x86_64/notes.c utils/simulator/x86_64/notes.h \
 	utils/simulator/x86_64/state.h \
 	utils/simulator/x86_64/stub.c utils/simulator/x86_64/stub.h \
+	utils/simulator/x86_64/turn.c utils/simulator/x86_64/turn.h \
 	utils/simulator/x86_64/unknown.c \
 	utils/simulator/x86_64/xsave.c utils/simulator/x86_64/xsave.h
 endif

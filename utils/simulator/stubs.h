@@ -10,6 +10,7 @@
 extern const char stub_call[];       /* to be made, but not counted */
 extern const char access_note[];     /* its guard and effect on memory are the instruction's */
 extern const char operations_note[]; /* its argument is how many FLOPs the mask lets through */
+extern const char turns_note[]; /* its argument is how many more times the block ran to its exit */
 
 /* `in` must be unoptimised. */
 IRSB *with_stubs(IRSB *in, struct work work);
@@ -17,6 +18,12 @@ IRSB *with_stubs(IRSB *in, struct work work);
 static inline bool has_role(const IRStmt *statement, const char *role)
 {
     return statement->tag == Ist_Dirty && statement->Ist.Dirty.details->cee->name == role;
+}
+
+static inline bool is_note(const IRStmt *statement)
+{
+    return has_role(statement, access_note) || has_role(statement, operations_note) ||
+           has_role(statement, turns_note);
 }
 
 #endif

@@ -5,6 +5,7 @@
 #include "utils/simulator/stubs.h"
 #include "utils/simulator/x86_64/addresses.h"
 #include "utils/simulator/x86_64/front_end.h"
+#include "utils/simulator/x86_64/loops.h"
 #include "utils/simulator/x86_64/notes.h"
 #include "utils/simulator/x86_64/stub.h"
 
@@ -49,10 +50,7 @@ static void run(struct batch *batch, Addr position, IRTemp result)
     call->tmp = result;
     declare_vectors_modified(call);
     if (batch->access_kinds != 0) {
-        /* The optimiser then moves no load past the call, whatever address is named here. */
-        call->mFx = Ifx_Modify;
-        call->mAddr = constant(0);
-        call->mSize = 1;
+        declare_memory_modified(call);
         emit_position(out, batch->first_access);
     }
     addStmtToIRSB(out, IRStmt_Dirty(call));
@@ -210,6 +208,8 @@ IRSB *with_stubs(IRSB *in, struct work work)
     batch.work = work;
     for (statement = in->stmts; (*statement)->tag != Ist_IMark; statement++)
         addStmtToIRSB(batch.out, *statement);
+    if (emit_whole_loop(batch.out, in, work))
+        return batch.out;
     while (statement < end) {
         IRStmt *const *mark = statement++;
 

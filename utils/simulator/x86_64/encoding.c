@@ -133,8 +133,7 @@ const uint8_t *parse_operands(struct encoding *encoding, bool has_vector_index, 
         return code;
     if (mode == 0)
         address->base = has_index_byte ? NO_REGISTER : RIP;
-    address->displacement =
-        (int32_t)(code[0] | code[1] << 8 | code[2] << 16 | (uint32_t)code[3] << 24);
+    address->displacement = get_32_bits(code);
     return code + 4;
 }
 

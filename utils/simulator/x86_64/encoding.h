@@ -102,6 +102,11 @@ static inline unsigned vector_bits(const struct encoding *encoding)
                : 128U << encoding->length;
 }
 
+static inline int32_t get_32_bits(const uint8_t *code)
+{
+    return (int32_t)(code[0] | code[1] << 8 | code[2] << 16 | (uint32_t)code[3] << 24);
+}
+
 static inline uint8_t *put_32_bits(uint8_t *code, uint32_t value)
 {
     for (unsigned shift = 0; shift < 32; shift += 8)

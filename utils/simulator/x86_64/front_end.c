@@ -37,6 +37,15 @@ static void emit_put(IRSB *block, Int offset, IRExpr *value)
     addStmtToIRSB(block, IRStmt_Put(offset, value));
 }
 
+void emit_flags(IRSB *block, IRExpr *flags)
+{
+    emit_put(block, OFFSET_OF(CC_OP), constant(FLAGS_ARE_COPIED));
+    emit_put(block, OFFSET_OF(CC_DEP1),
+             emit_binary(block, Iop_And64, flags, constant(ARITHMETIC_FLAGS)));
+    emit_put(block, OFFSET_OF(CC_DEP2), constant(0));
+    emit_put(block, OFFSET_OF(CC_NDEP), constant(0));
+}
+
 /* Before the tool sees a block, Valgrind replaces reads of registers by values that it knows. The
  * placeholder's effects make it forget them. */
 static void emit_placeholder(IRSB *block, const struct vector_instruction *vector)
@@ -51,13 +60,8 @@ static void emit_placeholder(IRSB *block, const struct vector_instruction *vecto
         emit_put(block, offset_of_general(vector->general_target), IRExpr_RdTmp(call->tmp));
     if (has_trait(vector, STRINGS) && vector->encoding.opcode % 2 != 0)
         emit_put(block, OFFSET_OF(RCX), emit_shift(block, Iop_Shr64, IRExpr_RdTmp(call->tmp), 32));
-    if (!has_trait(vector, FLAGS))
-        return;
-    emit_put(block, OFFSET_OF(CC_OP), constant(FLAGS_ARE_COPIED));
-    emit_put(block, OFFSET_OF(CC_DEP1),
-             emit_binary(block, Iop_And64, IRExpr_RdTmp(call->tmp), constant(ARITHMETIC_FLAGS)));
-    emit_put(block, OFFSET_OF(CC_DEP2), constant(0));
-    emit_put(block, OFFSET_OF(CC_NDEP), constant(0));
+    if (has_trait(vector, FLAGS))
+        emit_flags(block, IRExpr_RdTmp(call->tmp));
 }
 
 static unsigned lanes_to_model(const struct vector_instruction *vector)

@@ -68,13 +68,17 @@ static IRExpr *emit_active_lanes(IRSB *out, const struct vector_instruction *vec
     return active;
 }
 
-/* With no guard, the access always happens. */
-static void note_access(IRSB *out, const struct vector_instruction *vector, IRExpr *guard,
-                        IRExpr *address, uint64_t size)
+void note_amount(IRSB *out, const char *role, IRExpr *amount)
+{
+    addStmtToIRSB(out,
+                  IRStmt_Dirty(unsafeIRDirty_0_N(0, role, (void *)role, mkIRExprVec_1(amount))));
+}
+
+void note_access(IRSB *out, bool stores, IRExpr *guard, IRExpr *address, uint64_t size)
 {
     IRDirty *note = unsafeIRDirty_0_N(0, access_note, (void *)access_note, mkIRExprVec_0());
 
-    note->mFx = vector->stores ? Ifx_Write : Ifx_Read;
+    note->mFx = stores ? Ifx_Write : Ifx_Read;
     note->mAddr = address;
     note->mSize = (Int)size;
     if (guard != NULL)
@@ -95,7 +99,7 @@ static void note_each_lane(IRSB *out, const struct vector_instruction *vector, I
     for (unsigned lane = 0; lane < vector->lanes; lane++) {
         IRExpr *index = emit_lane(out, address->index, lane, index_size(vector));
 
-        note_access(out, vector, emit_has_any(out, emit_and(out, active, BIT(lane))),
+        note_access(out, vector->stores, emit_has_any(out, emit_and(out, active, BIT(lane))),
                     emit_sum(out, base, emit_shift(out, Iop_Shl64, index, address->scale_bits)),
                     vector->size);
     }
@@ -115,8 +119,8 @@ static void note_span(IRSB *out, const struct vector_instruction *vector, IRExpr
     lines =
         emit_value(out, IRExpr_ITE(emit_binary(out, Iop_CmpNE64, start, end), lines, constant(0)));
     for (uint64_t count = 1; count <= 2 + ((vector->size - 1) >> bits); count++)
-        note_access(out, vector, emit_binary(out, Iop_CmpEQ64, lines, constant(count)), first,
-                    count << bits);
+        note_access(out, vector->stores, emit_binary(out, Iop_CmpEQ64, lines, constant(count)),
+                    first, count << bits);
 }
 
 static void note_masked_access(IRSB *out, const struct vector_instruction *vector, IRExpr *address)
@@ -125,7 +129,7 @@ static void note_masked_access(IRSB *out, const struct vector_instruction *vecto
     IRExpr *active = emit_active_lanes(out, vector);
 
     if (elements == 1) {
-        note_access(out, vector, emit_has_any(out, active), address, vector->size);
+        note_access(out, vector->stores, emit_has_any(out, active), address, vector->size);
         return;
     }
     /* An element that is repeated is read if any of its copies is wanted. */
@@ -183,15 +187,13 @@ void emit_notes(IRSB *out, const struct vector_instruction *vector, const uint8_
 
     if (operations != 0) {
         IRExpr *active = emit_applied(out, count_lanes, emit_active_lanes(out, vector));
-        IRDirty *note = unsafeIRDirty_0_N(0, operations_note, (void *)operations_note,
-                                          mkIRExprVec_1(emit_times(out, active, operations)));
 
-        addStmtToIRSB(out, IRStmt_Dirty(note));
+        note_amount(out, operations_note, emit_times(out, active, operations));
     }
     if (!vector->encoding.has_memory)
         return;
     if (!models_masked_access(vector, counters))
-        note_access(out, vector, NULL, address, vector->size);
+        note_access(out, vector->stores, NULL, address, vector->size);
     else if (has_trait(vector, INDEXED))
         note_each_lane(out, vector, address);
     else

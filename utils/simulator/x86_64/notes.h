@@ -14,4 +14,8 @@ struct registers registers_for_notes(const struct vector_instruction *vector, co
 void emit_notes(IRSB *out, const struct vector_instruction *vector, const uint8_t *code,
                 uint64_t counters, IRExpr *address);
 
+void note_amount(IRSB *out, const char *role, IRExpr *amount);
+/* With no guard, the access always happens. */
+void note_access(IRSB *out, bool stores, IRExpr *guard, IRExpr *address, uint64_t size);
+
 #endif

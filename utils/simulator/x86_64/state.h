@@ -55,16 +55,26 @@ static inline bool is_in_vectors(Int offset)
            offset >= OFFSET_OF_ADDED(upper_halves);
 }
 
-/* Tells the optimiser that a call reads and writes all of these registers. */
+/* These tell the optimiser what a call reads and writes. */
+static inline void declare_modified(IRDirty *call, Int start, Int end)
+{
+    call->fxState[call->nFxState++] = (__typeof__(*call->fxState)){
+        .fx = Ifx_Modify, .offset = (UShort)start, .size = (UShort)(end - start)};
+}
+
 static inline void declare_vectors_modified(IRDirty *call)
 {
-    call->nFxState = 2;
-    call->fxState[0] =
-        (__typeof__(*call->fxState)){.fx = Ifx_Modify,
-                                     .offset = (UShort)OFFSET_OF(SSEROUND),
-                                     .size = (UShort)(OFFSET_OF(YMM16) - OFFSET_OF(SSEROUND))};
-    call->fxState[1] = (__typeof__(*call->fxState)){
-        .fx = Ifx_Modify, .offset = sizeof(GUEST_STATE), .size = sizeof(struct added_state)};
+    declare_modified(call, OFFSET_OF(SSEROUND), OFFSET_OF(YMM16));
+    declare_modified(call, OFFSET_OF_ADDED(upper_halves),
+                     OFFSET_OF_ADDED(arguments[SPARE_ARGUMENTS]));
+}
+
+/* It then moves no load past the call, whatever address is named here. */
+static inline void declare_memory_modified(IRDirty *call)
+{
+    call->mFx = Ifx_Modify;
+    call->mAddr = IRExpr_Const(IRConst_U64(0));
+    call->mSize = 1;
 }
 
 #endif

@@ -6,18 +6,11 @@
 /* For one more instruction with its loads, and then for storing every register. */
 #define RESERVE 1280
 
-#define PUT(stub, ...)                                                                             \
-    put_bytes(stub, (const uint8_t[]){__VA_ARGS__}, sizeof(const uint8_t[]){__VA_ARGS__})
 #define CALL 0xe8
 #define RETURN 0xc3
 #define VZEROUPPER 0xc5, 0xf8, 0x77
 
-enum direction {
-    LOAD,
-    STORE
-};
-
-static void put_bytes(struct stub *stub, const uint8_t *bytes, SizeT count)
+void stub_put_bytes(struct stub *stub, const uint8_t *bytes, SizeT count)
 {
     VG_(memcpy)(stub->end, bytes, count);
     stub->end += count;
@@ -71,38 +64,39 @@ static void move_masks(struct stub *stub, enum direction direction, unsigned mas
             put_on_state(stub, move, offset_of_mask(move.reg));
 }
 
-static void load_word(struct stub *stub, unsigned general, Int offset)
+void stub_move_word(struct stub *stub, enum direction direction, unsigned general, Int offset)
 {
-    put_on_state(
-        stub, (struct encoding){.scheme = LEGACY, .opcode = 0x8b, .is_wide = true, .reg = general},
-        offset);
-}
+    const struct encoding move = {.scheme = LEGACY,
+                                  .opcode = direction == LOAD ? 0x8b : 0x89,
+                                  .is_wide = true,
+                                  .reg = general};
 
-/* Valgrind's code needs rounding to nearest. If the program has set another mode, the stub sets
- * that too, calls its own body, and sets it back. */
-static void put_entry(struct stub *stub)
-{
-    static const uint32_t control_words[] = {0x1f80, 0x3f80, 0x5f80, 0x7f80};
-
-    load_word(stub, RAX, OFFSET_OF(SSEROUND));
-    PUT(stub, 0x83, 0xe0, 3, 0x74, 0); /* and $3, %eax; jz body */
-    uint8_t *const skipped = stub->end;
-    PUT(stub, 0x0f, 0xae, 0x14, 0x85); /* ldmxcsr control_words(, %rax, 4) */
-    stub->end = put_32_bits(stub->end, (uint32_t)(Addr)control_words);
-    PUT(stub, CALL, 0, 0, 0, 0);
-    uint8_t *const resumed = stub->end;
-    PUT(stub, 0x0f, 0xae, 0x14, 0x25); /* ldmxcsr control_words */
-    stub->end = put_32_bits(stub->end, (uint32_t)(Addr)control_words);
-    PUT(stub, RETURN);
-    skipped[-1] = (uint8_t)(stub->end - skipped);
-    resumed[-4] = (uint8_t)(stub->end - resumed);
+    put_on_state(stub, move, offset);
 }
 
 void stub_begin(struct stub *stub)
 {
     VG_(memset)(stub, 0, offsetof(struct stub, code));
     stub->end = stub->code;
-    put_entry(stub);
+    stub_move_word(stub, LOAD, RAX, OFFSET_OF(SSEROUND));
+    PUT(stub, 0x83, 0xe0, 3, 0x0f, 0x85, 0, 0, 0, 0); /* and $3, %eax; jnz to the other rounding */
+    stub->body = stub->end;
+}
+
+/* Valgrind's code needs rounding to nearest. If the program has set another mode, the stub sets
+ * that too, calls its own body, and sets it back. */
+static void put_other_rounding(struct stub *stub)
+{
+    static const uint32_t control_words[] = {0x1f80, 0x3f80, 0x5f80, 0x7f80};
+
+    put_32_bits(stub->body - 4, (uint32_t)(stub->end - stub->body));
+    PUT(stub, 0x0f, 0xae, 0x14, 0x85); /* ldmxcsr control_words(, %rax, 4) */
+    stub->end = put_32_bits(stub->end, (uint32_t)(Addr)control_words);
+    PUT(stub, CALL);
+    stub->end = put_32_bits(stub->end, (uint32_t)(stub->body - stub->end - 4));
+    PUT(stub, 0x0f, 0xae, 0x14, 0x25); /* ldmxcsr control_words */
+    stub->end = put_32_bits(stub->end, (uint32_t)(Addr)control_words);
+    PUT(stub, RETURN);
 }
 
 /* A legacy instruction keeps the upper bits of its target, where the others clear them. A
@@ -113,7 +107,7 @@ bool stub_can_take(const struct stub *stub, const struct vector_instruction *vec
            stub->end + RESERVE < stub->code + sizeof stub->code;
 }
 
-static void load_sources(struct stub *stub, const struct vector_instruction *vector)
+void stub_load_sources(struct stub *stub, const struct vector_instruction *vector)
 {
     for (unsigned number = 0; number < VECTOR_REGISTERS; number++) {
         if ((vector->read.vectors & BIT(number)) == 0 || stub->loaded[number] >= vector->width)
@@ -134,6 +128,7 @@ static void record_targets(struct stub *stub, const struct vector_instruction *v
     for (unsigned number = 0; number < VECTOR_REGISTERS; number++)
         if (targets.vectors & BIT(number))
             stub->loaded[number] = 64;
+    stub->uses_wide_registers |= vector->width > 16;
     stub->loaded_masks |= targets.masks;
     stub->written.vectors |= targets.vectors;
     stub->written.masks |= targets.masks;
@@ -147,19 +142,25 @@ void stub_add(struct stub *stub, const struct vector_instruction *vector, unsign
     const bool is_spare = argument >= REGISTER_ARGUMENTS;
 
     stub->is_legacy = vector->encoding.scheme == LEGACY;
-    stub->uses_wide_registers |= vector->width > 16;
-    load_sources(stub, vector);
+    stub_load_sources(stub, vector);
     if (is_spare)
-        load_word(stub, R10, offset_of_argument(argument));
+        stub_move_word(stub, LOAD, R10, offset_of_argument(argument));
     if (has_trait(vector, STRINGS)) {
-        load_word(stub, RAX, offset_of_general(RAX));
-        load_word(stub, RDX, offset_of_general(RDX));
+        stub_move_word(stub, LOAD, RAX, offset_of_general(RAX));
+        stub_move_word(stub, LOAD, RDX, offset_of_general(RDX));
     }
     stub->end = encode_vector(stub->end, vector, is_spare ? R10 : registers[argument]);
     if (has_trait(vector, STRINGS)) /* pushfq; pop %rax; shl $32, %rcx; or %rcx, %rax */
         PUT(stub, 0x9c, 0x58, 0x48, 0xc1, 0xe1, 32, 0x48, 0x09, 0xc8);
     else if (has_trait(vector, FLAGS))
         PUT(stub, 0x9f, 0x0f, 0xb6, 0xc4); /* lahf; movzbl %ah, %eax */
+    record_targets(stub, vector);
+}
+
+void stub_add_as_it_is(struct stub *stub, const struct vector_instruction *vector)
+{
+    stub->end = encode(stub->end, &vector->encoding);
+    stub_put_bytes(stub, vector->immediate, (SizeT)(vector->end - vector->immediate));
     record_targets(stub, vector);
 }
 
@@ -194,6 +195,7 @@ void *stub_finish(struct stub *stub)
     if (stub->uses_wide_registers)
         PUT(stub, VZEROUPPER);
     PUT(stub, RETURN);
+    put_other_rounding(stub);
     if (stubs == NULL)
         stubs = VG_(newDedupPA)(POOL_SIZE, 16, VG_(malloc), "stubs", VG_(free));
     return (void *)VG_(allocEltDedupPA)(stubs, (SizeT)(stub->end - stub->code), stub->code);
