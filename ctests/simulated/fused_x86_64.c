@@ -80,7 +80,7 @@ static void print_compiled_code(void)
 {
     static volatile float angle = 1.25F;
 
-    printf("%a %a %a %a %d\n", sinf(angle), cosf(angle), logf(angle), tan(angle),
+    printf("%a %a %a %a %d\n", sinf(angle), cosf(angle), logf(angle), tan((double)angle),
            truncated(angle, 1000, 7));
 }
 

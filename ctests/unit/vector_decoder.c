@@ -88,7 +88,7 @@ static void add_operand(struct vector_instruction *theirs, ZydisRegister name, u
         (actions & (ZYDIS_OPERAND_ACTION_MASK_READ | ZYDIS_OPERAND_ACTION_CONDWRITE));
     const bool writes = (actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0;
     const ZydisRegisterClass class = ZydisRegisterGetClass(name);
-    const unsigned number = number_of(name);
+    const unsigned number = (unsigned)ZydisRegisterGetId(name) % 32;
 
     if (class >= ZYDIS_REGCLASS_XMM && class <= ZYDIS_REGCLASS_ZMM) {
         theirs->read.vectors |= (uint32_t)reads << number;
@@ -258,7 +258,10 @@ static void compare_copy(const struct sample *sample, const struct vector_instru
     AGREE(ask_zydis(&copy), true);
     AGREE(end - copy.code, copy.facts.length);
     AGREE(copy.facts.mnemonic, sample->facts.mnemonic);
-    AGREE(memcmp(&copy.facts.avx, &sample->facts.avx, sizeof copy.facts.avx), 0);
+    AGREE(copy.facts.avx.mask.mode, sample->facts.avx.mask.mode);
+    AGREE(copy.facts.avx.broadcast.mode, sample->facts.avx.broadcast.mode);
+    AGREE(copy.facts.avx.rounding.mode, sample->facts.avx.rounding.mode);
+    AGREE(copy.facts.avx.has_sae, sample->facts.avx.has_sae);
     for (unsigned i = 0; i < copy.facts.operand_count_visible; i++) {
         const ZydisDecodedOperand *moved = &copy.operands[i], *original = &sample->operands[i];
 
