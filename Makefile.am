@@ -58,6 +58,8 @@ CLEANFILES += compiler-flags
 
 program_objects = $(patsubst %.c,%.o,$(filter %.c,$(SOURCES)))
 $(program_objects): compiler-flags papi/prepared
+# The flags name the Valgrind, and objects made for another would not fit its libraries.
+$(utils_simulator_tool_OBJECTS): compiler-flags
 
 # All that clang-tidy needs of a build.
 .PHONY: built-sources
