@@ -5,7 +5,6 @@
 
 #include <cpuid.h>
 #include <stddef.h>
-#include <valgrind/libvex_guest_amd64.h>
 
 #include "utils/simulator/emit.h"
 #include "utils/simulator/encoding_x86_64.h"
