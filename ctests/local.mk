@@ -133,7 +133,7 @@ HOST_TESTS = $(abspath $(filter ctests/unit/% ctests/papi/% ctests/models/test_%
 	ctests/faults/test_%,$(check_PROGRAMS))) $(host_scripts)
 
 EXTRA_DIST += ctests/run ctests/prove/Totals.pm ctests/prove/with-plan ctests/release.sh \
-	ctests/component.sh ctests/old-glibc.sh \
+	ctests/component.sh ctests/new-valgrind.sh ctests/old-glibc.sh \
 	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/ctests/host/*.sh $(srcdir)/ctests/guest/*.sh))
 
 .PHONY: check-programs

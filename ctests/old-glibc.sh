@@ -14,19 +14,6 @@ folder=$PMUDIRECT_BUILD/old-glibc
 libraries=$tools/x86_64-conda-linux-gnu/sysroot/lib64
 unset MAKEFLAGS LD_LIBRARY_PATH
 
-skip() {
-    echo "ok - $title # SKIP $1"
-    exit
-}
-
-# step NAME COMMAND...: ends the suite if it fails.
-step() {
-    "${@:2}" >"$scratch/log" 2>&1 && echo "ok - $title: $1" && return
-    tail -n 40 "$scratch/log" | sed 's/^/# /'
-    echo "not ok - $title: $1"
-    exit 1
-}
-
 get_tools() {
     [[ ! -e $tools/whole ]] || return 0
     rm -rf "$tools"
@@ -64,21 +51,18 @@ build() {
     make -s -j"$(nproc)" check-programs
 }
 
-[[ $(uname -m) == x86_64 ]] || skip "its compiler is for x86-64"
+[[ $(uname -m) == x86_64 ]] || skip "$title" "its compiler is for x86-64"
 [[ -e $tools/whole ]] || command -v micromamba >/dev/null ||
-    skip "micromamba, which gets that glibc and GCC 8, is not installed"
+    skip "$title" "micromamba, which gets that glibc and GCC 8, is not installed"
 
-step "micromamba gets it" get_tools
+step "$title: micromamba gets it" get_tools
 write_compiler
 PATH=$folder/bin:$PATH
-step "GCC 8 builds everything" build
+step "$title: GCC 8 builds everything" build
 export PMUDIRECT_BUILD=$folder BUILDDIR=$folder STAGE=$folder/papi/prefix OTHER_GLIBC=1
 LD_TRACE_LOADED_OBJECTS=1 expect "$title: programs run on it" "libc\.so\.6 => $libraries/" \
     "$STAGE/bin/papi_avail"
 
 for program in $(variable HOST_TESTS | grep -vE "$unfit"); do
-    name="$title: $(basename "$(dirname "$program")")/$(basename "$program" .sh)"
-    "$program" >"$scratch/tap" 2>&1 && grep -q '^ok' "$scratch/tap" ||
-        echo "not ok - it ends well, with a result" >>"$scratch/tap"
-    sed -E "s|^(not )?ok - |&$name: |" "$scratch/tap"
+    run_suite "$title: $(basename "$(dirname "$program")")/$(basename "$program" .sh)" "$program"
 done
