@@ -8,7 +8,7 @@ readonly quick_suites=(unit papi models faults host)
 
 # These start first, so that no CPU is left idle while the last of them ends.
 readonly longest_suites=(lint guest/conformance-amd64 guest/routes-x86 guest/listed host/simulator
-    component old-glibc host/conformance faults/test_models)
+    new-valgrind component old-glibc host/conformance faults/test_models)
 
 suite_names() (
     shopt -s nullglob
@@ -92,7 +92,7 @@ goals_of() {
     checkers/sanitizers) printf 'sanitized %s\n' install check-programs ;;
     checkers/fuzzer) printf 'native ctests/fuzz/%s\n' event_names event_files imported_events reports ;;
     checkers/helgrind) printf 'native %s\n' install check-programs papi/with-mutexes/built ;;
-    checkers/* | host/*) printf 'native %s\n' install check-programs ;;
+    checkers/* | host/* | new-valgrind) printf 'native %s\n' install check-programs ;;
     guest/*)
         for arch in $(architectures_of "$1"); do
             target=$(target_for "$arch")
