@@ -132,6 +132,17 @@ expect_status 132 "code that Valgrind cannot run is named" 'it is \(AVX-512\|SVE
 # shellcheck disable=SC2016
 expect_status 125 "a process that gave no counts is reported" '1 of the command.s processes gave no' \
     pmudirect stat --sim -- sh -c 'sleep 9 & sleep 1; kill -9 $!; wait'
+expect_status 125 "a panic is the simulator's fault" 'simulator itself failed in 1 of the command' \
+    pmudirect stat --sim -- "$programs/crash"
+expect_status 125 "without stat too" 'the simulator itself failed, .*fix' \
+    pmudirect run --sim -- "$programs/crash"
+# The first is too little for Valgrind to read its options, and the second for the model of the L3.
+for limit in 40000 100000; do
+    expect_status 125 "so is a lack of memory in a child, with $limit KiB" 'itself failed in 1 of' \
+        pmudirect stat --sim --l3 1G,16,64 -- sh -c "(ulimit -v $limit; exec true); true"
+done
+expect_status 1 "a program's own failure is not" '^PAPI_TOT_INS' \
+    pmudirect stat --sim -e PAPI_TOT_INS false
 # An ELF header for i386, for which there is no simulator.
 printf '\177ELF\1\1\1\0\0\0\0\0\0\0\0\0\2\0\3\0%100s' '' >"$scratch/foreign"
 chmod +x "$scratch/foreign"

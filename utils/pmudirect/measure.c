@@ -77,7 +77,11 @@ static void take_threads(struct counts *counts, struct tally *tally)
 static void finish_simulated(struct counts *counts, struct tally *tally, struct outcome *outcome)
 {
     tally_end(tally);
-    if (tally->missing != 0)
+    if (tally->failed != 0)
+        outcome->shortfall = formatted("the simulator itself failed in %" PRId64 " of the command's "
+                                       "processes, whose counts are lost; its reason is on stderr",
+                                       tally->failed);
+    else if (tally->missing != 0)
         outcome->shortfall =
             formatted("%" PRId64 " of the command's processes gave no simulated counts: killed by "
                       "SIGKILL, still running, run as another user, or not runnable on Valgrind",

@@ -100,6 +100,7 @@ static void *read_records(void *context)
         }
         tally->missing += record.processes;
         tally->signalled += record.was_signalled;
+        tally->failed += record.has_failed;
         for (unsigned event = 0; event < PMUD_SIM_EVENTS; event++)
             tally->counts[event] += record.counts[event];
         if (tally->profile != NULL)

@@ -16,6 +16,7 @@ struct tally {
     uint64_t counts[PMUD_SIM_EVENTS];
     int64_t missing;                /* the processes that did not send their last record */
     int64_t signalled;              /* those that did, but were ended by a signal */
+    int64_t failed;                 /* those in which the simulator itself failed */
     struct tallied_thread *threads; /* on the heap, in the order of their ids */
     size_t thread_count;
 

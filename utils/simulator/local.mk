@@ -7,6 +7,7 @@ utils_simulator_tool_SOURCES = \
 	utils/simulator/counters.c utils/simulator/counters.h \
 	utils/simulator/decode.h \
 	utils/simulator/emit.h \
+	utils/simulator/failure.c utils/simulator/failure.h \
 	utils/simulator/fma.h \
 	utils/simulator/hierarchy.c \
 	utils/simulator/instrument.c utils/simulator/instrument.h \
@@ -28,7 +29,8 @@ utils_simulator_tool_SOURCES += utils/simulator/decode_x86_64.c \
 endif
 utils_simulator_tool_CPPFLAGS = -I$(top_srcdir) $(VALGRIND_CPPFLAGS)
 utils_simulator_tool_LDADD = $(VALGRIND_LIBS)
-utils_simulator_tool_LINK = $(CC) $(VALGRIND_LDFLAGS) -Wl,--wrap=vgPlain_getenv,--wrap=vgPlain_load_ELF \
+utils_simulator_tool_LINK = $(CC) $(VALGRIND_LDFLAGS) -Wl,--wrap=vgPlain_do_syscall \
+	-Wl,--wrap=vgPlain_getenv,--wrap=vgPlain_load_ELF \
 	-Wl,--wrap=vgModuleLocal_img_from_local_file,--wrap=vgPlain_gdbserver_report_signal -o $@
 
 ## The user's flags may ask for a stack protector or a sanitiser, and there is no C library here.

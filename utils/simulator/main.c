@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A Valgrind tool that is a PMU: its options, and its place in Valgrind's course of events. */
+#include "utils/simulator/failure.h"
 #include "utils/simulator/fma.h"
 #include "utils/simulator/launch.h"
 #include "utils/simulator/models.h"
@@ -174,6 +175,7 @@ static void end(Int exit_status)
 {
     (void)exit_status;
     totals_send(-1, !has_exited);
+    failure_rule_out();
 }
 
 static void introduce(void)

@@ -129,6 +129,14 @@ static bool set_alarm(Int kernel_id, UWord alarm, uint64_t period, Int signal)
     return true;
 }
 
+static UWord version_for(UWord askers)
+{
+    if (askers == 0)
+        return 1;
+    return askers >= PMUD_SIM_COMPATIBLE_VERSION ? VG_MIN(askers, PMUD_SIM_VERSION)
+                                                 : PMUD_SIM_VERSION;
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter): the type is Valgrind's
 Bool requests_answer(ThreadId id, UWord *request, UWord *answer)
 {
@@ -138,7 +146,7 @@ Bool requests_answer(ThreadId id, UWord *request, UWord *answer)
     (void)id;
     switch (is_old ? request[0] + PMUD_SIM_RENUMBERED : request[0]) {
     case PMUD_SIM_HELLO:
-        *answer = request[1] == 0 ? 1 : PMUD_SIM_VERSION;
+        *answer = version_for(request[1]);
         return True;
     case PMUD_SIM_READ:
         *answer = read_events((Int)request[1], request[2], request[3], request[4], is_old);

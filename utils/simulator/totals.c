@@ -24,6 +24,7 @@ static struct batch {
     int32_t processes;
 } batch;
 
+static const char *const no_names[PMUD_SIM_NAMES] = {"", "", "", ""};
 static struct counts sent;
 static int32_t unsent_processes;
 
@@ -137,8 +138,6 @@ void totals_end_thread(ThreadId id)
 
 void totals_send(int32_t processes, bool was_signalled)
 {
-    static const char *const no_names[PMUD_SIM_NAMES] = {"", "", "", ""};
-
     if (totals_pipe == NULL)
         return;
     profile_hand_over(add_line);
@@ -153,6 +152,16 @@ void totals_send(int32_t processes, bool was_signalled)
     add_record(
         (struct pmud_sim_record){.processes = unsent_processes, .was_signalled = was_signalled},
         no_names, &rest);
+    flush();
+}
+
+void totals_send_failure(void)
+{
+    if (totals_pipe == NULL)
+        return;
+    add_record((struct pmud_sim_record){.processes = unsent_processes - batch.processes - 1,
+                                        .has_failed = true},
+               no_names, &(struct counts){0});
     flush();
 }
 

@@ -8,7 +8,9 @@
 #include "events/simulated.h"
 
 /* Goes up with every change to this file or to the event codes. */
-#define PMUD_SIM_VERSION 3
+#define PMUD_SIM_VERSION 4
+/* Since this one, requests have only been added. */
+#define PMUD_SIM_COMPATIBLE_VERSION 3
 
 /* Programs that hold version 1 of libpapi.a are still served. Their requests after the first are
  * lower by this, and have other event codes. */
@@ -17,7 +19,7 @@
 /* Client requests, with their arguments. Anything but our tool answers each with 0.
  * EVENTS has a bit for each event code. THREAD is the kernel's id of a thread in this process. */
 enum pmud_sim_request {
-    /* The asker's version. Gives PMUD_SIM_VERSION, or 1 to version 1, which passes 0. */
+    /* The asker's version. Gives that if it is served, else PMUD_SIM_VERSION. Version 1 passes 0. */
     PMUD_SIM_HELLO = 'P' << 24 | 'D' << 16,
     /* EVENTS to count, EVENTS that may overflow. They work until released as often as held. */
     PMUD_SIM_HOLD = PMUD_SIM_HELLO + PMUD_SIM_RENUMBERED + 1,
@@ -61,7 +63,8 @@ enum pmud_sim_name {
  */
 struct pmud_sim_record {
     int32_t processes;      /* 1, 0 and -1 in those cases */
-    uint32_t was_signalled; /* in the last */
+    uint16_t was_signalled; /* in the last */
+    uint16_t has_failed;    /* the simulator has, and this last record lacks the counts */
     uint32_t line;
     uint32_t names_size; /* a string for each enum pmud_sim_name follows, "" if it is unknown */
     int64_t thread;      /* 0 except in those further records */
