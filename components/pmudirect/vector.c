@@ -1,7 +1,9 @@
 /* The CPU component that takes PAPI's first slot: its start, its end, and what it says of itself.
  */
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "components/pmudirect/control.h"
 #include "components/pmudirect/natives.h"
@@ -11,6 +13,7 @@
 #include "src/catalog/imported.h"
 #include "src/catalog/libpfm.h"
 #include "src/routes/perf/open.h"
+#include "src/routes/sim/sim.h"
 
 /* papi_libpfm4_events.h would bring a second copy of the kernel's perf_event.h. */
 int _papi_libpfm4_init(papi_vector_t *vector);
@@ -104,6 +107,40 @@ static void label_as_simulated(PAPI_hw_info_t *hardware)
         Tau_metadata("PAPI Counts", label);
 }
 
+static PAPI_mh_cache_info_t simulated_cache(enum pmud_sim_cache which, int type)
+{
+    const struct pmud_sim_geometry cache = pmud_sim_geometry_of(which);
+
+    return (PAPI_mh_cache_info_t){.type = type,
+                                  .size = (int)MIN(cache.lines * cache.line_size, INT_MAX),
+                                  .line_size = (int)cache.line_size,
+                                  .num_lines = (int)cache.lines,
+                                  .associativity = (int)cache.ways};
+}
+
+static PAPI_mh_tlb_info_t simulated_tlb(enum pmud_sim_cache which, int type)
+{
+    const struct pmud_sim_geometry tlb = pmud_sim_geometry_of(which);
+
+    return (PAPI_mh_tlb_info_t){.type = type,
+                                .num_entries = (int)tlb.lines,
+                                .page_size = (int)tlb.line_size,
+                                .associativity = tlb.ways == tlb.lines ? SHRT_MAX : (int)tlb.ways};
+}
+
+/* Programs size their buffers by this. */
+static void describe_simulated_memory(PAPI_mh_info_t *memory)
+{
+    *memory = (PAPI_mh_info_t){
+        .levels = 3,
+        .level = {{.tlb = {simulated_tlb(PMUD_SIM_DTLB, PAPI_MH_TYPE_DATA),
+                           simulated_tlb(PMUD_SIM_ITLB, PAPI_MH_TYPE_INST)},
+                   .cache = {simulated_cache(PMUD_SIM_L1D, PAPI_MH_TYPE_DATA),
+                             simulated_cache(PMUD_SIM_L1I, PAPI_MH_TYPE_INST)}},
+                  {.cache = {simulated_cache(PMUD_SIM_L2, PAPI_MH_TYPE_UNIFIED)}},
+                  {.cache = {simulated_cache(PMUD_SIM_L3, PAPI_MH_TYPE_UNIFIED)}}}};
+}
+
 static void describe_machine(PAPI_component_info_t *info)
 {
     const struct pmud_machine *machine = &pmud_machine;
@@ -122,8 +159,10 @@ static void describe_machine(PAPI_component_info_t *info)
         info->default_domain = info->available_domains = PAPI_DOM_USER | PAPI_DOM_KERNEL;
     else if (!machine->perf.may_count_kernel && !pmud_has_direct(machine))
         withhold_kernel_domain(info);
-    if (pmud_is_simulated(machine))
+    if (pmud_is_simulated(machine)) {
         label_as_simulated(hardware);
+        describe_simulated_memory(&hardware->mem_hierarchy);
+    }
     /* Arm's /proc/cpuinfo has no name for the model. */
     if (hardware->model_string[0] == '\0')
         snprintf(hardware->model_string, sizeof hardware->model_string, "%.100s",

@@ -105,6 +105,24 @@ expect "a machine sets the caches that options leave, and the report gives them"
     '^model: .* l1d 48K,12,64; l2 1M,4,64; l3 105M,15,64; .*sapphire_rapids' \
     pmudirect stat --sim --l2 1M,4,64 --machine sapphire_rapids true
 expect "in JSON too" '"bytes": 119537664' pmudirect stat --sim --json --machine neoverse_v2 true
+odd_machine=(--l1i '16K,2,32' --l1d '48K,12,64' --l2 '2M,16,128' --l3 '105M,15,64' --itlb '8,8,4K'
+    --dtlb '32,4,2M')
+# Prints each number of papi_mem_info's, and "Full".
+memory_by_papi() {
+    pmudirect run --sim "${odd_machine[@]}" -- "$STAGE/bin/papi_mem_info" |
+        sed -nE 's/^  [A-Z].*: +([0-9]+|Full).*/\1/p' | xargs
+}
+expect "PAPI describes the simulated TLBs and caches" \
+    '^2048 32 4 4 8 Full 48 64 768 12 16 32 512 2 2048 128 16384 16 107520 64 1720320 15$' memory_by_papi
+caches_by_sysconf() {
+    pmudirect run --sim "${odd_machine[@]}" -- getconf -a |
+        awk '/^LEVEL(1_D|[23]_)CACHE/ { print $2 }' | xargs
+}
+if [[ $(uname -m) == x86_64 ]]; then
+    expect "so does sysconf" '^49152 12 64 2097152 16 128 110100480 15 64$' caches_by_sysconf
+else
+    echo "ok - so does sysconf # SKIP it knows no sizes on Arm"
+fi
 every_machine() {
     local name names
 

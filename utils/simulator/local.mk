@@ -5,6 +5,7 @@ utils_simulator_tool_SOURCES = \
 	utils/simulator/alarms.c utils/simulator/alarms.h \
 	utils/simulator/cache.h \
 	utils/simulator/counters.c utils/simulator/counters.h \
+	utils/simulator/cpuid.h \
 	utils/simulator/decode.h \
 	utils/simulator/emit.h \
 	utils/simulator/failure.c utils/simulator/failure.h \
@@ -26,6 +27,11 @@ utils_simulator_tool_SOURCES += utils/simulator/decode_aarch64.c utils/simulator
 else
 utils_simulator_tool_SOURCES += utils/simulator/decode_x86_64.c \
 	utils/simulator/encoding_x86_64.h utils/simulator/fma_x86_64.c
+endif
+if ARCH_AARCH64
+utils_simulator_tool_SOURCES += utils/simulator/cpuid_aarch64.c
+else
+utils_simulator_tool_SOURCES += utils/simulator/cpuid_x86_64.c
 endif
 utils_simulator_tool_CPPFLAGS = -I$(top_srcdir) $(VALGRIND_CPPFLAGS)
 utils_simulator_tool_LDADD = $(VALGRIND_LIBS)

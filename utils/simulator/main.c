@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A Valgrind tool that is a PMU: its options, and its place in Valgrind's course of events. */
+#include "utils/simulator/cpuid.h"
 #include "utils/simulator/failure.h"
 #include "utils/simulator/fma.h"
 #include "utils/simulator/launch.h"
@@ -86,6 +87,7 @@ static IRSB *translate(VgCallbackClosure *closure, IRSB *in, const VexGuestLayou
 
     (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
     VG_(machine_get_VexArchInfo)(&architecture, NULL);
+    cpuid_intercept(in);
 
     /* The optimiser runs after the counting is in place, where Valgrind would run it before. */
     IRSB *out = instrument(with_host_fma(in), closure->nraddr, requested_work());

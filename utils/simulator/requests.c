@@ -129,6 +129,17 @@ static bool set_alarm(Int kernel_id, UWord alarm, uint64_t period, Int signal)
     return true;
 }
 
+static bool describe(UWord index, struct pmud_sim_geometry *geometry)
+{
+    if (index >= PMUD_SIM_CACHES ||
+        !VG_(am_is_valid_for_client)((Addr)geometry, sizeof *geometry, VKI_PROT_WRITE))
+        return false;
+    geometry->lines = caches[index].sets * caches[index].ways;
+    geometry->ways = caches[index].ways;
+    geometry->line_size = BIT(caches[index].line_bits);
+    return true;
+}
+
 static UWord version_for(UWord askers)
 {
     if (askers == 0)
@@ -161,6 +172,9 @@ Bool requests_answer(ThreadId id, UWord *request, UWord *answer)
         *answer = alarm < PMUD_SIM_ALARMS ? alarms_take((unsigned)alarm) : 0;
         return True;
     }
+    case PMUD_SIM_DESCRIBE:
+        *answer = describe(request[1], (void *)request[2]);
+        return True;
     case PMUD_SIM_HOLD:
         change_holds(&counted, events_of(request[1], is_old), 1);
         change_holds(&alarmed, events_of(request[2], is_old), 1);

@@ -32,6 +32,8 @@ enum pmud_sim_request {
     PMUD_SIM_SET_ALARM,
     /* alarm. In that signal's handler, gives the periods that have ended since the last time. */
     PMUD_SIM_TAKE_ALARMS,
+    /* enum pmud_sim_cache, struct pmud_sim_geometry *: fills in its numbers. */
+    PMUD_SIM_DESCRIBE,
 };
 
 /* An alarm watches the code that is its number modulo PMUD_SIM_EVENTS. Each code has two, since a

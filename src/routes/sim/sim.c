@@ -18,6 +18,14 @@ enum pmud_status pmud_sim_find(bool *is_running)
                                          "releases" PMUD_FIX "link against the simulator's");
 }
 
+struct pmud_sim_geometry pmud_sim_geometry_of(enum pmud_sim_cache cache)
+{
+    struct pmud_sim_geometry geometry = pmud_sim_default_geometry(cache);
+
+    pmud_sim_ask(PMUD_SIM_DESCRIBE, cache, (uintptr_t)&geometry, 0, 0);
+    return geometry;
+}
+
 enum pmud_status pmud_sim_check_event(const struct pmud_event *event)
 {
     if (event->row == NULL && !(event->perf.type == PERF_TYPE_HARDWARE && event->has_selector))

@@ -4,9 +4,11 @@
 
 #include "src/base/status.h"
 #include "src/routes/request.h"
+#include "src/routes/sim/protocol.h"
 
 /* Fails if the tool is there but belongs to another release. */
 enum pmud_status pmud_sim_find(bool *is_running);
+struct pmud_sim_geometry pmud_sim_geometry_of(enum pmud_sim_cache cache);
 
 enum pmud_status pmud_sim_check_event(const struct pmud_event *event);
 enum pmud_status pmud_sim_check_request(const struct pmud_request *request);
