@@ -114,6 +114,54 @@ TEST(non_temporal_stores_read_nothing_and_leave_no_copy)
     CHECK_BYTES(values[4], MIB);
 }
 
+#define FLUSHES 2000L
+#define FLUSH(name, code)                                                                          \
+    static void name(volatile int64_t *word)                                                       \
+    {                                                                                              \
+        __asm__ volatile(code : : "r"(word) : "memory");                               \
+    }
+
+#ifdef __aarch64__
+FLUSH(evict, "dc civac, %0")
+FLUSH(evict_unordered, "dc civac, %0")
+FLUSH(clean, "dc cvac, %0")
+#else
+FLUSH(evict, "clflush (%0)")
+FLUSH(evict_unordered, "clflushopt (%0)")
+FLUSH(clean, "clwb (%0)")
+#endif
+
+/* The lines on either side stay, though Valgrind rounds the address down to 256 bytes. */
+static void check_flush(void (*flush)(volatile int64_t *), long misses)
+{
+    init_papi();
+    const int set = started(NEW_SET("PAPI_L1_DCM", "PAPI_L3_DCM", "MEMORY_WRITE_BYTES"));
+
+    for (long turn = 0; turn < FLUSHES; turn++) {
+        *at(LINE) = *at(0) + *at(2 * LINE);
+        flush(at(LINE + 8));
+    }
+    CHECK_OK(PAPI_stop(set, values));
+    CHECK_LINES(values[0], misses);
+    CHECK_LINES(values[1], misses);
+    CHECK_BYTES(values[2], FLUSHES * LINE);
+}
+
+TEST(a_flushed_line_misses_every_level)
+{
+    check_flush(evict, FLUSHES);
+}
+
+TEST(so_it_does_after_the_unordered_flush)
+{
+    check_flush(evict_unordered, FLUSHES);
+}
+
+TEST(a_cleaned_line_stays_and_is_written_back_each_time)
+{
+    check_flush(clean, 0);
+}
+
 /* Gives the cycles. An odd step reaches every line once. */
 static long long walk(int set, long step, long prefetched)
 {
@@ -199,6 +247,25 @@ TEST(four_readers_of_a_table_miss_the_l3_once_a_line)
 
 #define ROUNDS 5
 #define SHARED_SIZE (MIB / 8)
+
+static void read_what_another_flushes(int number)
+{
+    for (int round = 0; round < ROUNDS; round++) {
+        if (number == 1)
+            read_lines(SHARED_SIZE);
+        pthread_barrier_wait(&barrier);
+        for (long byte = 0; number == 0 && byte < SHARED_SIZE; byte += LINE)
+            evict(at(byte));
+        pthread_barrier_wait(&barrier);
+    }
+}
+
+TEST(a_flush_reaches_the_caches_of_other_threads)
+{
+    run_threads(read_what_another_flushes);
+    CHECK_RANGE(values[0] - ROUNDS * SHARED_SIZE / LINE, 0, THREADS * SLACK);
+    CHECK_LINES(values[1], 0);
+}
 
 static void write_in_turn(int number, long offset)
 {

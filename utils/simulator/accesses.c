@@ -80,6 +80,7 @@ void accesses_begin(struct access_queue *queue, const IRSB *in, IRSB *out, uint6
     queue->counters = counters;
     queue->count = queue->first_of_instruction = 0;
     queue->fetched_to = 0;
+    queue->flush = NO_FLUSH;
     queue->definitions = VG_(memset)(LibVEX_Alloc(size), 0, size);
     for (Int i = 0; i < in->stmts_used; i++)
         if (in->stmts[i]->tag == Ist_WrTmp)
@@ -107,6 +108,7 @@ void accesses_add_fetch(struct access_queue *queue, Addr address, unsigned size)
     if ((last ^ queue->fetched_to) >> (line_bits < page_bits ? line_bits : page_bits) != 0)
         enqueue(queue, (struct access){.kind = FETCH, .offset = address, .size = size});
     queue->fetched_to = last;
+    queue->flush = flush_of((const uint8_t *)address);
     queue->first_of_instruction = queue->count;
 }
 
@@ -146,12 +148,30 @@ static bool join(struct access *earlier, const struct access *piece)
     return true;
 }
 
+/* Valgrind rounds a flush's address down, to a size of its own, and puts it in the guest's state. */
+static void add_flush(struct access_queue *queue, const IRStmt *statement)
+{
+    if (statement->tag != Ist_Put ||
+        statement->Ist.Put.offset != offsetof(GUEST_STATE, guest_CMSTART))
+        return;
+    const IRExpr *rounded = statement->Ist.Put.data;
+    struct access access = {.kind = READ, .flush = queue->flush, .size = 1};
+
+    while (rounded->tag == Iex_RdTmp)
+        rounded = queue->definitions[rounded->Iex.RdTmp.tmp];
+    tl_assert(rounded->tag == Iex_Binop && rounded->Iex.Binop.op == Iop_And64);
+    split_address(queue, rounded->Iex.Binop.arg1, &access);
+    enqueue(queue, access);
+}
+
 void accesses_add_data(struct access_queue *queue, const IRStmt *statement, unsigned kinds)
 {
     const struct effect effect = effect_of(queue->out, statement);
     const bool is_certain = effect.guard == NULL ||
                             (effect.guard->tag == Iex_Const && effect.guard->Iex.Const.con->Ico.U1);
 
+    if (queue->flush != NO_FLUSH)
+        add_flush(queue, statement);
     for (enum access_kind kind = READ; kind <= WRITE; kind++) {
         struct access access = {.kind = kind,
                                 .is_non_temporal = (kinds & NON_TEMPORAL) != 0,
@@ -223,6 +243,8 @@ static void emit_cache_lookup(IRSB *out, const struct access *access, bool is_th
 
     if (access->kind == FETCH)
         emit_lookup(out, code, code->latest->held, model_fetch, access);
+    else if (access->flush != NO_FLUSH)
+        emit_lookup(out, data, NULL, access->flush == EVICTS ? model_evict : model_clean, access);
     else if (access->is_non_temporal)
         emit_lookup(out, data, NULL, model_non_temporal_write, access);
     else if (access->kind == WRITE)
@@ -243,7 +265,8 @@ static void emit_tlb_lookup(IRSB *out, const struct access *access)
 
 static bool is_plain_data(const struct access *access)
 {
-    return access->kind != FETCH && access->guard == NULL && !access->is_non_temporal;
+    return access->kind != FETCH && access->guard == NULL && !access->is_non_temporal &&
+           access->flush == NO_FLUSH;
 }
 
 /* Such as the write of a read-modify-write, which is sure to hit. */
@@ -271,7 +294,8 @@ void accesses_flush(struct access_queue *queue)
     for (unsigned i = 0; i < queue->count; i++) {
         const struct access *access = &queue->waiting[i];
 
-        if (access->kind != FETCH && (queue->counters & BIT(READS)) != 0) {
+        if (access->kind != FETCH && access->flush == NO_FLUSH &&
+            (queue->counters & BIT(READS)) != 0) {
             const enum counter counter = access->kind == READ ? READS : WRITES;
 
             certain[access->kind] += access->guard == NULL;

@@ -3,6 +3,7 @@
 #ifndef PMUD_SIMULATOR_ACCESSES_H
 #define PMUD_SIMULATOR_ACCESSES_H
 
+#include "utils/simulator/flushes.h"
 #include "utils/simulator/profile.h"
 
 /* Among the bits of an instruction's kinds. */
@@ -11,6 +12,7 @@
 struct access {
     enum access_kind kind;
     bool is_non_temporal;
+    enum flush flush; /* neither a read nor a write, whatever the kind */
     IRExpr *base; /* NULL if the offset is the whole address */
     uint64_t offset, size;
     IRExpr *guard; /* NULL if it always happens */
@@ -27,6 +29,7 @@ struct access_queue {
     unsigned count;
     unsigned first_of_instruction;
     struct line *line; /* the instruction's */
+    enum flush flush;  /* likewise */
     Addr fetched_to;   /* the last byte of code that the models have seen */
 };
 

@@ -73,6 +73,19 @@ INLINE uint32_t *find_entry(struct slot slot, unsigned ways)
     return NULL;
 }
 
+/* Cleans the line or removes it. False if it is absent. */
+INLINE bool flush_entry(struct slot slot, unsigned ways, bool evicts)
+{
+    uint32_t *entry = find_entry(slot, ways);
+
+    if (entry == NULL)
+        return false;
+    for (; evicts && entry < slot.set + ways - 1; entry++)
+        entry[0] = entry[1];
+    *entry = evicts ? 0 : *entry & ~DIRTY;
+    return true;
+}
+
 INLINE bool any_lane(lanes values)
 {
     typedef uint64_t halves __attribute__((vector_size(sizeof values)));

@@ -274,20 +274,11 @@ void model_read_and_write(uint64_t address, uint64_t size)
     access_data(address, size, WRITE);
 }
 
-static void evict(const struct cache *cache, uint64_t address, uint64_t size)
+static void flush_own(const struct cache *cache, uint64_t address, uint64_t size, bool evicts)
 {
-    FOR_EACH_LINE(line, cache, address, size) {
-        const struct slot slot = slot_of(cache, line);
-        uint32_t *entry = find_entry(slot, cache->ways);
-
-        if (entry == NULL)
-            continue;
-        for (; entry < slot.set + cache->ways - 1; entry++)
-            entry[0] = entry[1];
-        *entry = 0;
-        if (cache->latest != NULL)
+    FOR_EACH_LINE(line, cache, address, size)
+        if (flush_entry(slot_of(cache, line), cache->ways, evicts) && cache->latest != NULL)
             set_latest(cache->latest, line & cache->latest_mask, 0, false);
-    }
 }
 
 void model_non_temporal_write(uint64_t address, uint64_t size)
@@ -295,8 +286,28 @@ void model_non_temporal_write(uint64_t address, uint64_t size)
     models_catch_up();
     charge(models_payer, DIRTIED_BYTES + 2, size);
     for (const struct cache *cache = L1D; cache <= L3; cache++)
-        evict(cache, address, size);
+        flush_own(cache, address, size, true);
     if (sharing_has_begun)
         FOR_EACH_LINE(line, L2, address, size)
             sharing_write(line << L2->line_bits);
+}
+
+/* It moves no bytes, since a dirty line's were counted at the store. */
+static void flush_everywhere(uint64_t address, uint64_t size, bool evicts)
+{
+    models_catch_up();
+    for (const struct cache *cache = first_level(FETCH); cache <= L3; cache++)
+        flush_own(cache, address, size, evicts);
+    if (sharing_has_begun)
+        sharing_flush(address, evicts);
+}
+
+void model_clean(uint64_t address, uint64_t size)
+{
+    flush_everywhere(address, size, false);
+}
+
+void model_evict(uint64_t address, uint64_t size)
+{
+    flush_everywhere(address, size, true);
 }

@@ -9,6 +9,7 @@ utils_simulator_tool_SOURCES = \
 	utils/simulator/decode.h \
 	utils/simulator/emit.h \
 	utils/simulator/failure.c utils/simulator/failure.h \
+	utils/simulator/flushes.h \
 	utils/simulator/fma.h \
 	utils/simulator/hierarchy.c \
 	utils/simulator/instrument.c utils/simulator/instrument.h \
@@ -29,9 +30,9 @@ utils_simulator_tool_SOURCES += utils/simulator/decode_x86_64.c \
 	utils/simulator/encoding_x86_64.h utils/simulator/fma_x86_64.c
 endif
 if ARCH_AARCH64
-utils_simulator_tool_SOURCES += utils/simulator/cpuid_aarch64.c
+utils_simulator_tool_SOURCES += utils/simulator/cpuid_aarch64.c utils/simulator/flushes_aarch64.c
 else
-utils_simulator_tool_SOURCES += utils/simulator/cpuid_x86_64.c
+utils_simulator_tool_SOURCES += utils/simulator/cpuid_x86_64.c utils/simulator/flushes_x86_64.c
 endif
 utils_simulator_tool_CPPFLAGS = -I$(top_srcdir) $(VALGRIND_CPPFLAGS)
 utils_simulator_tool_LDADD = $(VALGRIND_LIBS)

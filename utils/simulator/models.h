@@ -55,6 +55,7 @@ void models_run_prefetcher(bool runs);
 /* For translated code. An access counts as one miss, however many of its lines are absent. */
 typedef void model_access(uint64_t address, uint64_t size);
 model_access model_fetch, model_read, model_write, model_read_and_write, model_non_temporal_write;
+model_access model_clean, model_evict; /* in every thread's caches */
 model_access model_fetch_page, model_data_page;
 void model_branch(uint64_t address, uint64_t is_taken);
 

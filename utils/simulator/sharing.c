@@ -46,6 +46,11 @@ static holder *holder_of(uint64_t address)
     return *chunk + line % BIT(CHUNK_BITS);
 }
 
+static struct slot slot_of_thread(holder thread, const struct cache *cache, uint64_t line)
+{
+    return slot_in((uint32_t *)(states[thread] + cache->offset), cache, line);
+}
+
 /* Cleans the thread's copies and adds the flag to them. False if it has no valid one. */
 static bool demote(holder thread, uint64_t address, uint32_t flag)
 {
@@ -56,8 +61,7 @@ static bool demote(holder thread, uint64_t address, uint32_t flag)
         return false;
     for (const struct cache *cache = &caches[PMUD_SIM_L1D]; cache <= &caches[PMUD_SIM_L2]; cache++)
         FOR_EACH_LINE(line, cache, address & -size, size) {
-            uint32_t *entry = find_entry(
-                slot_in((uint32_t *)(states[thread] + cache->offset), cache, line), cache->ways);
+            uint32_t *entry = find_entry(slot_of_thread(thread, cache, line), cache->ways);
 
             if (entry == NULL)
                 continue;
@@ -87,4 +91,15 @@ void sharing_write(uint64_t address)
         demote(*known, address, INVALIDATED);
     }
     *known = running;
+}
+
+void sharing_flush(uint64_t address, bool evicts)
+{
+    for (holder other = 0; other < holders; other++) {
+        if (other == running || states[other] == NULL)
+            continue;
+        for (const struct cache *cache = caches; cache <= &caches[PMUD_SIM_L2]; cache++)
+            flush_entry(slot_of_thread(other, cache, address >> cache->line_bits), cache->ways,
+                        evicts);
+    }
 }

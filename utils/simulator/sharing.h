@@ -16,6 +16,8 @@ void sharing_switch_to(ThreadId id);
 void sharing_read(uint64_t address);
 /* It writes there, and other threads may have copies. */
 void sharing_write(uint64_t address);
+/* It flushes that line, from their caches too. */
+void sharing_flush(uint64_t address, bool evicts);
 
 /* What is shared as one: the larger of the L1's and the L2's lines. */
 unsigned sharing_line_bits(void);
