@@ -22,6 +22,7 @@ simulated "$programs/kernels"
 simulated "$programs/matrices"
 simulated "$programs/memory"
 simulated "$programs/api"
+simulated "$programs/inherit"
 simulated "$BUILDDIR/ctests/papi/neighbours" ipc_counts_the_known_loop
 EXPECTED_ROUTE="route sim" simulated "$BUILDDIR/ctests/papi/subtract"
 EXPECTED_ROUTE="route sim" SEQUENCES_COUNT=10 simulated "$BUILDDIR/ctests/sequences/sequences" \

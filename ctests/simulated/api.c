@@ -385,13 +385,12 @@ TEST(more_threads_run_than_valgrind_allows_by_default)
 
 TEST(what_cannot_work_is_refused_with_its_reason)
 {
-    PAPI_option_t inherit = {.inherit.inherit = PAPI_INHERIT_ALL};
     long long value;
 
     capture_stderr(true);
     init_papi();
     CHECK_STR_HAS(captured(), "no kernel domain: the simulator sees user mode only");
-    const int set = inherit.inherit.eventset = NEW_SET("PAPI_TOT_INS");
+    const int set = NEW_SET("PAPI_TOT_INS");
     CHECK(PAPI_set_domain(PAPI_DOM_KERNEL) != PAPI_OK);
     CHECK(PAPI_add_named_event(set, "LOADS:k") != PAPI_OK);
     CHECK_STR_HAS(captured(), "user mode only");
@@ -399,8 +398,6 @@ TEST(what_cannot_work_is_refused_with_its_reason)
     CHECK_STR_HAS(captured(), "the simulator has no such event");
     CHECK_EQ(PAPI_attach(set, (unsigned long)getppid()), PAPI_ENOSUPP);
     CHECK_STR_HAS(captured(), "cannot attach");
-    CHECK_EQ(PAPI_set_opt(PAPI_INHERIT, &inherit), PAPI_ENOSUPP);
-    CHECK_STR_HAS(captured(), "children's counts");
     measure(set, 1, &value);
     CHECK_LOOPS(value, 1);
 }

@@ -9,6 +9,7 @@ utils_simulator_tool_SOURCES = \
 	utils/simulator/decode.h \
 	utils/simulator/emit.h \
 	utils/simulator/failure.c utils/simulator/failure.h \
+	utils/simulator/families.c utils/simulator/families.h \
 	utils/simulator/flushes.h \
 	utils/simulator/fma.h \
 	utils/simulator/hierarchy.c \

@@ -2,6 +2,7 @@
 /* A Valgrind tool that is a PMU: its options, and its place in Valgrind's course of events. */
 #include "utils/simulator/cpuid.h"
 #include "utils/simulator/failure.h"
+#include "utils/simulator/families.h"
 #include "utils/simulator/fma.h"
 #include "utils/simulator/launch.h"
 #include "utils/simulator/models.h"
@@ -53,6 +54,8 @@ static Bool take_option(const HChar *option)
         totals_events = take_number(option, &value, '\0');
     else if ((value = value_of_option(option, "totals")) != NULL)
         totals_pipe = value;
+    else if ((value = value_of_option(option, "family")) != NULL)
+        families_rejoin((Word)take_number(option, &value, '\0'));
     else if (VG_STREQ(option, "--profile=yes"))
         profile_enable();
     else if (VG_STREQ(option, "--progress=yes"))
@@ -102,12 +105,13 @@ static void on_running(ThreadId id, ULong blocks)
 {
     (void)blocks;
     threads_switch_to(id);
+    families_resume(id);
 }
 
 static void on_pausing(ThreadId id, ULong blocks)
 {
-    (void)id;
     models_catch_up();
+    families_pause(id);
     totals_send_progress(blocks);
 }
 
@@ -141,9 +145,11 @@ static void in_forked_child(ThreadId id)
 // NOLINTBEGIN(readability-non-const-parameter): the types are Valgrind's
 static void before_system_call(ThreadId id, UInt number, UWord *arguments, UInt count)
 {
-    (void)id, (void)arguments, (void)count;
-    if (number == __NR_execve || number == __NR_execveat)
+    (void)arguments, (void)count;
+    if (number == __NR_execve || number == __NR_execveat) {
         totals_send(0, false);
+        families_prepare_exec(id);
+    }
     if (number == __NR_exit_group || (number == __NR_exit && VG_(gettid)() == VG_(getpid)()))
         has_exited = true;
 }
@@ -197,6 +203,7 @@ static void introduce(void)
     VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
     VG_(track_start_client_code)(on_running);
     VG_(track_stop_client_code)(on_pausing);
+    VG_(track_pre_thread_ll_create)(families_add_thread);
     VG_(track_pre_thread_ll_exit)(totals_end_thread);
     VG_(track_pre_deliver_signal)(on_signal);
     VG_(track_post_deliver_signal)(after_signal);

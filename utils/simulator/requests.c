@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "utils/simulator/requests.h"
 
+#include "utils/simulator/families.h"
 #include "utils/simulator/models.h"
 #include "utils/simulator/threads.h"
 
@@ -36,7 +37,7 @@ static uint64_t held(const struct holds *holds)
 void requests_hold_throughout(uint64_t events)
 {
     change_holds(&counted, events, 1);
-    work.counters = counters_for_events(events);
+    work.counters = counters_for_events(events | families_events());
     models_run_prefetcher((work.counters & BIT(L2_PREFETCHED)) != 0);
 }
 
@@ -48,7 +49,8 @@ static void translate_anew(void)
 
 static void do_what_is_held_and(struct work more)
 {
-    const struct work wanted = {.counters = counters_for_events(held(&counted)) | more.counters,
+    const uint64_t events = held(&counted) | families_events();
+    const struct work wanted = {.counters = counters_for_events(events) | more.counters,
                                 .alarms = held(&alarmed) | more.alarms,
                                 .handles_faults = work.handles_faults};
 
@@ -102,21 +104,47 @@ static uint64_t events_of(uint64_t codes, bool is_old)
     return events;
 }
 
-static bool read_events(Int kernel_id, Addr codes, UWord count, Addr values, bool is_old)
+/* The request ends with the codes, their number and the place for their values. */
+static bool store_values(const struct counts *counts, const UWord *request, bool is_old)
 {
-    const struct thread *thread = threads_find(kernel_id);
+    const Addr codes = request[2], values = request[4];
+    const UWord count = request[3];
 
-    if (thread == NULL || count > UINT16_MAX ||
-        !VG_(am_is_valid_for_client)(codes, count, VKI_PROT_READ) ||
+    if (count > UINT16_MAX || !VG_(am_is_valid_for_client)(codes, count, VKI_PROT_READ) ||
         !VG_(am_is_valid_for_client)(values, count * sizeof(uint64_t), VKI_PROT_WRITE))
         return false;
     for (UWord i = 0; i < count; i++) {
         const unsigned event = (unsigned)event_of(((const uint8_t *)codes)[i], is_old);
 
         if (event < PMUD_SIM_EVENTS)
-            ((uint64_t *)values)[i] = value_of_event(event, counts_of_thread(thread));
+            ((uint64_t *)values)[i] = value_of_event(event, counts);
     }
     return true;
+}
+
+static enum pmud_sim_reading read_thread(const UWord *request, bool is_old)
+{
+    const struct thread *thread = threads_find((Int)request[1]);
+
+    return thread != NULL && store_values(counts_of_thread(thread), request, is_old)
+               ? PMUD_SIM_WHOLE
+               : PMUD_SIM_GONE;
+}
+
+static enum pmud_sim_reading read_family(const UWord *request)
+{
+    struct counts counts;
+    const enum pmud_sim_reading reading = families_read((Word)request[1], &counts);
+
+    return reading != PMUD_SIM_GONE && store_values(&counts, request, false) ? reading
+                                                                             : PMUD_SIM_GONE;
+}
+
+static Word found_family(Int kernel_id, uint64_t events)
+{
+    const struct thread *thread = threads_find(kernel_id);
+
+    return thread != NULL ? families_found(thread->valgrind_id, events) : -VKI_ESRCH;
 }
 
 static bool set_alarm(Int kernel_id, UWord alarm, uint64_t period, Int signal)
@@ -160,8 +188,17 @@ Bool requests_answer(ThreadId id, UWord *request, UWord *answer)
         *answer = version_for(request[1]);
         return True;
     case PMUD_SIM_READ:
-        *answer = read_events((Int)request[1], request[2], request[3], request[4], is_old);
+        *answer = read_thread(request, is_old);
         return True;
+    case PMUD_SIM_FOUND_FAMILY:
+        *answer = (UWord)found_family((Int)request[1], request[2]);
+        return True;
+    case PMUD_SIM_READ_FAMILY:
+        *answer = read_family(request);
+        return True;
+    case PMUD_SIM_DISSOLVE_FAMILY:
+        families_dissolve((Word)request[1]);
+        break;
     case PMUD_SIM_SET_ALARM:
         *answer = set_alarm((Int)request[1], is_old ? alarm_of_old_code(request[2]) : request[2],
                             request[3], (Int)request[4]);

@@ -26,7 +26,7 @@ enum pmud_sim_request {
     PMUD_SIM_RELEASE,
     /* Stops the work for events that nobody holds. A change costs milliseconds. */
     PMUD_SIM_TRIM,
-    /* THREAD, uint8_t codes[], their number, uint64_t counts[]. Gives 0 if the thread is gone. */
+    /* THREAD, uint8_t codes[], their number, uint64_t counts[]. Gives a pmud_sim_reading. */
     PMUD_SIM_READ,
     /* THREAD, alarm, period, signal: signals the thread after each period, or with 0 no more. */
     PMUD_SIM_SET_ALARM,
@@ -34,6 +34,20 @@ enum pmud_sim_request {
     PMUD_SIM_TAKE_ALARMS,
     /* enum pmud_sim_cache, struct pmud_sim_geometry *: fills in its numbers. */
     PMUD_SIM_DESCRIBE,
+    /* THREAD, EVENTS. Gives a FAMILY, or a negated errno. It counts that thread, and the threads and
+     * processes that descend from it from now on. */
+    PMUD_SIM_FOUND_FAMILY,
+    /* As PMUD_SIM_READ, with a FAMILY for the THREAD. */
+    PMUD_SIM_READ_FAMILY,
+    /* FAMILY */
+    PMUD_SIM_DISSOLVE_FAMILY,
+};
+
+enum pmud_sim_reading {
+    PMUD_SIM_GONE,
+    PMUD_SIM_WHOLE,
+    PMUD_SIM_CHILD_KILLED,  /* since the last read, with its latest counts */
+    PMUD_SIM_CHILD_STRAYED, /* it is not counted since its exec */
 };
 
 /* An alarm watches the code that is its number modulo PMUD_SIM_EVENTS. Each code has two, since a

@@ -9,7 +9,7 @@
 struct sim_part {
     struct pmud_part part;
     const struct pmud_request *request;
-    pid_t thread;
+    struct pmud_sim_target target;
     bool is_counting;
 };
 
@@ -43,30 +43,41 @@ static enum pmud_status create(const struct pmud_machine *machine,
 
 static void destroy(struct pmud_part *part)
 {
+    pmud_sim_forget(&sim_part(part)->target);
     pmud_sim_release(sim_part(part)->request);
     free(part);
+}
+
+/* As with perf, a set inherits from when it is made: a pool of threads may start before it does. */
+static enum pmud_status try_out(struct pmud_part *part, const struct pmud_counted_thread *thread,
+                                bool is_idle)
+{
+    (void)is_idle;
+    return pmud_sim_aim(&sim_part(part)->target, sim_part(part)->request, thread->id);
 }
 
 static enum pmud_status start_part(struct pmud_part *part, const struct pmud_start *start)
 {
     struct sim_part *sim = sim_part(part);
+    const enum pmud_status status = pmud_sim_aim(&sim->target, sim->request, start->thread->id);
 
+    if (status != PMUD_OK)
+        return status;
     if (start->passed_over != NULL)
         pmud_explain("route sim");
     if (!start->resumes)
         pmud_sim_drop_unheld();
-    sim->thread = start->thread->id;
     sim->is_counting = true;
-    pmud_sim_set_alarms(sim->request, sim->thread, true);
+    pmud_sim_set_alarms(sim->request, sim->target.thread, true);
     return PMUD_OK;
 }
 
 static enum pmud_status read_part(struct pmud_part *part, enum pmud_moment moment,
                                   void *thread_pointer, uint64_t *counts)
 {
-    (void)moment;
     (void)thread_pointer;
-    return pmud_sim_read(sim_part(part)->request, sim_part(part)->thread, counts);
+    return pmud_sim_read(sim_part(part)->request, &sim_part(part)->target, moment != PMUD_AT_END,
+ counts);
 }
 
 static bool stop_part(struct pmud_part *part, enum pmud_stop how)
@@ -74,7 +85,7 @@ static bool stop_part(struct pmud_part *part, enum pmud_stop how)
     struct sim_part *sim = sim_part(part);
 
     if (sim->is_counting && how != PMUD_DISOWN)
-        pmud_sim_set_alarms(sim->request, sim->thread, false);
+        pmud_sim_set_alarms(sim->request, sim->target.thread, false);
     sim->is_counting = false;
     if (delivering == sim)
         delivering = NULL;
@@ -99,6 +110,7 @@ static bool overflowed(struct pmud_part *part, const siginfo_t *signal, pmud_del
 const struct pmud_route_ops pmud_sim_route = {
     .create = create,
     .destroy = destroy,
+    .try_out = try_out,
     .start = start_part,
     .read = read_part,
     .stop = stop_part,

@@ -1,11 +1,13 @@
 #include "src/routes/sim/sim.h"
 
+#include <errno.h>
 #include <linux/perf_event.h>
 
 #include "src/routes/reader.h"
 #include "src/routes/sim/client.h"
 
 #define WITHOUT_SIMULATOR PMUD_FIX "run without --sim, on a machine with a PMU"
+#define THREAD_HAS_ENDED "the set's thread has ended"
 
 enum pmud_status pmud_sim_find(bool *is_running)
 {
@@ -88,10 +90,6 @@ enum pmud_status pmud_sim_check_request(const struct pmud_request *request)
     if (options->task != 0 || options->whole_cpu || options->cpu != PMUD_ANY_CPU)
         return pmud_refuse(PMUD_UNSUPPORTED, "the simulator counts only the calling thread, so "
                                              "it cannot attach" WITHOUT_SIMULATOR);
-    if (options->inherit)
-        return pmud_refuse(PMUD_UNSUPPORTED,
-                           "the simulator does not add children's counts to a set" PMUD_FIX
-                           "start a set in each thread, or use pmudirect stat --sim");
     if (options->domain != PMUD_USER)
         return pmud_refuse(PMUD_UNSUPPORTED, "the simulator sees user mode only" WITHOUT_SIMULATOR);
     if (masks_of(request).alarms_clash)
@@ -120,17 +118,63 @@ void pmud_sim_drop_unheld(void)
     pmud_sim_ask(PMUD_SIM_TRIM, 0, 0, 0, 0);
 }
 
-enum pmud_status pmud_sim_read(const struct pmud_request *request, pid_t thread, uint64_t *counts)
+void pmud_sim_forget(struct pmud_sim_target *target)
 {
+    if (target->family != 0)
+        pmud_sim_ask(PMUD_SIM_DISSOLVE_FAMILY, target->family, 0, 0, 0);
+    *target = (struct pmud_sim_target){0};
+}
+
+enum pmud_status pmud_sim_aim(struct pmud_sim_target *target, const struct pmud_request *request,
+                              pid_t thread)
+{
+    int64_t family = 0;
+
+    if (target->thread == thread)
+        return PMUD_OK;
+    pmud_sim_forget(target);
+    if (request->options.inherit)
+        family = (int64_t)pmud_sim_ask(PMUD_SIM_FOUND_FAMILY, (uint64_t)thread,
+                                       masks_of(request).counted, 0, 0);
+    if (family == -ESRCH)
+        return pmud_refuse(PMUD_LOST, THREAD_HAS_ENDED);
+    if (family < 0)
+        return pmud_refuse(PMUD_SYSTEM,
+                           "a simulated set that inherits needs System V shared memory, and got "
+                           "error %d" PMUD_FIX "allow shmget, or raise kernel.shmmni",
+                           (int)-family);
+    *target = (struct pmud_sim_target){thread, (uint64_t)family};
+    return PMUD_OK;
+}
+
+static enum pmud_status status_of_reading(uint64_t reading, bool is_baseline)
+{
+    if (reading == PMUD_SIM_GONE)
+        return pmud_refuse(PMUD_LOST, THREAD_HAS_ENDED);
+    if (reading == PMUD_SIM_CHILD_KILLED && !is_baseline)
+        return pmud_refuse(PMUD_LOST, "a child was killed before it gave its last counts" PMUD_FIX
+                                      "end it by a signal other than SIGKILL");
+    if (reading == PMUD_SIM_CHILD_STRAYED)
+        return pmud_refuse(PMUD_LOST,
+                           "the simulator cannot count a child that changed its user or IPC "
+                           "namespace before an exec" PMUD_FIX "leave out PAPI_INHERIT_ALL");
+    return PMUD_OK;
+}
+
+enum pmud_status pmud_sim_read(const struct pmud_request *request,
+                               const struct pmud_sim_target *target, bool is_baseline,
+                               uint64_t *counts)
+{
+    const bool is_family = target->family != 0;
     uint8_t codes[PMUD_MAX_EVENTS];
 
     for (unsigned i = 0; i < request->count; i++)
         codes[i] = is_simulated(&request->members[i]) ? (uint8_t)request->members[i].event->selector
                                                       : PMUD_SIM_SKIP;
-    if (pmud_sim_ask(PMUD_SIM_READ, (uint64_t)thread, (uintptr_t)codes, request->count,
-                     (uintptr_t)counts) == 0)
-        return pmud_refuse(PMUD_LOST, "the set's thread has ended");
-    return PMUD_OK;
+    return status_of_reading(pmud_sim_ask(is_family ? PMUD_SIM_READ_FAMILY : PMUD_SIM_READ,
+                                          is_family ? target->family : (uint64_t)target->thread,
+                                          (uintptr_t)codes, request->count, (uintptr_t)counts),
+                             is_baseline);
 }
 
 void pmud_sim_set_alarms(const struct pmud_request *request, pid_t thread, bool on)

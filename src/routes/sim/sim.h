@@ -18,8 +18,22 @@ void pmud_sim_hold(const struct pmud_request *request);
 void pmud_sim_release(const struct pmud_request *request);
 void pmud_sim_drop_unheld(void);
 
-/* Stores the count of each of the request's hardware events, at that event's position. */
-enum pmud_status pmud_sim_read(const struct pmud_request *request, pid_t thread, uint64_t *counts);
+/* A thread, and if the set inherits, the family of those that descend from it. */
+struct pmud_sim_target {
+    pid_t thread;
+    uint64_t family;
+};
+
+/* A target that has this thread already keeps its family. All zeros is none. */
+enum pmud_status pmud_sim_aim(struct pmud_sim_target *target, const struct pmud_request *request,
+                              pid_t thread);
+void pmud_sim_forget(struct pmud_sim_target *target);
+
+/* Stores the count of each of the request's hardware events, at that event's position. What was
+ * lost before a baseline is no failure. */
+enum pmud_status pmud_sim_read(const struct pmud_request *request,
+                               const struct pmud_sim_target *target, bool is_baseline,
+                               uint64_t *counts);
 
 /* Begins or ends the overflow signals that the request asks for. */
 void pmud_sim_set_alarms(const struct pmud_request *request, pid_t thread, bool on);
