@@ -52,11 +52,11 @@ struct slot {
 
 INLINE struct slot slot_in(uint32_t *entries, const struct cache *cache, uint64_t line)
 {
-    const uint64_t rest =
-        __builtin_expect(cache->set_bits >= 0, true) ? line >> cache->set_bits : line / cache->sets;
+    const bool is_power = __builtin_expect(cache->set_bits >= 0, true);
+    const uint64_t set = is_power ? line & (cache->sets - 1) : line % cache->sets;
+    const uint64_t rest = is_power ? line >> cache->set_bits : line / cache->sets;
 
-    return (struct slot){entries + (line - rest * cache->sets) * cache->stride, (uint32_t)(rest + 1)
-                                                                                    << FLAG_BITS};
+    return (struct slot){entries + set * cache->stride, (uint32_t)(rest + 1) << FLAG_BITS};
 }
 
 INLINE struct slot slot_of(const struct cache *cache, uint64_t line)
@@ -86,11 +86,34 @@ INLINE bool flush_entry(struct slot slot, unsigned ways, bool evicts)
     return true;
 }
 
-INLINE bool any_lane(lanes values)
+/* As use, and quick if the line was used lately. */
+INLINE uint32_t use_by_search(struct slot slot, unsigned ways, bool writes)
 {
-    typedef uint64_t halves __attribute__((vector_size(sizeof values)));
+    uint32_t was = slot.set[0];
 
-    return (((halves)values)[0] | ((halves)values)[1]) != 0;
+#pragma GCC unroll 8
+    for (unsigned way = 1; way < ways; way++) {
+        if (was - slot.tag <= FLAGS)
+            break;
+        const uint32_t moving = was;
+        was = slot.set[way];
+        slot.set[way] = moving;
+    }
+    if (was - slot.tag > FLAGS)
+        was = 0;
+    slot.set[0] = slot.tag | (was & DIRTY) | writes;
+    return was;
+}
+
+INLINE bool is_absent(struct slot slot, unsigned ways)
+{
+    typedef uint64_t halves __attribute__((vector_size(sizeof(lanes))));
+    lanes found = {0};
+
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < (ways + LANES - 1) / LANES; i++)
+        found |= (lanes)((((lanes *)slot.set)[i] & ~FLAGS) == slot.tag);
+    return (((halves)found)[0] | ((halves)found)[1]) == 0;
 }
 
 /* Moves every entry down by one, and so drops the last. There must be more than LANES. */
@@ -106,45 +129,24 @@ INLINE void push(uint32_t *set, unsigned ways, uint32_t entry)
     set[0] = entry;
 }
 
-/* As use, and quick if the line was used lately. */
-INLINE uint32_t use_by_search(struct slot slot, unsigned ways)
+/* The first ways are tried singly, since a vector load would wait for recent stores to them. */
+INLINE uint32_t use_among(struct slot slot, unsigned ways, bool writes)
 {
-    uint32_t was = slot.set[0];
-
-#pragma GCC unroll 8
-    for (unsigned way = 1; way < ways; way++) {
-        if (was - slot.tag <= FLAGS)
-            break;
-        const uint32_t moving = was;
-        was = slot.set[way];
-        slot.set[way] = moving;
-    }
-    if (was - slot.tag > FLAGS)
-        was = 0;
-    slot.set[0] = slot.tag | (was & DIRTY);
-    return was;
-}
-
-INLINE uint32_t use_among(struct slot slot, unsigned ways)
-{
-    lanes found = {0};
-
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < (ways + LANES - 1) / LANES; i++)
-        found |= (lanes)((((lanes *)slot.set)[i] & ~FLAGS) == slot.tag);
-    if (ways <= LANES || any_lane(found))
-        return use_by_search(slot, ways);
-    push(slot.set, ways, slot.tag);
+    if (ways <= LANES || slot.set[0] - slot.tag <= FLAGS || slot.set[1] - slot.tag <= FLAGS ||
+        !is_absent(slot, ways))
+        return use_by_search(slot, ways, writes);
+    push(slot.set, ways, slot.tag | writes);
     return 0;
 }
 
-/* Makes the line valid, and first in its set. Gives the entry as it was, or 0 if it was absent. */
-INLINE uint32_t use(const struct cache *cache, struct slot slot)
+/* Makes the line valid, first in its set, and dirty if it is written. Gives the entry as it was, or
+ * 0 if it was absent. */
+INLINE uint32_t use(const struct cache *cache, struct slot slot, bool writes)
 {
     /* With a constant, the loops vanish. */
     if (cache->ways == 8)
-        return use_among(slot, 8);
-    return cache->ways == 16 ? use_among(slot, 16) : use_among(slot, cache->ways);
+        return use_among(slot, 8, writes);
+    return cache->ways == 16 ? use_among(slot, 16, writes) : use_among(slot, cache->ways, writes);
 }
 
 INLINE bool is_miss(uint32_t was)
@@ -170,10 +172,8 @@ INLINE uint32_t use_first_level(const struct cache *cache, uint64_t line, bool w
 
         set_latest(cache->latest, first & cache->latest_mask, 0, false);
     }
-    const uint32_t was = use(cache, slot);
+    const uint32_t was = use_by_search(slot, cache->ways, writes);
 
-    if (writes)
-        slot.set[0] |= DIRTY;
     set_latest(cache->latest, line & cache->latest_mask, line, writes || (was & DIRTY) != 0);
     return was;
 }

@@ -10,43 +10,31 @@
 #define L2 (&caches[PMUD_SIM_L2])
 #define L3 (&caches[PMUD_SIM_L3])
 #define LONGEST_BACKLOG 128
+#define LOOKAHEAD 6
+#define NOINLINE __attribute__((noinline))
 
+/* What an access did at one level, and so what it asks of the next. */
 enum outcome {
-    MISSED_L1 = 1,
-    MISSED_L2 = 2,
-    MISSED_L3 = 4,
-    WAS_INVALIDATED = 8,
-    WAS_FORESEEN = 16,
-    DIRTIED_L1 = 32
+    MISSED = 1,
+    DIRTIED = 2,
+    WAS_INVALIDATED = 4, /* at this level or above */
+    WAS_FORESEEN = 8
 };
 
-/* Lines wait here after the first level, while the host's own caches fetch the last level's sets.
- */
+/* Usual lines wait here after the L2. The program's own cache misses can then overlap, and so can
+ * the model's. */
 static struct waiting {
-    struct counts *payer;
     uint64_t line;
+    struct counts *payer;
     enum access_kind kind;
     unsigned outcome;
 } backlog[LONGEST_BACKLOG];
-static unsigned backlog_length, backlog_limit = LONGEST_BACKLOG;
+static struct waiting *backlog_end = backlog, *backlog_limit = backlog + LONGEST_BACKLOG;
 static bool is_prefetching;
 
-/* Wherever `is_usual` is an argument it is a constant, and if true makes the loops over lines
- * vanish. */
-INLINE unsigned line_bits(const struct cache *cache, bool is_usual)
-{
-    return is_usual ? USUAL_LINE_BITS : cache->line_bits;
-}
-
 /* The lines of `cache` that hold a line of the level above. */
-// NOLINTBEGIN(bugprone-macro-parentheses): it declares its first argument
-#define FOR_EACH_PART(line, cache, whole, above, is_usual)                                         \
-    for (uint64_t                                                                                  \
-             line = (is_usual) ? (whole) : (whole) << (above)->line_bits >> (cache)->line_bits,    \
-             left_##line = (is_usual) ? 1                                                          \
-                                      : ((BIT((above)->line_bits) - 1) >> (cache)->line_bits) + 1; \
-         left_##line > 0; left_##line--, line++)
-// NOLINTEND(bugprone-macro-parentheses)
+#define FOR_EACH_PART(line, cache, whole, above)                                                   \
+    FOR_EACH_LINE(line, cache, (whole) << (above)->line_bits, BIT((above)->line_bits))
 
 INLINE const struct cache *first_level(enum access_kind kind)
 {
@@ -70,108 +58,104 @@ INLINE bool continues_stream(uint32_t line)
     return false;
 }
 
-INLINE unsigned fill(struct counts *payer, uint64_t first, enum access_kind kind, bool is_usual)
+INLINE unsigned outcome_of(uint32_t was, bool writes)
 {
-    unsigned outcome = 0;
-
-    charge(payer, FILLED_BYTES, BIT(line_bits(first_level(kind), is_usual)));
-    FOR_EACH_PART(second, L2, first, first_level(kind), is_usual) {
-        const uint32_t was = use(L2, slot_of(L2, second));
-
-        if (!is_miss(was))
-            continue;
-        outcome |= was == 0 ? MISSED_L2 : MISSED_L2 | WAS_INVALIDATED;
-        charge(payer, FILLED_BYTES + 1, BIT(line_bits(L2, is_usual)));
-        if (sharing_has_begun && kind != WRITE)
-            sharing_read(second << L2->line_bits);
-        FOR_EACH_PART(third, L3, second, L2, is_usual)
-            if (use(L3, slot_of(L3, third)) == 0) {
-                outcome |= MISSED_L3;
-                charge(payer, FILLED_BYTES + 2, BIT(line_bits(L3, is_usual)));
-            }
-    }
-    if (outcome != 0 && is_prefetching && kind != FETCH &&
-        continues_stream(
-            (uint32_t)(is_usual ? first : first << L1D->line_bits >> sharing_line_bits())))
-        outcome |= WAS_FORESEEN;
-    return outcome;
+    return (is_miss(was) ? MISSED : 0) | (was & INVALIDATED ? WAS_INVALIDATED : 0) |
+           (writes && (was & DIRTY) == 0 ? DIRTIED : 0);
 }
 
-/* False if the line is dirty already. One that is absent will pass through on its way down. */
-INLINE bool dirties(const struct cache *cache, uint64_t line)
+/* Takes a line through the L2 or the L3. A write-back leaves the order as it is, and passes through
+ * a level that lacks the line. */
+INLINE unsigned pass(const struct cache *cache, struct slot slot, unsigned above)
 {
-    uint32_t *entry = find_entry(slot_of(cache, line), cache->ways);
+    const bool writes = (above & DIRTIED) != 0;
 
-    if (entry == NULL)
-        return true;
-    const bool was_clean = (*entry & DIRTY) == 0;
-    *entry |= DIRTY;
-    return was_clean;
+    if (above & MISSED)
+        return outcome_of(use(cache, slot, writes), writes);
+    uint32_t *entry = find_entry(slot, cache->ways);
+
+    if (entry != NULL && (*entry & DIRTY) != 0)
+        return 0;
+    if (entry != NULL)
+        *entry |= DIRTY;
+    return DIRTIED;
 }
 
-INLINE void write_back(struct counts *payer, uint64_t first, bool is_usual)
+/* For one line. Levels count from 1. */
+INLINE void count_bytes(struct counts *payer, unsigned level, unsigned outcome, unsigned line_bits)
 {
-    charge(payer, DIRTIED_BYTES, BIT(line_bits(L1D, is_usual)));
-    FOR_EACH_PART(second, L2, first, L1D, is_usual) {
-        if (!dirties(L2, second))
-            continue;
-        charge(payer, DIRTIED_BYTES + 1, BIT(line_bits(L2, is_usual)));
-        if (sharing_has_begun)
-            sharing_write(second << L2->line_bits);
-        FOR_EACH_PART(third, L3, second, L2, is_usual)
-            charge(payer, DIRTIED_BYTES + 2,
-                   (uint64_t)dirties(L3, third) << line_bits(L3, is_usual));
-    }
+    if (outcome & MISSED)
+        charge(payer, FILLED_BYTES + level - 1, BIT(line_bits));
+    if (outcome & DIRTIED)
+        charge(payer, DIRTIED_BYTES + level - 1, BIT(line_bits));
 }
 
-INLINE unsigned go_below(struct counts *payer, uint64_t line, enum access_kind kind,
-                         unsigned outcome, bool is_usual)
+/* For one access, with the outcomes of all its lines. */
+INLINE void count_miss(struct counts *payer, unsigned level, unsigned outcome,
+                       enum access_kind kind)
 {
-    if (outcome & MISSED_L1)
-        outcome |= fill(payer, line, kind, is_usual);
-    if (outcome & DIRTIED_L1)
-        write_back(payer, line, is_usual);
-    return outcome;
-}
-
-static unsigned go_below_any(struct counts *payer, uint64_t line, enum access_kind kind,
-                             unsigned outcome)
-{
-    return go_below(payer, line, kind, outcome, false);
-}
-
-INLINE void count_below(struct counts *payer, unsigned outcome, enum access_kind kind)
-{
-    const bool missed_l3 = (outcome & MISSED_L3) != 0;
-
-    if ((outcome & MISSED_L2) == 0)
+    if ((outcome & MISSED) == 0)
         return;
-    charge(payer, MISSES_IN(2, kind), 1);
-    charge(payer, MISSES_IN(3, kind), missed_l3);
-    if ((outcome & WAS_INVALIDATED) != 0 && kind != FETCH)
+    charge(payer, MISSES_IN(level, kind), 1);
+    if (level == 2 && (outcome & WAS_INVALIDATED) != 0 && kind != FETCH)
         charge(payer, COHERENCE_MISSES, 1);
-    if (outcome & WAS_FORESEEN) {
-        charge(payer, L2_PREFETCHED, 1);
-        charge(payer, L3_PREFETCHED, missed_l3);
-    }
+    if (level > 1 && (outcome & WAS_FORESEEN) != 0)
+        charge(payer, L2_PREFETCHED + level - 2, 1);
 }
 
-INLINE void finish(struct counts *payer, const struct waiting *next, bool is_usual)
+INLINE void count_usual_line(struct counts *payer, unsigned level, unsigned outcome,
+                             enum access_kind kind)
 {
-    count_below(payer,
-                is_usual ? go_below(payer, next->line, next->kind, next->outcome, true)
-                         : go_below_any(payer, next->line, next->kind, next->outcome),
-                next->kind);
+    count_bytes(payer, level, outcome, USUAL_LINE_BITS);
+    count_miss(payer, level, outcome, kind);
+}
+
+INLINE void tell_other_threads(uint64_t address, unsigned outcome, enum access_kind kind)
+{
+    if (!sharing_has_begun)
+        return;
+    if ((outcome & MISSED) != 0 && kind != WRITE)
+        sharing_read(address);
+    if (outcome & DIRTIED)
+        sharing_write(address);
+}
+
+INLINE unsigned foresight(uint64_t line, unsigned outcome, enum access_kind kind)
+{
+    return is_prefetching && (outcome & MISSED) != 0 && kind != FETCH &&
+                   continues_stream((uint32_t)line)
+               ? WAS_FORESEEN
+               : 0;
+}
+
+INLINE void finish(const struct cache *l3, const struct waiting *access, struct counts *payer)
+{
+    const uint64_t line = access->line;
+    const enum access_kind kind = access->kind;
+    const unsigned in_l2 = access->outcome, foreseen = foresight(line, in_l2, kind);
+
+    count_usual_line(payer, 2, in_l2 | foreseen, kind);
+    count_usual_line(payer, 3, pass(l3, slot_of(l3, line), in_l2) | foreseen, kind);
+    tell_other_threads(line << USUAL_LINE_BITS, in_l2, kind);
 }
 
 void models_catch_up(void)
 {
-    for (const struct waiting *next = backlog; next < backlog + backlog_length; next++)
+    const struct waiting *const end = backlog_end;
+
+    if (end == backlog)
+        return;
+    const struct cache l3 = *L3;
+
+    for (const struct waiting *next = backlog; next < end; next++) {
+        if (next + LOOKAHEAD < end)
+            __builtin_prefetch(slot_of(&l3, next[LOOKAHEAD].line).set);
         if (next->payer == NULL) /* so that the tests for it vanish */
-            finish(NULL, next, usual_line_size != 0);
+            finish(&l3, next, NULL);
         else
-            finish(next->payer, next, usual_line_size != 0);
-    backlog_length = 0;
+            finish(&l3, next, next->payer);
+    }
+    backlog_end = backlog;
 }
 
 void models_run_prefetcher(bool runs)
@@ -182,75 +166,156 @@ void models_run_prefetcher(bool runs)
 void models_allow_lag(bool allowed)
 {
     models_catch_up();
-    backlog_limit = allowed ? LONGEST_BACKLOG : 1;
+    backlog_limit = backlog + (allowed ? LONGEST_BACKLOG : 1);
 }
 
-INLINE unsigned outcome_of(uint32_t was, enum access_kind kind)
+/* The rest of an access of one usual line, which the L1 could not serve. */
+INLINE void leave_l1(uint64_t line, enum access_kind kind, unsigned in_l1)
 {
-    return (is_miss(was) ? MISSED_L1 : 0) | (was & INVALIDATED ? WAS_INVALIDATED : 0) |
-           (kind == WRITE && (was & DIRTY) == 0 ? DIRTIED_L1 : 0);
-}
+    struct counts *const payer = models_payer;
 
-static __attribute__((noinline)) void defer(uint64_t line, enum access_kind kind, unsigned outcome)
-{
-    charge(models_payer, MISSES_IN(1, kind), outcome & MISSED_L1);
-    /* That is the right set if the levels have one size of line. */
-    __builtin_prefetch(slot_of(L3, line).set);
-    backlog[backlog_length++] = (struct waiting){models_payer, line, kind, outcome};
-    if (backlog_length == backlog_limit)
+    count_usual_line(payer, 1, in_l1, kind);
+    const unsigned in_l2 = pass(L2, slot_of(L2, line), in_l1);
+
+    if (in_l2 == 0)
+        return;
+    *backlog_end = (struct waiting){line, payer, kind, in_l2 | (in_l1 & WAS_INVALIDATED)};
+    if (++backlog_end == backlog_limit)
         models_catch_up();
 }
 
-static __attribute__((noinline)) void access_lines(uint64_t address, uint64_t size,
-                                                   enum access_kind kind)
+/* The common cases get code of their own, in which most tests vanish. */
+static NOINLINE void read_misses_l1(uint64_t line)
+{
+    leave_l1(line, READ, MISSED);
+}
+
+static NOINLINE void write_misses_l1(uint64_t line)
+{
+    leave_l1(line, WRITE, MISSED | DIRTIED);
+}
+
+static NOINLINE void write_dirties_l1(uint64_t line)
+{
+    leave_l1(line, WRITE, DIRTIED);
+}
+
+static NOINLINE void other_leaves_l1(uint64_t line, enum access_kind kind, unsigned outcome)
+{
+    leave_l1(line, kind, outcome);
+}
+
+/* For a line of any size, which is either filled or written back. Adds what it did in the L2 and
+ * the L3 to `outcomes`, and gives the first. */
+static unsigned pass_parts(uint64_t first, enum access_kind kind, unsigned in_l1,
+                           unsigned *outcomes)
+{
+    unsigned in_any_part = 0;
+
+    FOR_EACH_PART(second, L2, first, first_level(kind)) {
+        const unsigned in_l2 = pass(L2, slot_of(L2, second), in_l1);
+
+        if (in_l2 == 0)
+            continue;
+        in_any_part |= in_l2;
+        count_bytes(models_payer, 2, in_l2, L2->line_bits);
+        models_catch_up();
+        tell_other_threads(second << L2->line_bits, in_l2, kind);
+        FOR_EACH_PART(third, L3, second, L2) {
+            const unsigned in_l3 = pass(L3, slot_of(L3, third), in_l2);
+
+            count_bytes(models_payer, 3, in_l3, L3->line_bits);
+            outcomes[2] |= in_l3;
+        }
+    }
+    outcomes[1] |= in_any_part;
+    return in_any_part;
+}
+
+static void go_below(uint64_t first, enum access_kind kind, unsigned in_l1, unsigned *outcomes)
+{
+    const unsigned in_l2 = in_l1 & MISSED ? pass_parts(first, kind, MISSED, outcomes) : 0;
+    const unsigned foreseen =
+        foresight(first << L1D->line_bits >> sharing_line_bits(), in_l2, kind);
+
+    if (in_l1 & DIRTIED)
+        pass_parts(first, kind, DIRTIED, outcomes);
+    count_bytes(models_payer, 1, in_l1, first_level(kind)->line_bits);
+    outcomes[0] |= in_l1;
+    outcomes[1] |= foreseen | (in_l1 & WAS_INVALIDATED);
+    outcomes[2] |= foreseen;
+}
+
+static NOINLINE void access_lines(uint64_t address, uint64_t size, enum access_kind kind)
 {
     const struct cache *cache = first_level(kind);
-    unsigned whole = 0;
+    unsigned outcomes[LEVELS] = {0};
 
     FOR_EACH_LINE(line, cache, address, size) {
-        const unsigned outcome = outcome_of(use_first_level(cache, line, kind == WRITE), kind);
+        const bool writes = kind == WRITE;
+        const unsigned outcome = outcome_of(use_first_level(cache, line, writes), writes);
 
-        if (outcome == 0)
-            continue;
-        if (whole == 0 && line == last_line) {
-            defer(line, kind, outcome);
-            return;
-        }
-        /* The lines of one access must be counted together. */
-        models_catch_up();
-        whole |= go_below_any(models_payer, line, kind, outcome);
+        if (outcome != 0)
+            go_below(line, kind, outcome, outcomes);
     }
-    charge(models_payer, MISSES_IN(1, kind), whole & MISSED_L1);
-    count_below(models_payer, whole, kind);
+    for (unsigned level = 1; level <= LEVELS && outcomes[0] != 0; level++)
+        count_miss(models_payer, level, outcomes[level - 1], kind);
 }
 
 /* Most calls are for one line of a usual L1, and find it early. */
 INLINE void access_usual_line(uint64_t line, enum access_kind kind, unsigned set_bits,
                               unsigned ways)
 {
+    const bool writes = kind == WRITE;
     const uint64_t place = line & (BIT(set_bits) - 1);
     const uint32_t tag = (uint32_t)((line >> set_bits) + 1) << FLAG_BITS;
     const struct slot slot = {L1D->entries + place * VG_ROUNDUP(ways, LANES), tag};
-    const uint32_t was = use_by_search(slot, ways);
-    const bool is_dirty = kind == WRITE || (was & DIRTY) != 0;
+    const uint32_t was = use_by_search(slot, ways, writes);
+    const bool is_dirty = writes || (was & DIRTY) != 0;
 
-    if (kind == WRITE)
-        slot.set[0] = tag | DIRTY;
     set_latest(&latest_lines[PMUD_SIM_L1D], place, line, is_dirty);
-    if (was != (tag | is_dirty))
-        defer(line, kind, outcome_of(was, kind));
+    if (was == 0)
+        (writes ? write_misses_l1 : read_misses_l1)(line);
+    else if (writes && was == tag)
+        write_dirties_l1(line);
+    else if (was != (tag | is_dirty))
+        other_leaves_l1(line, kind, outcome_of(was, writes));
+}
+
+static NOINLINE void access_line_of_any_l1(uint64_t line, enum access_kind kind)
+{
+    access_usual_line(line, kind, (unsigned)L1D->set_bits, L1D->ways);
+}
+
+INLINE bool is_latest(uint64_t line, enum access_kind kind)
+{
+    const struct latest *known = &latest_lines[PMUD_SIM_L1D];
+
+    return (kind == WRITE ? known->dirty : known->held)[line & L1D->latest_mask] == line;
 }
 
 INLINE void access_data(uint64_t address, uint64_t size, enum access_kind kind)
 {
-    const uint64_t line = address >> USUAL_LINE_BITS;
+    uint64_t line = address >> USUAL_LINE_BITS;
+    const uint64_t end = address % BIT(USUAL_LINE_BITS) + size;
 
-    if (address % BIT(USUAL_LINE_BITS) + size > usual_line_size)
-        access_lines(address, size, kind);
-    else if (__builtin_expect(L1D->ways == 8 && L1D->set_bits == 6, true)) /* the default */
+    /* A stream of unaligned vectors spans two lines again and again, and has just used one. */
+    if (end > usual_line_size) {
+        const bool spans_two = end <= 2 * usual_line_size;
+
+        if (spans_two && is_latest(line, kind)) {
+            line++;
+        } else if (!spans_two || !is_latest(line + 1, kind)) {
+            access_lines(address, size, kind);
+            return;
+        }
+    }
+    if (__builtin_expect(L1D->ways == 8 && L1D->set_bits == 6, true)) /* the default */
         access_usual_line(line, kind, 6, 8);
+    else if (L1D->ways == 12 && L1D->set_bits == 6) /* that of recent x86 servers */
+        access_usual_line(line, kind, 6, 12);
     else
-        access_usual_line(line, kind, (unsigned)L1D->set_bits, L1D->ways);
+        access_line_of_any_l1(line, kind);
 }
 
 void model_fetch(uint64_t address, uint64_t size)
@@ -270,8 +335,8 @@ void model_write(uint64_t address, uint64_t size)
 
 void model_read_and_write(uint64_t address, uint64_t size)
 {
-    access_data(address, size, READ);
-    access_data(address, size, WRITE);
+    model_read(address, size);
+    model_write(address, size);
 }
 
 static void flush_own(const struct cache *cache, uint64_t address, uint64_t size, bool evicts)

@@ -47,7 +47,7 @@ void models_empty(void *state, uint64_t counters);
 void models_empty_shared(uint64_t counters);
 void models_switch_to(ThreadId id, void *state);
 
-/* Bytes, and the counts of the second and third levels, may lag until this is called. */
+/* The counts of the second and third levels may lag until this is called. */
 void models_catch_up(void);
 void models_allow_lag(bool allowed);
 void models_run_prefetcher(bool runs);
