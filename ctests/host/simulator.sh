@@ -155,8 +155,8 @@ expect_status 125 "a panic is the simulator's fault" 'simulator itself failed in
     pmudirect stat --sim -- "$programs/crash"
 expect_status 125 "without stat too" 'the simulator itself failed, .*fix' \
     pmudirect run --sim -- "$programs/crash"
-# The first is too little for Valgrind to read its options, and the second for the model of the L3.
-for limit in 40000 100000; do
+# Valgrind runs out before it has read its options, then the tool, and then Valgrind again.
+for limit in 20000 40000 100000; do
     expect_status 125 "so is a lack of memory in a child, with $limit KiB" 'itself failed in 1 of' \
         pmudirect stat --sim --l3 1G,16,64 -- sh -c "(ulimit -v $limit; exec true); true"
 done

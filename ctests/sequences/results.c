@@ -29,8 +29,7 @@ static void check_pairs(struct results *right, const struct model *model, const 
     refuse(right, count_armed(set) > 0 && is_attached, PAPI_EINVAL);
     refuse(right, is_armed_in_kernel(set) && (set->whole_cpu || set->inherits), PAPI_ENOSUPP);
     refuse(right,
-           platform.route == ROUTE_SIM && has_hardware(set) &&
-               (is_attached || set->whole_cpu),
+           platform.route == ROUTE_SIM && has_hardware(set) && (is_attached || set->whole_cpu),
            PAPI_ENOSUPP);
 }
 

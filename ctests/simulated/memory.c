@@ -118,7 +118,7 @@ TEST(non_temporal_stores_read_nothing_and_leave_no_copy)
 #define FLUSH(name, code)                                                                          \
     static void name(volatile int64_t *word)                                                       \
     {                                                                                              \
-        __asm__ volatile(code : : "r"(word) : "memory");                               \
+        __asm__ volatile(code : : "r"(word) : "memory");                                           \
     }
 
 #ifdef __aarch64__

@@ -78,9 +78,10 @@ static void finish_simulated(struct counts *counts, struct tally *tally, struct 
 {
     tally_end(tally);
     if (tally->failed != 0)
-        outcome->shortfall = formatted("the simulator itself failed in %" PRId64 " of the command's "
-                                       "processes, whose counts are lost; its reason is on stderr",
-                                       tally->failed);
+        outcome->shortfall =
+            formatted("the simulator itself failed in %" PRId64 " of the command's "
+                      "processes, whose counts are lost; its reason is on stderr",
+                      tally->failed);
     else if (tally->missing != 0)
         outcome->shortfall =
             formatted("%" PRId64 " of the command's processes gave no simulated counts: killed by "

@@ -148,7 +148,8 @@ static bool join(struct access *earlier, const struct access *piece)
     return true;
 }
 
-/* Valgrind rounds a flush's address down, to a size of its own, and puts it in the guest's state. */
+/* Valgrind rounds a flush's address down, to a size of its own, and puts it in the guest's state.
+ */
 static void add_flush(struct access_queue *queue, const IRStmt *statement)
 {
     if (statement->tag != Ist_Put ||

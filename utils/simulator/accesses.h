@@ -13,7 +13,7 @@ struct access {
     enum access_kind kind;
     bool is_non_temporal;
     enum flush flush; /* neither a read nor a write, whatever the kind */
-    IRExpr *base; /* NULL if the offset is the whole address */
+    IRExpr *base;     /* NULL if the offset is the whole address */
     uint64_t offset, size;
     IRExpr *guard; /* NULL if it always happens */
     struct line *line;

@@ -50,14 +50,14 @@ const uint8_t *flush_for_valgrind(const uint8_t *code)
 typedef struct {
     UInt fields[4];
 } outcome;
-typedef outcome front_end(IRSB *, const UChar *, Long, Addr, VexArch, const void *,
-                        const void *, VexEndness, Bool);
+typedef outcome front_end(IRSB *, const UChar *, Long, Addr, VexArch, const void *, const void *,
+                          VexEndness, Bool);
 front_end __real_disInstr_AMD64, __wrap_disInstr_AMD64;
 
 outcome __wrap_disInstr_AMD64(IRSB *block, const UChar *code, Long delta, Addr address,
-                            VexArch arch, const void *host, const void *abi, VexEndness end,
-                            Bool tells)
+                              VexArch arch, const void *host, const void *abi, VexEndness end,
+                              Bool tells)
 {
-    return __real_disInstr_AMD64(block, flush_for_valgrind(code + delta) - delta, delta,
-                                 address, arch, host, abi, end, tells);
+    return __real_disInstr_AMD64(block, flush_for_valgrind(code + delta) - delta, delta, address,
+                                 arch, host, abi, end, tells);
 }

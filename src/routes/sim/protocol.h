@@ -19,7 +19,8 @@
 /* Client requests, with their arguments. Anything but our tool answers each with 0.
  * EVENTS has a bit for each event code. THREAD is the kernel's id of a thread in this process. */
 enum pmud_sim_request {
-    /* The asker's version. Gives that if it is served, else PMUD_SIM_VERSION. Version 1 passes 0. */
+    /* The asker's version. Gives that if it is served, else PMUD_SIM_VERSION. Version 1 passes 0.
+     */
     PMUD_SIM_HELLO = 'P' << 24 | 'D' << 16,
     /* EVENTS to count, EVENTS that may overflow. They work until released as often as held. */
     PMUD_SIM_HOLD = PMUD_SIM_HELLO + PMUD_SIM_RENUMBERED + 1,
@@ -34,8 +35,8 @@ enum pmud_sim_request {
     PMUD_SIM_TAKE_ALARMS,
     /* enum pmud_sim_cache, struct pmud_sim_geometry *: fills in its numbers. */
     PMUD_SIM_DESCRIBE,
-    /* THREAD, EVENTS. Gives a FAMILY, or a negated errno. It counts that thread, and the threads and
-     * processes that descend from it from now on. */
+    /* THREAD, EVENTS. Gives a FAMILY, or a negated errno. It counts that thread, and the threads
+     * and processes that descend from it from now on. */
     PMUD_SIM_FOUND_FAMILY,
     /* As PMUD_SIM_READ, with a FAMILY for the THREAD. */
     PMUD_SIM_READ_FAMILY,

@@ -77,7 +77,7 @@ static enum pmud_status read_part(struct pmud_part *part, enum pmud_moment momen
 {
     (void)thread_pointer;
     return pmud_sim_read(sim_part(part)->request, &sim_part(part)->target, moment != PMUD_AT_END,
- counts);
+                         counts);
 }
 
 static bool stop_part(struct pmud_part *part, enum pmud_stop how)
