@@ -156,9 +156,11 @@ expect_status 125 "a panic is the simulator's fault" 'simulator itself failed in
 expect_status 125 "without stat too" 'the simulator itself failed, .*fix' \
     pmudirect run --sim -- "$programs/crash"
 # Valgrind runs out before it has read its options, then the tool, and then Valgrind again.
-for limit in 20000 40000 100000; do
-    expect_status 125 "so is a lack of memory in a child, with $limit KiB" 'itself failed in 1 of' \
-        pmudirect stat --sim --l3 1G,16,64 -- sh -c "(ulimit -v $limit; exec true); true"
+tool_kib=$(size "$STAGE/lib/pmudirect/pmudirect-sim" | awk 'END { print int($4 / 1024) }')
+for spare in 2 25 85; do
+    expect_status 125 "so is a lack of memory in a child, with $spare MiB to spare" \
+        'itself failed in 1 of' pmudirect stat --sim --l3 1G,16,64 -- \
+        sh -c "(ulimit -v $((tool_kib + spare * 1024)); exec true); true"
 done
 expect_status 1 "a program's own failure is not" '^PAPI_TOT_INS' \
     pmudirect stat --sim -e PAPI_TOT_INS false

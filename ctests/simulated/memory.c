@@ -115,11 +115,13 @@ TEST(non_temporal_stores_read_nothing_and_leave_no_copy)
 }
 
 #define FLUSHES 2000L
+// NOLINTBEGIN(bugprone-macro-parentheses): asm takes a bare string
 #define FLUSH(name, code)                                                                          \
     static void name(volatile int64_t *word)                                                       \
     {                                                                                              \
         __asm__ volatile(code : : "r"(word) : "memory");                                           \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #ifdef __aarch64__
 FLUSH(evict, "dc civac, %0")

@@ -43,6 +43,16 @@ static void report(void)
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the names are the linker's
 system_call __real_vgPlain_do_syscall, __wrap_vgPlain_do_syscall;
+void __real_vgPlain_am_show_nsegments(Int level, const HChar *why);
+void __wrap_vgPlain_am_show_nsegments(Int level, const HChar *why);
+
+/* This begins pages of statistics, in which Valgrind crashes if it has no threads yet. */
+void __wrap_vgPlain_am_show_nsegments(Int level, const HChar *why)
+{
+    if (VG_STREQ(why, "out_of_memory"))
+        run_out_of_memory("Valgrind");
+    __real_vgPlain_am_show_nsegments(level, why);
+}
 
 /* Panics, assertions and the lack of memory leave by several ways, which meet only here. */
 SysRes __wrap_vgPlain_do_syscall(UWord number, RegWord first, RegWord b, RegWord c, RegWord d,

@@ -39,7 +39,7 @@ endif
 utils_simulator_tool_CPPFLAGS = -I$(top_srcdir) $(VALGRIND_CPPFLAGS)
 utils_simulator_tool_LDADD = $(VALGRIND_LIBS)
 utils_simulator_tool_LINK = $(CC) $(VALGRIND_LDFLAGS) -Wl,--wrap=vgPlain_do_syscall,--wrap=disInstr_AMD64 \
-	-Wl,--wrap=vgPlain_am_mmap_anon_float_valgrind \
+	-Wl,--wrap=vgPlain_am_mmap_anon_float_valgrind,--wrap=vgPlain_am_show_nsegments \
 	-Wl,--wrap=vgPlain_getenv,--wrap=vgPlain_load_ELF \
 	-Wl,--wrap=vgModuleLocal_img_from_local_file,--wrap=vgPlain_gdbserver_report_signal -o $@
 
