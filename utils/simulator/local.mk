@@ -13,13 +13,18 @@ utils_simulator_tool_SOURCES = \
 	utils/simulator/alarms.c utils/simulator/alarms.h \
 	utils/simulator/cache.h \
 	utils/simulator/counters.c utils/simulator/counters.h \
+	utils/simulator/cpuid.h \
 	utils/simulator/decode.h \
 	utils/simulator/emit.h \
+	utils/simulator/failure.c utils/simulator/failure.h \
+	utils/simulator/families.c utils/simulator/families.h \
+	utils/simulator/flushes.h \
 	utils/simulator/hierarchy.c \
 	utils/simulator/instrument.c utils/simulator/instrument.h \
 	utils/simulator/launch.c utils/simulator/launch.h \
 	utils/simulator/main.c \
 	utils/simulator/models.c utils/simulator/models.h \
+	utils/simulator/pages.c \
 	utils/simulator/profile.c utils/simulator/profile.h \
 	utils/simulator/requests.c utils/simulator/requests.h \
 	utils/simulator/sharing.c utils/simulator/sharing.h \
@@ -29,9 +34,11 @@ utils_simulator_tool_SOURCES = \
 	utils/simulator/totals.c utils/simulator/totals.h \
 	utils/simulator/valgrind.h
 if ARCH_AARCH64
-utils_simulator_tool_SOURCES += utils/simulator/decode_aarch64.c utils/simulator/stubs_aarch64.c
+utils_simulator_tool_SOURCES += utils/simulator/decode_aarch64.c utils/simulator/stubs_aarch64.c \
+	utils/simulator/cpuid_aarch64.c utils/simulator/flushes_aarch64.c
 else
 utils_simulator_tool_SOURCES += $(x86_64_decoder_sources) \
+	utils/simulator/cpuid_x86_64.c utils/simulator/flushes_x86_64.c \
 	utils/simulator/x86_64/addresses.h \
 	utils/simulator/x86_64/batches.c \
 	utils/simulator/x86_64/features.c utils/simulator/x86_64/features.h \
@@ -46,8 +53,9 @@ utils_simulator_tool_SOURCES += $(x86_64_decoder_sources) \
 endif
 utils_simulator_tool_CPPFLAGS = -I$(top_srcdir) $(VALGRIND_CPPFLAGS)
 utils_simulator_tool_LDADD = $(VALGRIND_LIBS)
-utils_simulator_tool_LINK = $(CC) $(VALGRIND_LDFLAGS) -Wl,--wrap=vgPlain_getenv,--wrap=vgPlain_load_ELF \
-	-Wl,--wrap=disInstr_AMD64 \
+utils_simulator_tool_LINK = $(CC) $(VALGRIND_LDFLAGS) -Wl,--wrap=vgPlain_do_syscall,--wrap=disInstr_AMD64 \
+	-Wl,--wrap=vgPlain_am_mmap_anon_float_valgrind,--wrap=vgPlain_am_show_nsegments \
+	-Wl,--wrap=vgPlain_getenv,--wrap=vgPlain_load_ELF \
 	-Wl,--wrap=vgModuleLocal_img_from_local_file,--wrap=vgPlain_gdbserver_report_signal -o $@
 
 ## The user's flags may ask for a stack protector or a sanitiser, and there is no C library here.

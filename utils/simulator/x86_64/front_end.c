@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "utils/simulator/x86_64/front_end.h"
 
+#include "utils/simulator/flushes.h"
 #include "utils/simulator/x86_64/addresses.h"
 #include "utils/simulator/x86_64/vector.h"
 #include "utils/simulator/x86_64/xsave.h"
@@ -113,8 +114,9 @@ struct decoded __wrap_disInstr_AMD64(IRSB *block, const UChar *code, Long delta,
         return (struct decoded){length, CONTINUE, NO_HINT, Ijk_INVALID};
     }
     xsave_emit_added_state(block, code + delta, address);
-    const struct decoded decoded = __real_disInstr_AMD64(block, code, delta, address, architecture,
-                                                         facts, abi, endness, tells);
+    const struct decoded decoded =
+        __real_disInstr_AMD64(block, flush_for_valgrind(code + delta) - delta, delta, address,
+                              architecture, facts, abi, endness, tells);
     if (vector.encoding.scheme == VEX && host_has(AVX512))
         clear_upper_halves(block, first);
     return decoded;
