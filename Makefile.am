@@ -41,6 +41,7 @@ include ctests/sequences/local.mk
 include ctests/crowd/local.mk
 include ctests/checkers/local.mk
 include ctests/simulated/local.mk
+include ctests/unit/vector_decoder.mk
 include utils/local.mk
 include utils/pmudirect/reports/local.mk
 include utils/module/local.mk
@@ -58,6 +59,8 @@ CLEANFILES += compiler-flags
 
 program_objects = $(patsubst %.c,%.o,$(filter %.c,$(SOURCES)))
 $(program_objects): compiler-flags papi/prepared
+# The flags name the Valgrind, and objects made for another would not fit its libraries.
+$(utils_simulator_tool_OBJECTS): compiler-flags
 
 # All that clang-tidy needs of a build.
 .PHONY: built-sources

@@ -19,9 +19,11 @@ simulated() {
 }
 
 simulated "$programs/kernels"
+[[ ! -x $programs/registers ]] || simulated "$programs/registers"
 simulated "$programs/matrices"
 simulated "$programs/memory"
 simulated "$programs/api"
+simulated "$programs/inherit"
 simulated "$BUILDDIR/ctests/papi/neighbours" ipc_counts_the_known_loop
 EXPECTED_ROUTE="route sim" simulated "$BUILDDIR/ctests/papi/subtract"
 EXPECTED_ROUTE="route sim" SEQUENCES_COUNT=10 simulated "$BUILDDIR/ctests/sequences/sequences" \
@@ -54,7 +56,7 @@ same_as_native() {
     diff <("$@") <(pmudirect stat --sim -o /dev/null -- "$@") && "$@" | wc -l
 }
 if [[ -x $programs/fused ]] && grep -qw fma /proc/cpuinfo && grep -qw avx2 /proc/cpuinfo; then
-    expect "every FMA gives a native run's bits" '^192$' same_as_native "$programs/fused"
+    expect "every FMA gives a native run's bits" '^193$' same_as_native "$programs/fused"
 else
     echo "ok - every FMA gives a native run's bits # SKIP this is no x86 with AVX2 and FMA"
 fi
@@ -105,6 +107,24 @@ expect "a machine sets the caches that options leave, and the report gives them"
     '^model: .* l1d 48K,12,64; l2 1M,4,64; l3 105M,15,64; .*sapphire_rapids' \
     pmudirect stat --sim --l2 1M,4,64 --machine sapphire_rapids true
 expect "in JSON too" '"bytes": 119537664' pmudirect stat --sim --json --machine neoverse_v2 true
+odd_machine=(--l1i '16K,2,32' --l1d '48K,12,64' --l2 '2M,16,128' --l3 '105M,15,64' --itlb '8,8,4K'
+    --dtlb '32,4,2M')
+# Prints each number of papi_mem_info's, and "Full".
+memory_by_papi() {
+    pmudirect run --sim "${odd_machine[@]}" -- "$STAGE/bin/papi_mem_info" |
+        sed -nE 's/^  [A-Z].*: +([0-9]+|Full).*/\1/p' | xargs
+}
+expect "PAPI describes the simulated TLBs and caches" \
+    '^2048 32 4 4 8 Full 48 64 768 12 16 32 512 2 2048 128 16384 16 107520 64 1720320 15$' memory_by_papi
+caches_by_sysconf() {
+    pmudirect run --sim "${odd_machine[@]}" -- getconf -a |
+        awk '/^LEVEL(1_D|[23]_)CACHE/ { print $2 }' | xargs
+}
+if [[ $(uname -m) == x86_64 ]]; then
+    expect "so does sysconf" '^49152 12 64 2097152 16 128 110100480 15 64$' caches_by_sysconf
+else
+    echo "ok - so does sysconf # SKIP it knows no sizes on Arm"
+fi
 every_machine() {
     local name names
 
@@ -127,11 +147,24 @@ expect "perf's names for cache events count as the presets do" \
     counts cache-misses,PAPI_L3_TCM,L1-dcache-load-misses:u,PAPI_L1_LDM true
 expect "and its name for the instruction TLB's misses" '^\([1-9][0-9]*\) \1 $' \
     counts iTLB-load-misses,PAPI_TLB_IM true
-expect_status 132 "code that Valgrind cannot run is named" 'it is \(AVX-512\|SVE\); fix' \
+expect_status 132 "code that Valgrind cannot run is named" 'it is \(one of AMX.*\|SVE\); fix' \
     pmudirect stat --sim -- "$programs/workloads" newer
 # shellcheck disable=SC2016
 expect_status 125 "a process that gave no counts is reported" '1 of the command.s processes gave no' \
     pmudirect stat --sim -- sh -c 'sleep 9 & sleep 1; kill -9 $!; wait'
+expect_status 125 "a panic is the simulator's fault" 'simulator itself failed in 1 of the command' \
+    pmudirect stat --sim -- "$programs/crash"
+expect_status 125 "without stat too" 'the simulator itself failed, .*fix' \
+    pmudirect run --sim -- "$programs/crash"
+# Valgrind runs out before it has read its options, then the tool, and then Valgrind again.
+tool_kib=$(size "$STAGE/lib/pmudirect/pmudirect-sim" | awk 'END { print int($4 / 1024) }')
+for spare in 2 25 85; do
+    expect_status 125 "so is a lack of memory in a child, with $spare MiB to spare" \
+        'itself failed in 1 of' pmudirect stat --sim --l3 1G,16,64 -- \
+        sh -c "(ulimit -v $((tool_kib + spare * 1024)); exec true); true"
+done
+expect_status 1 "a program's own failure is not" '^PAPI_TOT_INS' \
+    pmudirect stat --sim -e PAPI_TOT_INS false
 # An ELF header for i386, for which there is no simulator.
 printf '\177ELF\1\1\1\0\0\0\0\0\0\0\0\0\2\0\3\0%100s' '' >"$scratch/foreign"
 chmod +x "$scratch/foreign"

@@ -12,7 +12,12 @@ ctests_simulated_api_LDADD = $(PAPI_LDADD)
 ctests_simulated_matrices_LDADD = $(PAPI_LDADD)
 ctests_simulated_region_LDADD = $(PAPI_LIBS)
 ctests_simulated_workloads_LDADD = -lpthread
-check_PROGRAMS += ctests/simulated/memory
+check_PROGRAMS += ctests/simulated/crash ctests/simulated/memory
+ctests_simulated_crash_SOURCES = ctests/simulated/crash.c
+ctests_simulated_crash_LDADD =
+check_PROGRAMS += ctests/simulated/inherit
+ctests_simulated_inherit_SOURCES = ctests/simulated/inherit.c
+ctests_simulated_inherit_LDADD = $(PAPI_LDADD)
 ctests_simulated_memory_SOURCES = ctests/simulated/memory.c
 ctests_simulated_memory_LDADD = $(PAPI_LDADD)
 ctests_simulated_kernels_LDADD = $(PAPI_LDADD)
@@ -23,7 +28,9 @@ else
 ctests_simulated_kernels_SOURCES += ctests/simulated/kernels_x86_64.c
 check_PROGRAMS += ctests/simulated/fused
 ctests_simulated_fused_SOURCES = ctests/simulated/fused_x86_64.c
-ctests_simulated_fused_LDADD =
+ctests_simulated_fused_LDADD = -lm
+check_PROGRAMS += ctests/simulated/registers
+ctests_simulated_registers_SOURCES = ctests/simulated/registers_x86_64.c ctests/simulated/host_cpu.h
 endif
 endif
 
