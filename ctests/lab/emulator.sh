@@ -19,11 +19,7 @@ fetch_emulator_source() {
     require_programs apt-get dpkg-source patch
     host_arch=$(dpkg --print-architecture)
     echo "guest: downloading Debian's source of QEMU" >&2
-    write_apt_configuration
-    update_package_lists deb-src
-    (cd "$apt_folder" && quietly private_apt apt-get source --download-only qemu/bookworm)
-    quietly dpkg-source --no-copy --extract "$apt_folder"/qemu_*.dsc "$folder/source"
-    rm -rf "$apt_folder" "$folder/source/.pc"
+    unpack_source_package "$folder/source" qemu
     quietly patch -d "$folder/source" -p1 -i "$lab_source/qemu/hooks.patch"
 }
 

@@ -28,9 +28,33 @@ install_prefix() {
     done
 }
 
+# copy_from_host ROOT PATH...: each keeps its path, and brings the libraries that the sysroot lacks.
+copy_from_host() {
+    local root=$1 path
+    shift
+    (($#)) || return 0
+    {
+        printf '%s\n' "$@"
+        { find -L "$@" -type f \( -executable -o -name '*.so*' \) -exec ldd {} + 2>/dev/null || true; } |
+            awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u | while read -r path; do
+            [[ -e $sysroot$path || -e $sysroot/usr$path ]] || realpath --no-symlinks "$path"
+        done
+    } | sed 's|^/||' | tar -c --dereference --hard-dereference -C / --files-from=- | tar -C "$root" -x
+}
+
+# Our tool is its own launcher, so Valgrind's need only exist.
+install_simulator() {
+    local folder=$build_folder/$target/stage/lib/pmudirect
+    [[ -d $folder ]] || return 0
+    cp -RL "$folder" "$1/opt/pmudirect/lib"
+    host_paths+=(/usr/bin/valgrind*)
+}
+
 # Single quotes are the only quoting that bash and the guest's shell read alike.
 print_command_script() {
     local argument
+    # Bochs's serial port keeps to its speed.
+    [[ $uses_bochs == no ]] || echo 'stty 115200 <&1'
     printf exec
     for argument in "${guest_command[@]}"; do
         printf " '%s'" "${argument//\'/\'\\\'\'}"
@@ -42,6 +66,8 @@ populate_run_root() {
     local root=$1
     mkdir -p "$root"/{etc,modules,tests}
     install_prefix "$root/opt/pmudirect"
+    [[ $uses_bochs == no ]] || install_simulator "$root"
+    copy_from_host "$root" "${host_paths[@]}"
     install_modules "$root/modules"
     ((${#added_paths[@]} == 0)) || cp -RL -t "$root/tests" -- "${added_paths[@]}"
     print_command_script >"$root/etc/command"

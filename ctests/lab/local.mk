@@ -1,4 +1,5 @@
 EXTRA_DIST += \
+	ctests/lab/bochs.sh \
 	ctests/lab/cache.sh \
 	ctests/lab/download \
 	ctests/lab/emulator.sh \
@@ -16,4 +17,5 @@ EXTRA_DIST += \
 	ctests/lab/qemu/pmu.h \
 	ctests/lab/qemu/pmu_chips.c \
 	ctests/lab/qemu/pmu_chips.h \
-	ctests/lab/qemu/pmu_translate.h
+	ctests/lab/qemu/pmu_translate.h \
+	ctests/lab/reset.S

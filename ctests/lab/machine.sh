@@ -3,6 +3,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 
 emulator_pid=
+uses_bochs=no
 
 declare -rA X86_CPUS=(
     [core2]=Penryn
@@ -65,6 +66,7 @@ select_architecture() {
         kernel_flavour=amd64
         cpu=${cpu:-skylake}
         select_x86_machine
+        [[ $cpu != avx512,* ]] || uses_bochs=yes cpu=tigerlake
         ;;
     i386)
         triplet=i686-linux-gnu
@@ -91,7 +93,7 @@ add_pmu_to_device_tree() {
     machine_options+=(-dtb "$tree")
 }
 
-configure_machine() {
+configure_qemu() {
     machine_options=(-machine "$board" -cpu "$cpu" -smp "$cpu_count" -m 512 -accel tcg
         -nodefaults -display none -no-reboot)
     boot_arguments=("console=$console_port" quiet panic=-1 cryptomgr.notests)
@@ -110,6 +112,11 @@ configure_machine() {
     armhf,yes) add_pmu_to_device_tree ;;
     amd64,no | i386,no) boot_arguments+=(initcall_blacklist=init_hw_perf_events) ;;
     esac
+    emulator_command=("$emulator" "${machine_options[@]}"
+        -chardev "file,id=console,path=$run_folder/console,append=on" -serial chardev:console
+        -chardev "file,id=output,path=$run_folder/output,append=on"
+        -device "$output_device,chardev=output" -kernel "$kernel_image" -initrd "$1"
+        -append "${boot_arguments[*]} ${kernel_arguments[*]}")
 }
 
 die_with_console() {
@@ -120,17 +127,17 @@ die_with_console() {
 # Streams the command's output and sets command_status.
 run_machine() {
     local initramfs=$1 console=$run_folder/console output=$run_folder/output
-    local emulator_status=0
-    configure_machine
+    local emulator_status=0 normal_status=0
+    if [[ $uses_bochs == yes ]]; then
+        configure_bochs "$initramfs"
+    else
+        configure_qemu "$initramfs"
+    fi
     touch "$console" "$output"
 
     # The limit is on CPU time, so that a busy host fails no test.
     timeout --kill-after=5 $((10 * time_limit)) prlimit --cpu="$time_limit" \
-        "$emulator" "${machine_options[@]}" \
-        -chardev "file,id=console,path=$console,append=on" -serial chardev:console \
-        -chardev "file,id=output,path=$output,append=on" -device "$output_device,chardev=output" \
-        -kernel "$kernel_image" -initrd "$initramfs" \
-        -append "${boot_arguments[*]} ${kernel_arguments[*]}" </dev/null >>"$console" 2>&1 &
+        "${emulator_command[@]}" </dev/null >>"$console" 2>&1 &
     emulator_pid=$!
     tail --follow --bytes=+1 --sleep-interval=0.05 --pid="$emulator_pid" "$output" &
     wait "$emulator_pid" || emulator_status=$?
@@ -138,7 +145,7 @@ run_machine() {
     wait
 
     case $emulator_status in
-    0) ;;
+    "$normal_status") ;;
     124 | 137) die_with_console "timed out, with --timeout $time_limit" ;;
     *) die_with_console "$emulator failed" ;;
     esac

@@ -91,6 +91,15 @@ unpack_packages() {
     done
 }
 
+# unpack_source_package FOLDER NAME
+unpack_source_package() {
+    write_apt_configuration
+    update_package_lists deb-src
+    (cd "$apt_folder" && quietly private_apt apt-get source --download-only "$2/bookworm")
+    quietly dpkg-source --no-copy --extract "$apt_folder/$2"_*.dsc "$1"
+    rm -rf "$apt_folder" "$1/.pc"
+}
+
 # Keeps the image and the one module that guests need, out of hundreds of megabytes.
 unpack_kernel() {
     local folder=$1 flavour=$2 image
