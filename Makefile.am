@@ -41,6 +41,7 @@ include ctests/sequences/local.mk
 include ctests/crowd/local.mk
 include ctests/checkers/local.mk
 include ctests/simulated/local.mk
+include ctests/differential/local.mk
 include utils/local.mk
 include utils/pmudirect/reports/local.mk
 include utils/module/local.mk

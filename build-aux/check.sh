@@ -8,12 +8,12 @@ readonly quick_suites=(unit papi models faults host)
 
 # These start first, so that no CPU is left idle while the last of them ends.
 readonly longest_suites=(lint guest/conformance-amd64 guest/routes-x86 guest/listed host/simulator
-    component old-glibc host/conformance faults/test_models)
+    differential/programs component old-glibc host/conformance faults/test_models)
 
 suite_names() (
     shopt -s nullglob
     cd "${source_root:?}/ctests" || exit
-    printf '%s\n' lint {guest,checkers}/*.sh ./*.sh host/*.sh {unit,papi}/*.c \
+    printf '%s\n' lint {guest,checkers,differential}/*.sh ./*.sh host/*.sh {unit,papi}/*.c \
         {models,faults}/test_*.c | sed 's|^\./||; s/\.\(sh\|c\)$//'
 )
 
@@ -85,7 +85,7 @@ goals_of() {
 
     case $1 in
     lint) linted_targets | sed 's|$| built-sources|' && echo "$unrun_triplet install" ;;
-    component) echo native install ;;
+    component | differential/*) echo native install ;;
     old-glibc | release) echo native built-sources ;;
     vendors) printf 'native %s\n' install ctests/imported/encodings ;;
     host/conformance) printf 'native %s\n' install papi/suite.list ;;
@@ -107,7 +107,7 @@ packages_of() {
     echo perl
     case $1 in
     # The last is for clang-tidy on the files of architectures that are not built.
-    lint) echo clang-format clang-tidy shellcheck libmpich-dev mpich libc6-dev-armhf-cross ;;
+    lint) echo clang-format clang-tidy shellcheck libmpich-dev mpich libzydis-dev libc6-dev-armhf-cross ;;
     release) echo cmake cpio environment-modules gfortran rpm ;;
     old-glibc) echo python3 ;;
     host/conformance) peer_packages host ;;
@@ -115,6 +115,12 @@ packages_of() {
     checkers/fuzzer) echo clang libclang-rt-dev ;;
     checkers/sanitizers) echo python3 ;;
     component | host/bindings) echo gfortran python3 ;;
+    differential/programs)
+        echo bzip2 dpkg-dev gfortran libopenblas0-pthread patch python3 python3-numpy
+        avx512_packages
+        ;;
+    differential/*) echo libzydis-dev && avx512_packages ;;
+    unit/vector_decoder) echo libzydis-dev ;;
     host/languages) echo gfortran mpich libmpich-dev ;;
     host/report) echo python3 mpich libmpich-dev ;;
     host/*) echo python3 papi-tools ;;

@@ -87,6 +87,10 @@ peer_packages() {
     fi
 }
 
+avx512_packages() {
+    [[ -z ${EMULATE_AVX512:-} ]] || peer_packages amd64
+}
+
 is_installed() {
     [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
 }

@@ -6,7 +6,7 @@ readonly GUEST_PACKAGES=(busybox-static libc6 libgcc-s1 libgomp1 libjson-c5
     libpapi7.0 libpapi-dev libpfm4 libsde1 papi-tools)
 
 print_host_packages() {
-    printf '%s\n' cpio device-tree-compiler make qemu-system-arm zstd "${EMULATOR_PACKAGES[@]}" \
+    printf '%s\n' cpio device-tree-compiler g++ make qemu-system-arm zstd "${EMULATOR_PACKAGES[@]}" \
         gcc-arm-linux-gnueabihf libc6-dev-armhf-cross gcc-i686-linux-gnu libc6-dev-i386-cross
     if [[ $(uname -m) == aarch64 ]]; then
         printf '%s\n' gcc-x86-64-linux-gnu libc6-dev-amd64-cross

@@ -1,0 +1,128 @@
+/*
+ * Makes random trials, runs them on this CPU, and writes them to stdout for `replay`.
+ * Usage: record avx2|avx512 SEED SEQUENCES
+ * Each form of instruction has a trial to itself, and the sequences follow.
+ */
+#include <err.h>
+#include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ctests/differential/expected_x86_64.h"
+#include "ctests/differential/random.h"
+
+#define MOST_ATTEMPTS 2000
+
+static sigjmp_buf on_refusal;
+static bool is_absent[ZYDIS_ISA_SET_MAX_VALUE + 1], is_present[ZYDIS_ISA_SET_MAX_VALUE + 1];
+static struct state first;
+static struct trial trial;
+static struct expectation expectation;
+
+static void refuse(int signal, siginfo_t *facts, void *context)
+{
+    (void)facts, (void)context;
+    siglongjmp(on_refusal, signal);
+}
+
+/* Returns the signal that it raised, as for a misaligned operand, or 0. */
+static int run_trial(void)
+{
+    place_code(&trial);
+    memcpy((void *)ARENA, first.memory, ARENA_SIZE);
+    switch (sigsetjmp(on_refusal, false)) {
+    case 0:
+        break;
+    case SIGILL:
+        return SIGILL;
+    default:
+        return SIGSEGV;
+    }
+    run_code(address_of_code(&trial), &first.registers, &trial.after.registers);
+    memcpy(trial.after.memory, (void *)ARENA, ARENA_SIZE);
+    return 0;
+}
+
+static void describe(const struct instruction *instruction, uintptr_t address)
+{
+    char *next = strchr(trial.text, '\0');
+    ZydisFormatter formatter;
+
+    ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_INTEL);
+    ZydisFormatterFormatInstruction(&formatter, &instruction->facts, instruction->operands,
+                                    instruction->facts.operand_count_visible, next, 90, address,
+                                    NULL);
+    next = stpcpy(strchr(next, '\0'), " (");
+    for (int i = 0; i < instruction->facts.length; i++)
+        next += sprintf(next, "%02x", instruction->bytes[i]);
+    stpcpy(next, "); ");
+}
+
+static void append_instruction(uint64_t *seed, const struct form *form)
+{
+    const uintptr_t address = (uintptr_t)address_of_code(&trial) + trial.size;
+    struct instruction instruction;
+
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        struct expectation longer = expectation;
+
+        if (!random_instruction(seed, form, address, &instruction))
+            continue;
+        const ZydisISASet set = instruction.facts.meta.isa_set;
+
+        if (is_absent[set] && attempt > MOST_ATTEMPTS / 50)
+            return;
+        if (is_absent[set] ||
+            !expect_instruction(&longer, &instruction, address, &trial.after.registers))
+            continue;
+        memcpy(trial.code + trial.size, instruction.bytes, instruction.facts.length);
+        trial.size += instruction.facts.length;
+
+        const int signal = run_trial();
+
+        if (signal == 0) {
+            is_present[set] = true;
+            expectation = longer;
+            describe(&instruction, address);
+            return;
+        }
+        is_absent[set] = signal == SIGILL && !is_present[set];
+        trial.size -= instruction.facts.length;
+    }
+}
+
+static void record(uint64_t seed, const struct form *forms, unsigned form_count, unsigned length)
+{
+    trial = (struct trial){.seed = seed};
+    expectation = (struct expectation){0};
+    make_first_state(seed, &first);
+    trial.after = first;
+    seed = ~seed;
+    while (length-- > 0)
+        append_instruction(&seed, &forms[random_below(&seed, form_count)]);
+    write_expectation(&expectation, &trial);
+    if (trial.size > 0 && fwrite(&trial, sizeof trial, 1, stdout) != 1)
+        err(2, "stdout");
+}
+
+int main(int argc, char **argv)
+{
+    const struct form *forms;
+
+    if (argc != 4)
+        errx(2, "usage: record avx2|avx512 SEED SEQUENCES");
+    prepare_trials(strcmp(argv[1], "avx512") == 0);
+    catch_signal(SIGILL, refuse);
+    catch_signal(SIGSEGV, refuse);
+    catch_signal(SIGBUS, refuse);
+
+    const unsigned form_count = list_forms(uses_avx512 ? EVEX : VEX, &forms);
+    uint64_t seed = strtoull(argv[2], NULL, 10) * 1000000;
+
+    for (unsigned i = 0; i < form_count; i++)
+        record(seed++, &forms[i], 1, 1);
+    for (unsigned long left = strtoul(argv[3], NULL, 10); left > 0; left--)
+        record(seed++, forms, form_count, 2 + left % (MOST_INSTRUCTIONS - 1));
+    return fflush(stdout) != 0;
+}

@@ -1,0 +1,28 @@
+#!/bin/bash
+# Random vector instructions, and vector registers across whatever interrupts a thread.
+# shellcheck source=suite.bash
+source "$(dirname "$0")/suite.bash"
+
+if [[ $(uname -m) == x86_64 ]]; then
+    registers=$here/registers_x86_64.S
+    build_ours plain record "$here"/{record,trial,encodings,expected}_x86_64.c "$registers" -lZydis
+    build_ours plain replay "$here"/{replay,trial}_x86_64.c "$registers" \
+        -isystem "$STAGE/include" -L"$STAGE/lib" -lpapi
+    build_ours plain libspoiler.so -shared -fPIC "$here/spoiler_x86_64.c"
+    # shellcheck disable=SC2016 # It is the loader's variable.
+    build_ours plain interludes -mgeneral-regs-only "$here/interludes_x86_64.c" "$registers" \
+        -pthread -rdynamic -L. -lspoiler -Wl,-z,lazy,-rpath,'$ORIGIN'
+    guest_options=(--host "$(ldd record | awk '/Zydis/ { print $3 }')")
+fi
+
+for level in avx2 avx512; do
+    at $level "random instructions run natively" \
+        records $level "${VECTORS_SEED:-1}" "${VECTORS_COUNT:-2000}"
+    at $level "they give the same registers, flags and memory" replays $level plain
+    at $level "and when resumed after a fault" replays $level faults
+    at $level "their operations, accesses and bytes are as expected" replays $level counts
+    for interlude in signal timer thread fork binder; do
+        at $level "registers outlast a $interlude" succeeds simulated interludes $level $interlude
+    done
+done
+run_guest
