@@ -12,11 +12,16 @@
 #define GRID 1024
 #define THREADS 4
 #define SWEEPS 8
+#define STREAM (1 << 20)
 
 #ifdef __aarch64__
 #define LANES 2
 #define FUSING
 #define FUSE(sum, a, b) __asm__("fmla %0.2d, %1.2d, %2.2d" : "+w"(sum) : "w"(a), "w"(b))
+#elif defined __AVX512F__
+#define LANES 8
+#define FUSING
+#define FUSE(sum, a, b) __asm__("vfmadd231pd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b))
 #else
 #define LANES 4
 #define FUSING __attribute__((target("avx2,fma")))
@@ -122,6 +127,22 @@ static double dgemm(void)
     return 1e6 * product[next_random() % PANELS][1][0][0];
 }
 
+/* STREAM's, on three arrays of the last level's size. */
+static double triad(void)
+{
+    static _Alignas(64) double a[STREAM], b[STREAM], c[STREAM];
+
+    for (int i = 0; i < STREAM; i++)
+        b[i] = c[i] = i;
+    for (int sweep = 0; sweep < SWEEPS; sweep++) {
+        for (int i = 0; i < STREAM; i++)
+            a[i] = b[i] + sweep * c[i];
+        /* Or the compiler would keep only the last sweep. */
+        __asm__ volatile("" : : "r"(a) : "memory");
+    }
+    return a[next_random() % STREAM];
+}
+
 static double grids[2][GRID + 2][GRID + 2];
 static pthread_barrier_t swept;
 
@@ -186,13 +207,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         double (*run)(void);
-    } workloads[] = {{"multiply", multiply},
-                     {"sort", sort},
-                     {"chase", chase},
-                     {"dgemm", dgemm},
-                     {"stencil", stencil},
-                     {"cycle", cycle},
-                     {"newer", use_newer_vectors}};
+    } workloads[] = {{"multiply", multiply}, {"sort", sort},
+                     {"chase", chase},       {"dgemm", dgemm},
+                     {"triad", triad},       {"stencil", stencil},
+                     {"cycle", cycle},       {"newer", use_newer_vectors}};
 
     for (size_t i = 0; i < sizeof workloads / sizeof *workloads && argc > 1; i++) {
         if (strcmp(argv[1], workloads[i].name) != 0)
@@ -201,6 +219,6 @@ int main(int argc, char **argv)
             printf("%.0f\n", workloads[i].run());
         return 0;
     }
-    fputs("Usage: workloads multiply|sort|chase|dgemm|stencil|cycle|newer [TIMES]\n", stderr);
+    fputs("Usage: workloads multiply|sort|chase|dgemm|triad|stencil|cycle|newer [TIMES]\n", stderr);
     return 2;
 }
