@@ -25,7 +25,7 @@ struct instruction {
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 };
 
-/* Returns the number of forms. */
+/* Returns the number of forms. They are in the order of their schemes. */
 unsigned list_forms(enum scheme last, const struct form **forms);
 
 /* Fails if the random fields make no instruction. */

@@ -73,7 +73,7 @@ static void (*prepare(const char *name))(void)
 {
     pthread_t thread;
 
-    signal(SIGALRM, spoil);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = spoil}, NULL);
     if (strcmp(name, "signal") == 0)
         return take_signal;
     if (strcmp(name, "fork") == 0)

@@ -29,9 +29,9 @@ at plain "Debian's bzip2" same_output sample2.ref bzip2
 at plain "Debian's Perl" same_output text.pl perl
 
 # NumPy and OpenBLAS choose code by CPUID, which Valgrind fakes, so both runs are told what to choose.
-python=(env OPENBLAS_NUM_THREADS=2 /usr/bin/python3 -W ignore arrays.py)
+python=(OPENBLAS_NUM_THREADS=2 /usr/bin/python3 -W ignore arrays.py)
 if [[ $(uname -m) == x86_64 ]]; then
-    export NPY_DISABLE_CPU_FEATURES="AVX512F AVX512CD AVX512_SKX AVX512_CLX AVX512_CNL AVX512_ICL"
+    python=(NPY_DISABLE_CPU_FEATURES="$(echo AVX512{F,CD,_SKX,_CLX,_CNL,_ICL})" "${python[@]}")
     at avx2 "Python and NumPy, on OpenBLAS for Haswell" \
         same_but_for arrays-differences.txt env OPENBLAS_CORETYPE=Haswell "${python[@]}"
     at avx512 "NumPy, on OpenBLAS for Skylake-X" \
@@ -41,8 +41,7 @@ else
         same_but_for arrays-differences.txt env OPENBLAS_CORETYPE=ARMV8 "${python[@]}"
 fi
 
-for path in /usr/bin/python3 /usr/lib/python3.*/ /usr/lib/python3/dist-packages/numpy \
-    /usr/lib/*/libgfortran.so.5; do
-    guest_options+=(--host "$path")
+for path in /usr/bin/python3 /usr/lib/python3.*/ /usr/lib/python3/dist-packages/numpy; do
+    options+=(--host "$path")
 done
-run_guest
+run_guest "${options[@]}"

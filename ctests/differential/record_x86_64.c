@@ -96,9 +96,12 @@ static void record(uint64_t seed, const struct form *forms, unsigned form_count,
 {
     trial = (struct trial){.seed = seed};
     expectation = (struct expectation){0};
-    make_first_state(seed, &first);
-    trial.after = first;
     seed = ~seed;
+    /* Valgrind's own arithmetic, which runs SSE, always rounds to nearest. */
+    if (forms->scheme != LEGACY)
+        trial.rounding = random_below(&seed, 4);
+    make_first_state(&trial, &first);
+    trial.after = first;
     while (length-- > 0)
         append_instruction(&seed, &forms[random_below(&seed, form_count)]);
     write_expectation(&expectation, &trial);
@@ -119,10 +122,16 @@ int main(int argc, char **argv)
 
     const unsigned form_count = list_forms(uses_avx512 ? EVEX : VEX, &forms);
     uint64_t seed = strtoull(argv[2], NULL, 10) * 1000000;
+    unsigned legacy_count = 0;
 
-    for (unsigned i = 0; i < form_count; i++)
+    for (unsigned i = 0; i < form_count; i++) {
         record(seed++, &forms[i], 1, 1);
-    for (unsigned long left = strtoul(argv[3], NULL, 10); left > 0; left--)
-        record(seed++, forms, form_count, 2 + left % (MOST_INSTRUCTIONS - 1));
+        legacy_count += forms[i].scheme == LEGACY;
+    }
+    for (unsigned long left = strtoul(argv[3], NULL, 10); left > 0; left--) {
+        const unsigned skipped = left % 4 == 0 ? legacy_count : 0;
+
+        record(seed++, forms + skipped, form_count - skipped, 2 + left % (MOST_INSTRUCTIONS - 1));
+    }
     return fflush(stdout) != 0;
 }

@@ -18,7 +18,7 @@ saved_rsp:
 target:
     .quad 0
 default_mxcsr:
-    .long 0x1f80
+    .long DEFAULT_MXCSR
 uses_avx512:
     .byte 0
 

@@ -7,6 +7,9 @@
 #define FLAGS_OFFSET (GENERAL_OFFSET + 128)
 #define MXCSR_OFFSET (FLAGS_OFFSET + 8)
 
+#define STATUS_FLAGS 0x8d5
+#define DEFAULT_MXCSR 0x1f80
+
 #ifndef __ASSEMBLER__
 #include <stdbool.h>
 #include <stdint.h>

@@ -15,7 +15,6 @@
 
 #include "ctests/differential/trial_x86_64.h"
 
-#define STATUS_FLAGS 0x8d5
 #define L1_SIZE (32 << 10)
 
 static const char *const events[COUNTS] = {[INSTRUCTIONS] = "PAPI_TOT_INS",
@@ -71,7 +70,7 @@ static bool differs(const char *name, const void *ours, const void *native, size
 
 static bool ends_otherwise(bool with_fault)
 {
-    make_first_state(trial.seed, &first);
+    make_first_state(&trial, &first);
     memcpy((void *)ARENA, first.memory, ARENA_SIZE);
     place_code(&trial);
     is_arena_closed = with_fault && mprotect((void *)ARENA, ARENA_SIZE, PROT_NONE) == 0;
@@ -157,7 +156,7 @@ int main(int argc, char **argv)
         trials++;
         instructions += trial.most[INSTRUCTIONS];
         if (ends_otherwise(with_faults) || (set != PAPI_NULL && counts_otherwise())) {
-            printf(" [seed %" PRIu64 "]\n", trial.seed);
+            printf(" [seed %" PRIu64 ", rounding %u]\n", trial.seed, trial.rounding);
             failures++;
         }
     }

@@ -5,7 +5,6 @@ source "$(dirname "$0")/../host/tap.bash"
 
 here=$(realpath "$(dirname "$0")")
 lab=$here/../lab
-guest_options=()
 
 if [[ ! -d $STAGE/lib/pmudirect ]]; then
     echo "ok - the simulator # SKIP this build has none"
@@ -66,8 +65,10 @@ at() {
     esac
 }
 
+# run_guest [OPTION]...
+# shellcheck disable=SC2120
 run_guest() {
     [[ -s for-guest ]] || return 0
-    "$lab/guest" --arch amd64 --cpu avx512 --timeout 900 --add . "${guest_options[@]}" \
+    "$lab/guest" --arch amd64 --cpu avx512 --timeout 900 --add . "$@" \
         -- sh for-guest || echo "not ok - the guest ends"
 }

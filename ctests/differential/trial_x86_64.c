@@ -15,7 +15,6 @@
 /* Few, so that new code often replaces code that has been translated. */
 #define SLOTS 64
 #define SLOT_SIZE 256L
-#define STATUS_FLAGS 0x8d5
 
 enum content {
     BITS,
@@ -118,11 +117,13 @@ static uint64_t random_mask(uint64_t *seed)
     return masks[random_below(seed, sizeof masks / sizeof *masks)];
 }
 
-void make_first_state(uint64_t seed, struct state *state)
+void make_first_state(const struct trial *trial, struct state *state)
 {
     struct registers *registers = &state->registers;
+    uint64_t seed = trial->seed;
 
-    *registers = (struct registers){.flags = random_bits(&seed) & STATUS_FLAGS, .mxcsr = 0x1f80};
+    *registers = (struct registers){.flags = random_bits(&seed) & STATUS_FLAGS,
+                                    .mxcsr = DEFAULT_MXCSR | trial->rounding << 13};
     for (int i = 0; i < (uses_avx512 ? 32 : 16); i++)
         fill_line(&seed, registers->vectors[i], uses_avx512 ? 64 : 32);
     for (int i = 0; i < 8 && uses_avx512; i++)

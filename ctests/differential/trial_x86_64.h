@@ -35,6 +35,8 @@ struct state {
 struct trial {
     struct state after;
     uint64_t seed;
+    /* MXCSR's field. */
+    unsigned rounding;
     /* They differ where the manual leaves a choice, as for a load with every lane masked. */
     long long least[COUNTS], most[COUNTS];
     size_t size;
@@ -47,7 +49,7 @@ void prepare_trials(bool has_avx512);
 /* The handler has a stack of its own, since rsp is as random as the other registers. */
 void catch_signal(int signal, void (*handler)(int, siginfo_t *, void *));
 
-void make_first_state(uint64_t seed, struct state *state);
+void make_first_state(const struct trial *trial, struct state *state);
 uint8_t *address_of_code(const struct trial *trial);
 void place_code(const struct trial *trial);
 

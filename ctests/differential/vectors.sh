@@ -12,7 +12,6 @@ if [[ $(uname -m) == x86_64 ]]; then
     # shellcheck disable=SC2016 # It is the loader's variable.
     build_ours plain interludes -mgeneral-regs-only "$here/interludes_x86_64.c" "$registers" \
         -pthread -rdynamic -L. -lspoiler -Wl,-z,lazy,-rpath,'$ORIGIN'
-    guest_options=(--host "$(ldd record | awk '/Zydis/ { print $3 }')")
 fi
 
 for level in avx2 avx512; do

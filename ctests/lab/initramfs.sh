@@ -28,18 +28,19 @@ install_prefix() {
     done
 }
 
-# copy_from_host ROOT PATH...: each keeps its path, and brings the libraries that the sysroot lacks.
+# Prints the libraries that the programs in PATH... need, and that the sysroot lacks.
+missing_libraries() {
+    local path
+    { find -L "$@" -type f \( -executable -o -name '*.so*' \) -exec ldd {} + 2>/dev/null || true; } |
+        awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u | while read -r path; do
+        [[ -e $sysroot$path || -e $sysroot/usr$path ]] || realpath --no-symlinks "$path"
+    done
+}
+
 copy_from_host() {
-    local root=$1 path
-    shift
-    (($#)) || return 0
-    {
-        printf '%s\n' "$@"
-        { find -L "$@" -type f \( -executable -o -name '*.so*' \) -exec ldd {} + 2>/dev/null || true; } |
-            awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u | while read -r path; do
-            [[ -e $sysroot$path || -e $sysroot/usr$path ]] || realpath --no-symlinks "$path"
-        done
-    } | sed 's|^/||' | tar -c --dereference --hard-dereference -C / --files-from=- | tar -C "$root" -x
+    ((${#host_paths[@]})) || return 0
+    { printf '%s\n' "${host_paths[@]}" && missing_libraries "${host_paths[@]}" "${added_paths[@]}"; } |
+        sed 's|^/||' | tar -C / -c --dereference --hard-dereference --files-from=- | tar -C "$1" -x
 }
 
 # Our tool is its own launcher, so Valgrind's need only exist.
@@ -67,7 +68,7 @@ populate_run_root() {
     mkdir -p "$root"/{etc,modules,tests}
     install_prefix "$root/opt/pmudirect"
     [[ $uses_bochs == no ]] || install_simulator "$root"
-    copy_from_host "$root" "${host_paths[@]}"
+    copy_from_host "$root"
     install_modules "$root/modules"
     ((${#added_paths[@]} == 0)) || cp -RL -t "$root/tests" -- "${added_paths[@]}"
     print_command_script >"$root/etc/command"
