@@ -135,7 +135,7 @@ static bool names_absent_register(const struct form *form, const struct instruct
     return false;
 }
 
-static bool is_named(const struct instruction *instruction, const char *pattern)
+bool is_named(const struct instruction *instruction, const char *pattern)
 {
     return fnmatch(pattern, ZydisMnemonicGetString(instruction->facts.mnemonic), FNM_EXTMATCH) == 0;
 }

@@ -25,6 +25,9 @@ struct instruction {
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 };
 
+/* Whether the mnemonic matches a shell's extended pattern. */
+bool is_named(const struct instruction *instruction, const char *pattern);
+
 /* Returns the number of forms. They are in the order of their schemes. */
 unsigned list_forms(enum scheme last, const struct form **forms);
 

@@ -12,7 +12,7 @@ struct step {
     uintptr_t end;
 };
 
-static bool is_named(const struct step *step, const char *pattern)
+static bool is_called(const struct step *step, const char *pattern)
 {
     return fnmatch(pattern, step->name + (*step->name == 'v'), FNM_EXTMATCH) == 0;
 }
@@ -41,11 +41,11 @@ static uint64_t opmask(const struct step *step)
 /* AVX2 takes a mask from the signs of a vector's lanes. */
 static uint64_t enabled_lanes(const struct step *step, unsigned lanes, unsigned size)
 {
-    const int mask_operand = is_named(step, "*gather*") ? 2 : 1;
+    const int mask_operand = is_called(step, "*gather*") ? 2 : 1;
     uint64_t mask = 0;
 
     if (step->facts->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ||
-        !is_named(step, "*@(gather|maskmov)*"))
+        !is_called(step, "*@(gather|maskmov)*"))
         return opmask(step) & low_bits(lanes);
     for (unsigned lane = 0; lane < lanes; lane++)
         if (signed_lane(step, step->operands[mask_operand].reg.value, lane, size) < 0)
@@ -55,15 +55,15 @@ static uint64_t enabled_lanes(const struct step *step, unsigned lanes, unsigned 
 
 static long long operations(const struct step *step, unsigned size)
 {
-    const unsigned lanes = is_named(step, "*s[sd]") ? 1 : step->operands[0].size / 8 / size;
+    const unsigned lanes = is_called(step, "*s[sd]") ? 1 : step->operands[0].size / 8 / size;
     const long long enabled = __builtin_popcountll(opmask(step) & low_bits(lanes));
 
-    if (is_named(step, "@(?(h)add|?(h)sub|addsub|mul|div|sqrt|@(rcp|rsqrt)?(14|28))[ps][sd]"))
+    if (is_called(step, "@(?(h)add|?(h)sub|addsub|mul|div|sqrt|@(rcp|rsqrt)?(14|28))[ps][sd]"))
         return enabled;
-    if (is_named(step, "f?(n)m@(add|sub)*[ps][sd]"))
+    if (is_called(step, "f?(n)m@(add|sub)*[ps][sd]"))
         return 2 * enabled;
     /* Each 128 bits take a multiply a lane, and one add fewer. */
-    return is_named(step, "dpp[sd]") ? 2 * enabled - lanes * size / 16 : 0;
+    return is_called(step, "dpp[sd]") ? 2 * enabled - lanes * size / 16 : 0;
 }
 
 static uint64_t general(const struct step *step, ZydisRegister name)
@@ -97,7 +97,7 @@ static bool add_lines(uint64_t *lines, uint64_t address, unsigned size)
 static bool add_scattered_lines(uint64_t *lines, const struct step *step,
                                 const ZydisDecodedOperand *operand)
 {
-    const unsigned index_size = is_named(step, "*@(gather|scatter)q*") ? 8 : 4;
+    const unsigned index_size = is_called(step, "*@(gather|scatter)q*") ? 8 : 4;
     const unsigned size = operand->size / 8;
     const unsigned lanes =
         step->facts->avx.vector_length / 8 / (size > index_size ? size : index_size);
@@ -113,9 +113,11 @@ static bool add_scattered_lines(uint64_t *lines, const struct step *step,
     return true;
 }
 
-/* Where lanes change places, as in a permutation, a mask saves no part of the access. */
-static bool ignores_mask(const struct step *step)
+/* Where lanes change places, as in a permutation, a mask saves no part of a load. */
+static bool ignores_mask(const struct step *step, const ZydisDecodedOperand *operand)
 {
+    if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+        return false;
     switch (step->facts->meta.exception_class) {
     case ZYDIS_EXCEPTION_CLASS_E1NF:
     case ZYDIS_EXCEPTION_CLASS_E2NF:
@@ -128,20 +130,21 @@ static bool ignores_mask(const struct step *step)
     case ZYDIS_EXCEPTION_CLASS_E11NF:
         return true;
     default:
-        return false;
+        /* Zydis 4.0 has the wrong class for these. */
+        return is_called(step, "@(gf2p8affine*|dbpsadbw)");
     }
 }
 
 /* The size of the part of the operand that one bit of the mask governs. */
 static unsigned size_of_lane(const struct step *step, const ZydisDecodedOperand *operand)
 {
-    if (is_named(step, "?(p)maskmov@(d|ps)"))
+    if (is_called(step, "?(p)maskmov@(d|ps)"))
         return 4;
-    if (is_named(step, "?(p)maskmov@(q|pd)"))
+    if (is_called(step, "?(p)maskmov@(q|pd)"))
         return 8;
-    if (is_named(step, "maskmovdqu"))
+    if (is_called(step, "maskmovdqu"))
         return 1;
-    if (opmask(step) == UINT64_MAX || ignores_mask(step))
+    if (opmask(step) == UINT64_MAX || ignores_mask(step, operand))
         return operand->size / 8;
     return operand->element_size / 8;
 }
@@ -151,9 +154,9 @@ static bool add_adjacent_lines(uint64_t *lines, const struct step *step,
 {
     const uint64_t start = address_with(step, &operand->mem, general(step, operand->mem.index));
     const unsigned size = size_of_lane(step, operand), lanes = operand->size / 8 / size;
-    uint64_t enabled = ignores_mask(step) ? 1 : enabled_lanes(step, lanes, size);
+    uint64_t enabled = ignores_mask(step, operand) ? 1 : enabled_lanes(step, lanes, size);
 
-    if (is_named(step, "*@(compress|expand)*") && opmask(step) != UINT64_MAX)
+    if (is_called(step, "*@(compress|expand)*") && opmask(step) != UINT64_MAX)
         enabled = low_bits(__builtin_popcountll(enabled));
     if (step->facts->avx.broadcast.mode != ZYDIS_BROADCAST_MODE_INVALID) {
         static const unsigned uses[] = {0, 2, 4, 8, 16, 32, 64, 4, 8, 16, 8, 16, 16};
@@ -187,7 +190,7 @@ static bool expect_access(struct expectation *expectation, const struct step *st
     add_access(&expectation->most, operand, lines);
     if (lines != 0)
         add_access(&expectation->least, operand, lines);
-    expectation->bypasses_caches |= is_named(step, "@(movnt@(p?|dq)|maskmovdqu)");
+    expectation->bypasses_caches |= is_called(step, "@(movnt@(p?|dq)|maskmovdqu)");
     return true;
 }
 
@@ -205,7 +208,7 @@ bool expect_instruction(struct expectation *expectation, const struct instructio
             !expect_access(expectation, &step, &step.operands[i]))
             return false;
 
-    const bool is_double = is_named(&step, "*d");
+    const bool is_double = is_called(&step, "*d");
     const enum count precision = is_double ? DOUBLE_OPERATIONS : SINGLE_OPERATIONS;
     const long long count = operations(&step, is_double ? 8 : 4);
 

@@ -1,7 +1,8 @@
 /*
  * Makes random trials, runs them on this CPU, and writes them to stdout for `replay`.
- * Usage: record avx2|avx512 SEED SEQUENCES
- * Each form of instruction has a trial to itself, and the sequences follow.
+ * Usage: record avx2|avx512 SEED SEQUENCES LEFT-OUT
+ * Each form of instruction has a trial to itself, and the sequences follow. LEFT-OUT is a
+ * pattern of mnemonics, such as '@(vpand*|vpor*)'.
  */
 #include <err.h>
 #include <setjmp.h>
@@ -16,6 +17,7 @@
 
 static sigjmp_buf on_refusal;
 static bool is_absent[ZYDIS_ISA_SET_MAX_VALUE + 1], is_present[ZYDIS_ISA_SET_MAX_VALUE + 1];
+static const char *left_out;
 static struct state first;
 static struct trial trial;
 static struct expectation expectation;
@@ -71,7 +73,7 @@ static void append_instruction(uint64_t *seed, const struct form *form)
             continue;
         const ZydisISASet set = instruction.facts.meta.isa_set;
 
-        if (is_absent[set] && attempt > MOST_ATTEMPTS / 50)
+        if (is_named(&instruction, left_out) || (is_absent[set] && attempt > MOST_ATTEMPTS / 50))
             return;
         if (is_absent[set] ||
             !expect_instruction(&longer, &instruction, address, &trial.after.registers))
@@ -113,8 +115,9 @@ int main(int argc, char **argv)
 {
     const struct form *forms;
 
-    if (argc != 4)
-        errx(2, "usage: record avx2|avx512 SEED SEQUENCES");
+    if (argc != 5)
+        errx(2, "usage: record avx2|avx512 SEED SEQUENCES LEFT-OUT");
+    left_out = argv[4];
     prepare_trials(strcmp(argv[1], "avx512") == 0);
     catch_signal(SIGILL, refuse);
     catch_signal(SIGSEGV, refuse);

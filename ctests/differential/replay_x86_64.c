@@ -3,8 +3,10 @@
  * Usage: replay avx2|avx512 plain|faults|counts <TRIALS
  *   faults   the first access faults, and a handler spoils the registers and resumes it
  *   counts   the simulator's counts are checked too
+ * In case of a crash, the file last-trial has the instructions that were running.
  */
 #include <err.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <papi.h>
 #include <setjmp.h>
@@ -12,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "ctests/differential/trial_x86_64.h"
 
@@ -83,6 +86,7 @@ static bool ends_otherwise(bool with_fault)
     if (was_refused) {
         /* Valgrind would refuse whatever came to that address next, until it is mapped anew. */
         prepare_trials(uses_avx512);
+        __builtin_ia32_ldmxcsr(DEFAULT_MXCSR);
         return printf("%sraises a signal", trial.text);
     }
 
@@ -140,6 +144,7 @@ int main(int argc, char **argv)
     if (argc != 3)
         errx(2, "usage: replay avx2|avx512 plain|faults|counts <TRIALS");
     const bool with_faults = strcmp(argv[2], "faults") == 0;
+    const int note = creat("last-trial", 0666);
 
     setlinebuf(stdout);
     prepare_trials(strcmp(argv[1], "avx512") == 0);
@@ -153,6 +158,8 @@ int main(int argc, char **argv)
     while (fread(&trial, sizeof trial, 1, stdin) == 1) {
         if (with_faults && trial.most[LOADS] + trial.most[STORES] == 0)
             continue;
+        if (pwrite(note, trial.text, sizeof trial.text, 0) < 0)
+            err(2, "last-trial");
         trials++;
         instructions += trial.most[INSTRUCTIONS];
         if (ends_otherwise(with_faults) || (set != PAPI_NULL && counts_otherwise())) {

@@ -15,8 +15,11 @@ if [[ $(uname -m) == x86_64 ]]; then
 fi
 
 for level in avx2 avx512; do
+    # The simulator refuses the first. Bochs 2.7 leaves the upper bits of the second's result alone.
+    left_out='vp2intersect?'
+    [[ $(place_of $level) != guest ]] || left_out+='|vpbroadcastm*'
     at $level "random instructions run natively" \
-        records $level "${VECTORS_SEED:-1}" "${VECTORS_COUNT:-2000}"
+        records $level "${VECTORS_SEED:-1}" "${VECTORS_COUNT:-2000}" "@($left_out)"
     at $level "they give the same registers, flags and memory" replays $level plain
     at $level "and when resumed after a fault" replays $level faults
     at $level "their operations, accesses and bytes are as expected" replays $level counts

@@ -7,10 +7,11 @@ readonly BOCHS_OPTIONS=(--with-nogui --enable-x86-64 --enable-cpu-level=6 --enab
     --enable-all-optimizations --enable-pci --disable-plugins --disable-docbook --disable-readline
     --disable-cdrom --disable-large-ramfile CXXFLAGS=-O2)
 readonly BOCHS_MEGABYTES=1024 IMAGE_ADDRESS=0x1000000 RAMDISK_ADDRESS=0x6000000
-# Bochs misreports the size of a compacted XSAVE area, and Linux would then turn AVX off. The other
-# arguments leave out devices that only a BIOS would set up, and slow steps of the boot.
+# Bochs misreports the size of a compacted XSAVE area, for which Linux would turn AVX off, and
+# claims FSRM without ERMS, which hangs Linux. The other arguments leave out devices that only a
+# BIOS would set up, and slow steps of the boot.
 readonly BOCHS_ARGUMENTS=("console=ttyS0,115200" quiet panic=-1 cryptomgr.notests reboot=triple
-    "clearcpuid=xsaves,xsavec" acpi=off pci=off nolapic mitigations=off tsc=reliable rodata=off
+    "clearcpuid=xsaves,xsavec,fsrm" acpi=off pci=off nolapic mitigations=off tsc=reliable rodata=off
     tsc_early_khz=200000 init_on_alloc=0 i8042.nokbd i8042.noaux random.trust_cpu=on
     "initcall_blacklist=tracer_init_tracefs,ftrace_check_for_weak_functions,trace_eval_init,init_hw_perf_events")
 
