@@ -21,13 +21,13 @@ struct fields {
 static bool is_tested(ZydisISAExt extension)
 {
     static const ZydisISAExt tested[] = {
-        ZYDIS_ISA_EXT_SSE,      ZYDIS_ISA_EXT_SSE2,       ZYDIS_ISA_EXT_SSE3,
-        ZYDIS_ISA_EXT_SSSE3,    ZYDIS_ISA_EXT_SSE4,       ZYDIS_ISA_EXT_AES,
-        ZYDIS_ISA_EXT_AVX,      ZYDIS_ISA_EXT_AVX2,       ZYDIS_ISA_EXT_AVX2GATHER,
-        ZYDIS_ISA_EXT_AVXAES,   ZYDIS_ISA_EXT_F16C,       ZYDIS_ISA_EXT_FMA,
-        ZYDIS_ISA_EXT_AVX_VNNI, ZYDIS_ISA_EXT_AVX512EVEX, ZYDIS_ISA_EXT_AVX512VEX,
-        ZYDIS_ISA_EXT_GFNI,     ZYDIS_ISA_EXT_VAES,       ZYDIS_ISA_EXT_VPCLMULQDQ,
-        ZYDIS_ISA_EXT_PCLMULQDQ};
+        ZYDIS_ISA_EXT_SSE,       ZYDIS_ISA_EXT_SSE2,       ZYDIS_ISA_EXT_SSE3,
+        ZYDIS_ISA_EXT_SSSE3,     ZYDIS_ISA_EXT_SSE4,       ZYDIS_ISA_EXT_AES,
+        ZYDIS_ISA_EXT_AVX,       ZYDIS_ISA_EXT_AVX2,       ZYDIS_ISA_EXT_AVX2GATHER,
+        ZYDIS_ISA_EXT_AVXAES,    ZYDIS_ISA_EXT_F16C,       ZYDIS_ISA_EXT_FMA,
+        ZYDIS_ISA_EXT_AVX_VNNI,  ZYDIS_ISA_EXT_AVX512EVEX, ZYDIS_ISA_EXT_AVX512VEX,
+        ZYDIS_ISA_EXT_GFNI,      ZYDIS_ISA_EXT_VAES,       ZYDIS_ISA_EXT_VPCLMULQDQ,
+        ZYDIS_ISA_EXT_PCLMULQDQ, ZYDIS_ISA_EXT_SHA,        ZYDIS_ISA_EXT_SSE4A};
 
     for (size_t i = 0; i < sizeof tested / sizeof *tested; i++)
         if (tested[i] == extension)
@@ -141,20 +141,22 @@ bool is_named(const struct instruction *instruction, const char *pattern)
 }
 
 /* Valgrind refuses spellings of SSE that assemblers do not write: a needless REX.W, reserved bits
- * of an immediate, a move between registers by the opcode of a store. It also refuses most modes of
- * the string comparisons. */
+ * of an immediate, a move between registers by the opcode of a store. */
 static bool is_usual(const struct form *form, const struct instruction *instruction)
 {
     const uint64_t immediate = instruction->facts.raw.imm[0].value.u;
     const bool stores = form->opcode == 0x11 || form->opcode == 0x7f || form->opcode == 0xd6;
 
+    /* The simulator refuses these, which only x32 programs have. */
+    if (instruction->facts.address_width == 32 && is_named(instruction, "*@(gather|scatter)*"))
+        return false;
     if (form->scheme != LEGACY)
         return !names_absent_register(form, instruction);
     if (form->is_wide && !is_named(instruction, "@(cvt*si*|movq|pextrq|pinsrq)"))
         return false;
     if (immediate >= 8 && is_named(instruction, immediate >= 16 ? "@(cmp|round)*" : "cmp*"))
         return false;
-    return (form->has_memory || !stores) && !is_named(instruction, "pcmp?str?");
+    return form->has_memory || !stores;
 }
 
 /* These operands suit every form, gathers and the groups of shifts included. */
@@ -232,6 +234,8 @@ bool random_instruction(uint64_t *seed, const struct form *form, uintptr_t addre
         fields.displacement += ARENA + ARENA_SIZE / 2;
         if (fields.rm != HAS_SIB)
             fields.displacement -= (int32_t)address + 8 + (int)random_below(seed, 3);
+        /* Zydis 4.0 would take r13d for the base. */
+        fields.has_short_address &= fields.rm != HAS_SIB;
     }
     return encode(form, &fields, instruction) && is_usual(form, instruction);
 }

@@ -190,7 +190,7 @@ static bool expect_access(struct expectation *expectation, const struct step *st
     add_access(&expectation->most, operand, lines);
     if (lines != 0)
         add_access(&expectation->least, operand, lines);
-    expectation->bypasses_caches |= is_called(step, "@(movnt@(p?|dq)|maskmovdqu)");
+    expectation->bypasses_caches |= is_called(step, "@(movnt@([ps]?|dq)|maskmovdqu)");
     return true;
 }
 
