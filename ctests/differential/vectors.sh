@@ -15,9 +15,10 @@ if [[ $(uname -m) == x86_64 ]]; then
 fi
 
 for level in avx2 avx512; do
-    # The simulator refuses the first. Bochs 2.7 leaves the upper bits of the second's result alone.
+    # The simulator refuses it.
     left_out='vp2intersect?'
-    [[ $(place_of $level) != guest ]] || left_out+='|vpbroadcastm*'
+    # Bochs 2.7 does not zero the first's upper bits, and misscales the others' displacements.
+    [[ $(place_of $level) != guest ]] || left_out+='|vpbroadcastm*|vpinsrb|vpextrw'
     at $level "random instructions run natively" \
         records $level "${VECTORS_SEED:-1}" "${VECTORS_COUNT:-2000}" "@($left_out)"
     at $level "they give the same registers, flags and memory" replays $level plain
