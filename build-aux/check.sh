@@ -8,7 +8,7 @@ readonly quick_suites=(unit papi models faults host)
 
 # These start first, so that no CPU is left idle while the last of them ends.
 readonly longest_suites=(lint guest/conformance-amd64 guest/routes-x86 guest/listed host/simulator
-    differential/programs component old-glibc host/conformance faults/test_models)
+    component old-glibc host/conformance faults/test_models)
 
 suite_names() (
     shopt -s nullglob

@@ -190,7 +190,7 @@ static bool expect_access(struct expectation *expectation, const struct step *st
     add_access(&expectation->most, operand, lines);
     if (lines != 0)
         add_access(&expectation->least, operand, lines);
-    expectation->bypasses_caches |= is_called(step, "@(movnt@([ps]?|dq)|maskmovdqu)");
+    expectation->has_unknown_lines |= is_called(step, "@(movnt@([ps]?|dq)|maskmovdqu)");
     return true;
 }
 
@@ -219,6 +219,17 @@ bool expect_instruction(struct expectation *expectation, const struct instructio
     return true;
 }
 
+void expect_turns(struct expectation *expectation, unsigned turns, unsigned more_instructions)
+{
+    expectation->least.counts[INSTRUCTIONS] += more_instructions;
+    expectation->most.counts[INSTRUCTIONS] += more_instructions;
+    for (enum count count = 0; count < COUNTS; count++) {
+        expectation->least.counts[count] *= turns;
+        expectation->most.counts[count] *= turns;
+    }
+    expectation->has_unknown_lines = true;
+}
+
 static void write_bound(const struct bound *bound, long long *counts)
 {
     memcpy(counts, bound->counts, sizeof bound->counts);
@@ -230,6 +241,7 @@ void write_expectation(const struct expectation *expectation, struct trial *tria
 {
     write_bound(&expectation->least, trial->least);
     write_bound(&expectation->most, trial->most);
-    for (enum count count = BYTES_FETCHED; count < COUNTS && expectation->bypasses_caches; count++)
+    for (enum count count = BYTES_FETCHED; count < COUNTS && expectation->has_unknown_lines;
+         count++)
         trial->least[count] = 0, trial->most[count] = LLONG_MAX;
 }

@@ -13,12 +13,14 @@ struct bound {
 
 struct expectation {
     struct bound least, most;
-    bool bypasses_caches;
+    bool has_unknown_lines;
 };
 
 /* Adds an instruction, given the registers before it. Fails if it would leave the arena. */
 bool expect_instruction(struct expectation *expectation, const struct instruction *instruction,
                         uintptr_t address, const struct registers *registers);
+/* Makes it that of a loop, whose turns have that many more instructions. */
+void expect_turns(struct expectation *expectation, unsigned turns, unsigned more_instructions);
 void write_expectation(const struct expectation *expectation, struct trial *trial);
 
 #endif

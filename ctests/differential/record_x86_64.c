@@ -1,7 +1,7 @@
 /*
  * Makes random trials, runs them on this CPU, and writes them to stdout for `replay`.
  * Usage: record avx2|avx512 SEED SEQUENCES LEFT-OUT
- * Each form of instruction has a trial to itself, and the sequences follow. LEFT-OUT is a
+ * Each form of instruction has a trial to itself, and the sequences and loops follow. LEFT-OUT is a
  * pattern of mnemonics, such as '@(vpand*|vpor*)'.
  */
 #include <err.h>
@@ -14,6 +14,8 @@
 #include "ctests/differential/random.h"
 
 #define MOST_ATTEMPTS 2000
+/* A short jump must reach its start. */
+#define LONGEST_LOOP 7
 
 static sigjmp_buf on_refusal;
 static bool is_absent[ZYDIS_ISA_SET_MAX_VALUE + 1], is_present[ZYDIS_ISA_SET_MAX_VALUE + 1];
@@ -61,7 +63,42 @@ static void describe(const struct instruction *instruction, uintptr_t address)
     stpcpy(next, "); ");
 }
 
-static void append_instruction(uint64_t *seed, const struct form *form)
+/* Only then does each turn of a loop count the same. */
+static bool keeps_addresses_and_masks(const struct instruction *instruction)
+{
+    for (int i = 0; i < instruction->facts.operand_count; i++) {
+        const ZydisDecodedOperand *operand = &instruction->operands[i];
+
+        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+            operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
+            (operand->reg.value < ZYDIS_REGISTER_XMM0 || operand->reg.value > ZYDIS_REGISTER_ZMM31))
+            return false;
+    }
+    return !is_named(instruction, "*@(gather|maskmov)*");
+}
+
+/* Repeats the trial while a register advances. The trial is dropped if that faults. */
+static void close_loop(uint64_t *seed)
+{
+    const unsigned counter = random_below(seed, 4), step = random_below(seed, 2) ? 1 : 64;
+    const unsigned turns = 1 + random_below(seed, step == 1 ? 300 : 8);
+    const uint32_t limit = first.registers.general[counter] + (uint64_t)turns * step;
+    const uint8_t add[] = {0x48, 0x83, 0xc0 | counter, step}, compare[] = {0x81, 0xf8 | counter};
+    const size_t length = strlen(trial.text);
+    uint8_t *next = mempcpy(trial.code + trial.size, add, sizeof add);
+
+    next = mempcpy(mempcpy(next, compare, sizeof compare), &limit, sizeof limit);
+    trial.size = next + 2 - trial.code;
+    next[0] = 0x75; /* jne */
+    next[1] = -trial.size;
+    if (run_trial() != 0)
+        trial.size = 0;
+    expect_turns(&expectation, turns, 3);
+    snprintf(trial.text + length, sizeof trial.text - length,
+             "%u turns, adding %u to register %u; ", turns, step, counter);
+}
+
+static void append_instruction(uint64_t *seed, const struct form *form, bool is_in_loop)
 {
     const uintptr_t address = (uintptr_t)address_of_code(&trial) + trial.size;
     struct instruction instruction;
@@ -74,6 +111,8 @@ static void append_instruction(uint64_t *seed, const struct form *form)
         const ZydisISASet set = instruction.facts.meta.isa_set;
 
         if (is_named(&instruction, left_out) || (is_absent[set] && attempt > MOST_ATTEMPTS / 50))
+            return;
+        if (is_in_loop && !keeps_addresses_and_masks(&instruction))
             return;
         if (is_absent[set] ||
             !expect_instruction(&longer, &instruction, address, &trial.after.registers))
@@ -96,6 +135,8 @@ static void append_instruction(uint64_t *seed, const struct form *form)
 
 static void record(uint64_t seed, const struct form *forms, unsigned form_count, unsigned length)
 {
+    const bool is_loop = length > 1 && length <= LONGEST_LOOP && seed % 8 < 4;
+
     trial = (struct trial){.seed = seed};
     expectation = (struct expectation){0};
     seed = ~seed;
@@ -105,7 +146,9 @@ static void record(uint64_t seed, const struct form *forms, unsigned form_count,
     make_first_state(&trial, &first);
     trial.after = first;
     while (length-- > 0)
-        append_instruction(&seed, &forms[random_below(&seed, form_count)]);
+        append_instruction(&seed, &forms[random_below(&seed, form_count)], is_loop);
+    if (is_loop && trial.size > 0)
+        close_loop(&seed);
     write_expectation(&expectation, &trial);
     if (trial.size > 0 && fwrite(&trial, sizeof trial, 1, stdout) != 1)
         err(2, "stdout");

@@ -1,8 +1,9 @@
 /*
  * Runs the trials that `record` wrote, and prints each that ends otherwise than it did there.
- * Usage: replay avx2|avx512 plain|faults|counts <TRIALS
+ * Usage: replay avx2|avx512 plain|faults|counts|bytes <TRIALS
  *   faults   the first access faults, and a handler spoils the registers and resumes it
- *   counts   the simulator's counts are checked too
+ *   counts   the simulator's exact counts are checked too
+ *   bytes    and those of its model, with which it translates differently
  * In case of a crash, the file last-trial has the instructions that were running.
  */
 #include <err.h>
@@ -31,6 +32,7 @@ static const char *const events[COUNTS] = {[INSTRUCTIONS] = "PAPI_TOT_INS",
 static sigjmp_buf on_signal;
 static bool is_arena_closed;
 static int set = PAPI_NULL;
+static enum count counted;
 static struct trial trial;
 static struct state first;
 static struct registers after;
@@ -116,7 +118,7 @@ static bool counts_otherwise(void)
         (void)other_lines[byte];
     for (int run = 0; run < 4; run++)
         count_code(run < 3 ? code + trial.size : code, runs[run == 3]);
-    for (enum count i = 0; i < COUNTS; i++) {
+    for (enum count i = 0; i < counted; i++) {
         const long long count = runs[1][i] - runs[0][i];
 
         if (count < trial.least[i] || count > trial.most[i])
@@ -125,12 +127,13 @@ static bool counts_otherwise(void)
     return false;
 }
 
-static void start_counting(void)
+static void start_counting(enum count count)
 {
+    counted = count;
     if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT ||
         PAPI_create_eventset(&set) != PAPI_OK)
         errx(2, "PAPI cannot start");
-    for (enum count i = 0; i < COUNTS; i++)
+    for (enum count i = 0; i < counted; i++)
         if (PAPI_add_named_event(set, events[i]) != PAPI_OK)
             errx(2, "PAPI cannot add %s", events[i]);
     if (PAPI_start(set) != PAPI_OK)
@@ -142,7 +145,7 @@ int main(int argc, char **argv)
     long long instructions = 0, trials = 0, failures = 0;
 
     if (argc != 3)
-        errx(2, "usage: replay avx2|avx512 plain|faults|counts <TRIALS");
+        errx(2, "usage: replay avx2|avx512 plain|faults|counts|bytes <TRIALS");
     const bool with_faults = strcmp(argv[2], "faults") == 0;
     const int note = creat("last-trial", 0666);
 
@@ -153,7 +156,9 @@ int main(int argc, char **argv)
     if (with_faults)
         catch_signal(SIGSEGV, open_arena);
     if (strcmp(argv[2], "counts") == 0)
-        start_counting();
+        start_counting(BYTES_FETCHED);
+    if (strcmp(argv[2], "bytes") == 0)
+        start_counting(COUNTS);
 
     while (fread(&trial, sizeof trial, 1, stdin) == 1) {
         if (with_faults && trial.most[LOADS] + trial.most[STORES] == 0)

@@ -69,6 +69,6 @@ at() {
 # shellcheck disable=SC2120
 run_guest() {
     [[ -s for-guest ]] || return 0
-    "$lab/guest" --arch amd64 --cpu avx512 --timeout 900 --add . "$@" \
+    "$lab/guest" --arch amd64 --cpu avx512 --timeout 1800 --add . "$@" \
         -- sh for-guest || echo "not ok - the guest ends"
 }

@@ -21,9 +21,10 @@ for level in avx2 avx512; do
     [[ $(place_of $level) != guest ]] || left_out+='|vpbroadcastm*|vpinsrb|vpextrw'
     at $level "random instructions run natively" \
         records $level "${VECTORS_SEED:-1}" "${VECTORS_COUNT:-2000}" "@($left_out)"
-    at $level "they give the same registers, flags and memory" replays $level plain
-    at $level "and when resumed after a fault" replays $level faults
-    at $level "their operations, accesses and bytes are as expected" replays $level counts
+    at $level "they give the same registers, flags and memory, and the right counts" \
+        replays $level counts
+    at $level "and the right bytes, with the caches modelled" replays $level bytes
+    at $level "they resume after a fault" replays $level faults
     for interlude in signal timer thread fork binder; do
         at $level "registers outlast a $interlude" succeeds simulated interludes $level $interlude
     done
