@@ -32,6 +32,7 @@ dist_man_MANS = docs/pmudirect.1
 include build-aux/papi.am
 include ctests/local.mk
 include ctests/conformance/local.mk
+include ctests/differential/local.mk
 include ctests/fuzz/local.mk
 include ctests/imported/local.mk
 include ctests/lab/local.mk
@@ -41,7 +42,6 @@ include ctests/sequences/local.mk
 include ctests/crowd/local.mk
 include ctests/checkers/local.mk
 include ctests/simulated/local.mk
-include ctests/differential/local.mk
 include utils/local.mk
 include utils/pmudirect/reports/local.mk
 include utils/module/local.mk
