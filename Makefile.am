@@ -32,6 +32,7 @@ dist_man_MANS = docs/pmudirect.1
 include build-aux/papi.am
 include ctests/local.mk
 include ctests/conformance/local.mk
+include ctests/differential/local.mk
 include ctests/fuzz/local.mk
 include ctests/imported/local.mk
 include ctests/lab/local.mk
