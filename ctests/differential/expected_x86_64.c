@@ -62,6 +62,8 @@ static long long operations(const struct step *step, unsigned size)
         return enabled;
     if (is_called(step, "f?(n)m@(add|sub)*[ps][sd]"))
         return 2 * enabled;
+    if (is_called(step, "dpbf16ps"))
+        return 4 * enabled;
     /* Each 128 bits take a multiply a lane, and one add fewer. */
     return is_called(step, "dpp[sd]") ? 2 * enabled - lanes * size / 16 : 0;
 }
