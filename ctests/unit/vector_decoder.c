@@ -1,6 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The simulator's decoder of x86 vector instructions, against Zydis over the whole opcode space. */
 #include "ctests/harness.h"
+#include "utils/simulator/x86_64/features.h"
+
+static unsigned features;
+
+/* The decoder is linked with or without Zydis, and asks this. */
+bool host_has(enum feature feature)
+{
+    return (features >> feature & 1) != 0;
+}
 
 #ifndef HAS_ZYDIS
 TEST(the_decoder_agrees_with_zydis)
@@ -26,13 +35,7 @@ struct sample {
     const char *name, *set;
 };
 
-static uint32_t features;
 static unsigned compared, disagreements;
-
-bool host_has(enum feature feature)
-{
-    return (features >> feature & 1) != 0;
-}
 
 static bool matches(const char *text, const char *pattern)
 {
