@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "src/base/libc.h"
-#include "src/counting/warmth.h"
+#include "src/counting/parts.h"
 
 static void forget_thread(struct pmud_thread *thread, enum pmud_stop how)
 {
@@ -120,7 +120,6 @@ enum pmud_status pmud_counting_begin(const struct pmud_machine *machine)
             return pmud_refuse_errno("watching for forks");
     }
     watches_forks = true;
-    pmud_warmth_begin(&machine->settings);
     return pmud_threads_begin(machine, at_thread_exit);
 }
 

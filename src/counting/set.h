@@ -22,6 +22,7 @@ struct pmud_set {
     enum pmud_state state;
     atomic_bool is_starting;               /* running, but with no baseline yet */
     unsigned long stopped_at, reviewed_at; /* by pmud_lap_clock */
+    unsigned long longest_lap; /* from one stop to the next, for that to be a hot loop */
 
     struct pmud_config *config; /* NULL while empty */
     struct pmud_thread *thread; /* the last that configured or started it */
@@ -37,9 +38,6 @@ static inline unsigned long pmud_lap_clock(void)
 {
     return (unsigned long)pmud_stamp();
 }
-
-/* The longest time from one stop of a set to its next that still makes a hot loop. */
-extern unsigned long pmud_longest_lap;
 
 /* Sets use the machine from begin to end. The end empties them all, whichever thread's they are. */
 enum pmud_status pmud_counting_begin(const struct pmud_machine *machine);
@@ -147,7 +145,7 @@ static inline void pmud_set_stop_warm(struct pmud_set *set)
     const unsigned long now = pmud_lap_clock();
 
     set->state = pmud_state_after(PMUD_SET_RUNNING_WARM, PMUD_ON_STOP);
-    if (__builtin_expect(now - set->reviewed_at > pmud_longest_lap, false))
+    if (__builtin_expect(now - set->reviewed_at > set->longest_lap, false))
         pmud_set_review(set, now);
     else
         set->stopped_at = now;

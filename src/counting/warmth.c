@@ -8,12 +8,11 @@
  * start and stop take about 1% of that. Fewer stops may be no more than a warm-up and a trial. */
 #define QUICK_STOPS_TO_WARM 8
 
-unsigned long pmud_longest_lap;
-
-void pmud_warmth_begin(const struct pmud_settings *settings)
+unsigned long pmud_longest_lap(void)
 {
-    pmud_longest_lap =
-        settings->warm == PMUD_WARM_ALWAYS ? ULONG_MAX : (unsigned long)pmud_stamps_per_ms();
+    return pmud_threads_machine->settings.warm == PMUD_WARM_ALWAYS
+               ? ULONG_MAX
+               : (unsigned long)pmud_stamps_per_ms();
 }
 
 bool pmud_may_stay_warm(const struct pmud_set *set)
@@ -28,7 +27,7 @@ bool pmud_may_stay_warm(const struct pmud_set *set)
 
 static bool is_overdue(const struct pmud_set *set, unsigned long now)
 {
-    return now - set->stopped_at > pmud_longest_lap;
+    return now - set->stopped_at > set->longest_lap;
 }
 
 static void leave_hot_loop(struct pmud_config *config)
@@ -74,7 +73,7 @@ void pmud_switch_off(struct pmud_set *set, unsigned long now)
         config->quick_stops++;
     give_up_counters(set);
     set->stopped_at = now;
-    if (pmud_longest_lap != ULONG_MAX)
+    if (set->longest_lap != ULONG_MAX)
         cool_idle_sets(set->thread, now);
     /* Our own time is no part of a lap, or a set would stay cold just where that is dearest. */
     set->stopped_at = set->reviewed_at = pmud_lap_clock();

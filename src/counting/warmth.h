@@ -6,7 +6,7 @@
 
 #include "src/counting/parts.h"
 
-void pmud_warmth_begin(const struct pmud_settings *settings);
+unsigned long pmud_longest_lap(void);
 
 /* Whether the run that is beginning is to leave the counters on when it stops. */
 bool pmud_may_stay_warm(const struct pmud_set *set);
