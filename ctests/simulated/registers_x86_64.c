@@ -5,7 +5,9 @@
 #include <signal.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "ctests/simulated/host_cpu.h"
@@ -142,6 +144,28 @@ TEST(a_masked_lane_does_not_fault)
                      : "r"(last), "m"(first_lane)
                      : "xmm0", "memory");
     CHECK_EQ(*last, -1);
+}
+
+/* A seqlock's reader depends on this. The signal tells which of two bad loads came first. */
+TEST(loads_from_shared_memory_keep_their_order)
+{
+    int status = 0;
+
+    REQUIRE_HOST("avx2");
+    const pid_t child = fork();
+    if (child == 0) {
+        void *past_end = mmap(NULL, 4096, PROT_READ, MAP_SHARED, memfd_create("empty", 0), 0);
+        void *forbidden = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+        __asm__ volatile("vmovsd (%1), %%xmm0; mov (%2), %0; test %0, %0; jz 1f; nop; 1:"
+                         : "=r"(status)
+                         : "r"(past_end), "r"(forbidden)
+                         : "xmm0", "memory");
+        _exit(status);
+    }
+    CHECK_EQ(waitpid(child, &status, 0), child);
+    CHECK_EQ(WTERMSIG(status), SIGBUS);
 }
 
 /* With counts alone, a stub runs up to 128 turns of such a loop at a time. Nine registers are more

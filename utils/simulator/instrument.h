@@ -11,6 +11,7 @@ struct work {
     uint64_t counters;
     uint64_t alarms;     /* the events that may overflow */
     bool handles_faults; /* so a block may be left, and resumed, at any access to memory */
+    bool shares_memory;  /* with another process, which can tell the order of loads */
 };
 
 /* `in` must be unoptimised: the optimiser drops loads and merges branches. */

@@ -165,6 +165,9 @@ static void after_system_call(ThreadId id, UInt number, UWord *arguments, UInt c
         (arguments[0] == VKI_SIGSEGV || arguments[0] == VKI_SIGBUS) &&
         action->ksa_handler != VKI_SIG_DFL && action->ksa_handler != VKI_SIG_IGN)
         requests_expect_faults();
+    if (!sr_isError(result) &&
+        (number == __NR_shmat || (number == __NR_mmap && (arguments[3] & VKI_MAP_SHARED) != 0)))
+        requests_expect_sharing();
 }
 // NOLINTEND(readability-non-const-parameter)
 

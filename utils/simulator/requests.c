@@ -52,7 +52,8 @@ static void do_what_is_held_and(struct work more)
     const uint64_t events = held(&counted) | families_events();
     const struct work wanted = {.counters = counters_for_events(events) | more.counters,
                                 .alarms = held(&alarmed) | more.alarms,
-                                .handles_faults = work.handles_faults};
+                                .handles_faults = work.handles_faults,
+                                .shares_memory = work.shares_memory};
 
     if (wanted.counters != work.counters || wanted.alarms != work.alarms)
         translate_anew();
@@ -68,6 +69,14 @@ void requests_expect_faults(void)
         return;
     work.handles_faults = true;
     vex_control.iropt_register_updates_default = VexRegUpdAllregsAtMemAccess;
+    translate_anew();
+}
+
+void requests_expect_sharing(void)
+{
+    if (work.shares_memory)
+        return;
+    work.shares_memory = true;
     translate_anew();
 }
 

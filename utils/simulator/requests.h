@@ -14,6 +14,9 @@ void requests_hold_throughout(uint64_t events);
  * date at each access, which is slower. */
 void requests_expect_faults(void);
 
+/* The program has mapped shared memory. From now on its loads run in order, which is slower. */
+void requests_expect_sharing(void);
+
 struct work requested_work(void);
 
 #endif

@@ -145,7 +145,8 @@ static bool may_overtake(const struct batch *batch, const IRStmt *statement)
 
     if (batch->work.handles_faults && (kinds | batch->access_kinds) != 0)
         return false;
-    if (kinds != 0 && batch->access_kinds != 0 && ((kinds | batch->access_kinds) & BIT(WRITE)) != 0)
+    if (kinds != 0 && batch->access_kinds != 0 &&
+        (batch->work.shares_memory || ((kinds | batch->access_kinds) & BIT(WRITE)) != 0))
         return false;
     switch (statement->tag) {
     case Ist_WrTmp: {
