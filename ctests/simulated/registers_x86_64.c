@@ -4,6 +4,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -166,6 +167,39 @@ TEST(loads_from_shared_memory_keep_their_order)
     }
     CHECK_EQ(waitpid(child, &status, 0), child);
     CHECK_EQ(WTERMSIG(status), SIGBUS);
+}
+
+/* Both are mappings of one page. */
+static void check_rewritten_code(uint8_t *writable, void *executable)
+{
+    for (uint8_t value = 0; value < 3; value++) {
+        const uint8_t code[] = {0xb8, value, 0, 0, 0, 0xc3}; /* mov $value, %eax; ret */
+
+        memcpy(writable, code, sizeof code);
+        CHECK_EQ(((int (*)(void))executable)(), value);
+    }
+}
+
+static void *map_code(int file, int protection, int flags)
+{
+    CHECK_EQ(ftruncate(file, 4096), 0);
+    return mmap(NULL, 4096, PROT_READ | protection, flags, file, 0);
+}
+
+TEST(code_changes_through_a_second_mapping)
+{
+    const int file = memfd_create("code", 0);
+
+    check_rewritten_code(map_code(file, PROT_WRITE, MAP_SHARED),
+                         map_code(file, PROT_EXEC, MAP_SHARED));
+}
+
+TEST(code_from_a_file_is_patched_in_place)
+{
+    void *code = map_code(memfd_create("code", 0), PROT_EXEC, MAP_PRIVATE);
+
+    CHECK_EQ(mprotect(code, 4096, PROT_READ | PROT_WRITE | PROT_EXEC), 0);
+    check_rewritten_code(code, code);
 }
 
 /* With counts alone, a stub runs up to 128 turns of such a loop at a time. Nine registers are more

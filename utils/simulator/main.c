@@ -141,6 +141,18 @@ static void in_forked_child(ThreadId id)
     totals_begin();
 }
 
+/* A JIT may write its code through a second mapping, and a patcher makes the program's writable. */
+static bool lets_file_code_change(UInt number, const UWord *arguments, SysRes result)
+{
+    if ((number != __NR_mmap && number != __NR_mprotect) || (arguments[2] & VKI_PROT_EXEC) == 0)
+        return false;
+    const NSegment *segment =
+        VG_(am_find_nsegment)(number == __NR_mmap ? sr_Res(result) : arguments[0]);
+
+    return segment != NULL && segment->kind == SkFileC &&
+           (number == __NR_mprotect || segment->hasW || (arguments[3] & VKI_MAP_SHARED) != 0);
+}
+
 // NOLINTBEGIN(readability-non-const-parameter): the types are Valgrind's
 static void before_system_call(ThreadId id, UInt number, UWord *arguments, UInt count)
 {
@@ -168,6 +180,8 @@ static void after_system_call(ThreadId id, UInt number, UWord *arguments, UInt c
     if (!sr_isError(result) &&
         (number == __NR_shmat || (number == __NR_mmap && (arguments[3] & VKI_MAP_SHARED) != 0)))
         requests_expect_sharing();
+    if (!sr_isError(result) && lets_file_code_change(number, arguments, result))
+        requests_expect_changing_files();
 }
 // NOLINTEND(readability-non-const-parameter)
 

@@ -80,6 +80,15 @@ void requests_expect_sharing(void)
     translate_anew();
 }
 
+/* Arm has another default, since its programs must announce new code. */
+void requests_expect_changing_files(void)
+{
+    if (VG_(clo_smc_check) != SMC_CHECK_ALL_NON_FILE)
+        return;
+    VG_(clo_smc_check) = SMC_CHECK_ALL;
+    translate_anew();
+}
+
 /* Version 1 had ten codes for each level, accesses and misses in turn, where the later events now
  * begin. Gives the code's alarm, or PMUD_SIM_ALARMS if there was no such code. */
 static UWord alarm_of_old_code(UWord code)

@@ -17,6 +17,10 @@ void requests_expect_faults(void);
 /* The program has mapped shared memory. From now on its loads run in order, which is slower. */
 void requests_expect_sharing(void);
 
+/* Code that is mapped from a file may change. From now on every block checks its own bytes, which
+ * is slower. */
+void requests_expect_changing_files(void);
+
 struct work requested_work(void);
 
 #endif
