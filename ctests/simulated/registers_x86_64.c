@@ -4,8 +4,11 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "ctests/simulated/host_cpu.h"
@@ -142,6 +145,61 @@ TEST(a_masked_lane_does_not_fault)
                      : "r"(last), "m"(first_lane)
                      : "xmm0", "memory");
     CHECK_EQ(*last, -1);
+}
+
+/* A seqlock's reader depends on this. The signal tells which of two bad loads came first. */
+TEST(loads_from_shared_memory_keep_their_order)
+{
+    int status = 0;
+
+    REQUIRE_HOST("avx2");
+    const pid_t child = fork();
+    if (child == 0) {
+        void *past_end = mmap(NULL, 4096, PROT_READ, MAP_SHARED, memfd_create("empty", 0), 0);
+        void *forbidden = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+        __asm__ volatile("vmovsd (%1), %%xmm0; mov (%2), %0; test %0, %0; jz 1f; nop; 1:"
+                         : "=r"(status)
+                         : "r"(past_end), "r"(forbidden)
+                         : "xmm0", "memory");
+        _exit(status);
+    }
+    CHECK_EQ(waitpid(child, &status, 0), child);
+    CHECK_EQ(WTERMSIG(status), SIGBUS);
+}
+
+/* Both are mappings of one page. */
+static void check_rewritten_code(uint8_t *writable, void *executable)
+{
+    for (uint8_t value = 0; value < 3; value++) {
+        const uint8_t code[] = {0xb8, value, 0, 0, 0, 0xc3}; /* mov $value, %eax; ret */
+
+        memcpy(writable, code, sizeof code);
+        CHECK_EQ(((int (*)(void))executable)(), value);
+    }
+}
+
+static void *map_code(int file, int protection, int flags)
+{
+    CHECK_EQ(ftruncate(file, 4096), 0);
+    return mmap(NULL, 4096, PROT_READ | protection, flags, file, 0);
+}
+
+TEST(code_changes_through_a_second_mapping)
+{
+    const int file = memfd_create("code", 0);
+
+    check_rewritten_code(map_code(file, PROT_WRITE, MAP_SHARED),
+                         map_code(file, PROT_EXEC, MAP_SHARED));
+}
+
+TEST(code_from_a_file_is_patched_in_place)
+{
+    void *code = map_code(memfd_create("code", 0), PROT_EXEC, MAP_PRIVATE);
+
+    CHECK_EQ(mprotect(code, 4096, PROT_READ | PROT_WRITE | PROT_EXEC), 0);
+    check_rewritten_code(code, code);
 }
 
 /* With counts alone, a stub runs up to 128 turns of such a loop at a time. Nine registers are more
