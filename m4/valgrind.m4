@@ -44,7 +44,7 @@ cat >conftest.dir/tool.c <<END
 @%:@include "utils/simulator/valgrind.h"
 void *needed@<:@@:>@ = {do_iropt_BB, &vex_control, GUEST(spechelper), VG_(tkill),
                   GUEST(state_requires_precise_mem_exns), VG_(discard_translations),
-                  VG_(sigaction), VG_(access), VG_(do_syscall)};
+                  VG_(sigaction), VG_(access), VG_(do_syscall), &VG_(clo_smc_check)};
 static void begin(void) { fresh_pages("a trial", 1); }
 static IRSB *translate(VgCallbackClosure *c, IRSB *in, const VexGuestLayout *l,
                        const VexGuestExtents *e, const VexArchInfo *a, IRType g, IRType h)
