@@ -10,229 +10,11 @@
 #include "src/base/log.h"
 #include "src/catalog/selector.h"
 #include "src/routes/guard.h"
+#include "src/routes/perf/arrangement.h"
 #include "src/routes/perf/open.h"
 #include "src/routes/perf/overflow.h"
 #include "src/routes/perf/timekeeper.h"
 #include "src/routes/perf/turns.h"
-
-#define INTEL_BRANCHES 0xc4
-
-static const struct pmud_event *event_at(const struct pmud_perf_groups *groups, unsigned position)
-{
-    return groups->request->members[position].event;
-}
-
-static bool is_member(const struct pmud_perf_groups *groups, unsigned position)
-{
-    return event_at(groups, position)->kind == groups->kind || groups->has_software;
-}
-
-static int cpu_of(const struct pmud_perf_groups *groups, unsigned position)
-{
-    const int own = event_at(groups, position)->cpu;
-
-    return own != PMUD_ANY_CPU ? own : groups->request->options.cpu;
-}
-
-/* A chip with no filter forces the kernel into every set's domain. That must not cost the
- * software events that any other chip would allow. */
-static unsigned domain_of(const struct pmud_perf_groups *groups, const struct pmud_event *event)
-{
-    const struct pmud_perf_host *host = groups->host;
-    const bool drops_kernel =
-        event->kind == PMUD_SOFTWARE && host->cpu->no_privilege_filter && !host->may_count_kernel;
-
-    return groups->request->options.domain & ~(drops_kernel ? (unsigned)PMUD_KERNEL : 0U);
-}
-
-static bool is_arm_cycles(const struct pmud_event *event)
-{
-    return event->kind == PMUD_HARDWARE && event->has_selector &&
-           event->selector == PMUD_ARM_CYCLES;
-}
-
-/* ARMv7's driver has a code for the cycle counter and one for the same event on any other. */
-static bool is_second_cycle_event(const struct pmud_perf_groups *groups, unsigned position)
-{
-    if (groups->host->cpu->chip->interface != PMUD_INTERFACE_ARMV7 ||
-        !is_arm_cycles(event_at(groups, position)))
-        return false;
-    while (position-- > 0)
-        if (is_arm_cycles(event_at(groups, position)))
-            return true;
-    return false;
-}
-
-/* False if the event is not one of these groups', or does not count on that kind of core. */
-static bool describe(const struct pmud_perf_groups *groups, unsigned position, unsigned core_type,
-                     struct perf_event_attr *attr)
-{
-    const struct pmud_perf_host *host = groups->host;
-    const struct pmud_event *event = event_at(groups, position);
-    const int cpu = cpu_of(groups, position);
-
-    if (!is_member(groups, position))
-        return false;
-    pmud_perf_describe(host->cpu, event, domain_of(groups, event), attr);
-    if (event->kind == PMUD_SOFTWARE)
-        return core_type == 0;
-    if (is_second_cycle_event(groups, position)) {
-        attr->type = PERF_TYPE_RAW;
-        attr->config = PMUD_ARM_CYCLES;
-    }
-    if (host->core_type_count > 1 && cpu != PMUD_ANY_CPU &&
-        !pmud_cpu_list_has(host->core_types[core_type].cpus, cpu))
-        return false;
-    if (pmud_perf_aim(host, core_type, event, attr))
-        return true;
-    /* A counter that stays at 0 stands in on the other kinds. Multiplexing then sees their time as
-     * counted, and a sum over the kinds also works where only one of them runs. */
-    attr->config = INTEL_BRANCHES;
-    attr->exclude_user = attr->exclude_kernel = 1;
-    return event->kinds != 0 && (groups->request->options.multiplex || cpu != PMUD_ANY_CPU ||
-                                 (event->kinds & host->kinds) == 0);
-}
-
-/* `turns` is NULL if all the events count at once. */
-static void add_counter(struct pmud_perf_groups *groups, unsigned position, unsigned core_type,
-                        const uint8_t *turns)
-{
-    struct pmud_perf_counter *leader = NULL;
-
-    for (unsigned i = 0; i < groups->count; i += groups->counters[i].group_size)
-        leader = &groups->counters[i];
-    const bool follows = leader != NULL && leader->core_type == core_type &&
-                         (turns == NULL || turns[leader->position] == turns[position]) &&
-                         cpu_of(groups, leader->position) == cpu_of(groups, position);
-    /* Linux refuses to read an inherited group while a child's copy is being made or taken apart.
-     */
-    const bool is_read_by_leader = follows && !groups->request->options.inherit;
-
-    groups->counters[groups->count++] = (struct pmud_perf_counter){
-        .position = (uint8_t)position,
-        .group_size = !follows,
-        .record_size = !is_read_by_leader,
-        .core_type = (uint8_t)core_type,
-        .is_always_on = turns != NULL && turns[position] == PMUD_ALWAYS_ON};
-    if (follows)
-        leader->group_size++;
-    if (is_read_by_leader)
-        leader->record_size++;
-}
-
-enum rank {
-    LEADS,
-    TAKES_COUNTER,
-    FOLLOWS,
-    RANKS
-};
-
-static enum rank rank_of(const struct pmud_event *event)
-{
-    return event->perf.must_lead ? LEADS : event->kind == PMUD_HARDWARE ? TAKES_COUNTER : FOLLOWS;
-}
-
-static void add_counters(struct pmud_perf_groups *groups, unsigned core_type, const uint8_t *turns,
-                         unsigned turn, enum rank rank)
-{
-    for (unsigned position = 0; position < groups->request->count; position++)
-        if ((turns == NULL || turns[position] == turn) &&
-            rank_of(event_at(groups, position)) == rank &&
-            describe(groups, position, core_type, &(struct perf_event_attr){0}))
-            add_counter(groups, position, core_type, turns);
-}
-
-static unsigned core_types_of(const struct pmud_perf_groups *groups)
-{
-    return groups->kind == PMUD_HARDWARE ? groups->host->core_type_count : 1;
-}
-
-static void arrange(struct pmud_perf_groups *groups, const uint8_t *turns)
-{
-    bool is_taken[PMUD_ALWAYS_ON + 1] = {turns == NULL};
-    const unsigned last = turns != NULL ? PMUD_ALWAYS_ON : 0;
-
-    for (unsigned position = 0; turns != NULL && position < groups->request->count; position++)
-        is_taken[turns[position]] = true;
-    groups->count = 0;
-    for (unsigned core_type = 0; core_type < core_types_of(groups); core_type++)
-        for (unsigned turn = 0; turn <= last; turn++)
-            for (enum rank rank = LEADS; rank < RANKS && is_taken[turn]; rank++)
-                add_counters(groups, core_type, turns, turn, rank);
-}
-
-static enum pmud_status check_all_placed(const struct pmud_perf_groups *groups)
-{
-    for (unsigned position = 0; position < groups->request->count; position++) {
-        bool placed = !is_member(groups, position);
-
-        for (unsigned i = 0; i < groups->count; i++)
-            placed |= groups->counters[i].position == position;
-        if (!placed)
-            return pmud_refuse(PMUD_ABSENT_EVENT,
-                               "CPU %d is not of a kind that has this event" PMUD_FIX
-                               "choose another CPU, or a preset",
-                               cpu_of(groups, position));
-    }
-    return PMUD_OK;
-}
-
-static bool can_read_in_user_space(const struct pmud_perf_groups *groups)
-{
-    const struct pmud_request *request = groups->request;
-
-    if (groups->kind != PMUD_HARDWARE || groups->host->user_reads.status != PMUD_OK ||
-        !pmud_request_counts_caller(request) || pmud_request_overflows(request) ||
-        (request->options.multiplex && core_types_of(groups) > 1))
-        return false;
-    for (unsigned position = 0; position < request->count; position++)
-        if (event_at(groups, position)->perf.no_user_read)
-            return false;
-    return true;
-}
-
-/* A software event counts only while its group is on the counters. */
-static bool can_take_software(const struct pmud_perf_groups *groups)
-{
-    const struct pmud_request *request = groups->request;
-
-    for (unsigned position = 0; position < request->count; position++)
-        if (event_at(groups, position)->cpu != PMUD_ANY_CPU)
-            return false;
-    return groups->kind == PMUD_HARDWARE && pmud_request_has(request, PMUD_SOFTWARE) &&
-           core_types_of(groups) == 1 && !request->options.multiplex && !request->options.inherit &&
-           !pmud_request_overflows(request);
-}
-
-enum pmud_status pmud_perf_lay_out(struct pmud_perf_groups *groups,
-                                   const struct pmud_perf_host *host,
-                                   const struct pmud_request *request, enum pmud_kind kind)
-{
-    const struct pmud_options *options = &request->options;
-    size_t most = 0;
-
-    *groups = (struct pmud_perf_groups){.host = host, .request = request, .kind = kind};
-    groups->has_software = can_take_software(groups) && !can_read_in_user_space(groups);
-    const unsigned core_types = core_types_of(groups);
-    for (unsigned position = 0; position < request->count; position++)
-        most += is_member(groups, position) ? core_types : 0;
-    if (most == 0)
-        return PMUD_OK;
-    groups->counters = calloc(most, sizeof *groups->counters);
-    groups->pages = calloc(most, sizeof *groups->pages);
-    if (groups->counters == NULL || groups->pages == NULL)
-        return pmud_refuse_errno("laying out perf events");
-
-    arrange(groups, NULL);
-    groups->needs_turns = options->multiplex && kind == PMUD_HARDWARE;
-    /* A group that is bound to a CPU or a kind of core is rightly off for some of the time. */
-    groups->has_timekeeper = !options->multiplex && (options->inherit || options->task != 0) &&
-                             kind == PMUD_HARDWARE && core_types == 1 &&
-                             groups->counters->group_size == groups->count &&
-                             cpu_of(groups, groups->counters->position) == PMUD_ANY_CPU;
-    groups->timed = options->multiplex || groups->has_timekeeper;
-    return check_all_placed(groups);
-}
 
 void pmud_perf_free(struct pmud_perf_groups *groups)
 {
@@ -271,10 +53,10 @@ static enum pmud_status open_counter(struct pmud_perf_groups *groups,
 {
     const struct pmud_options *options = &groups->request->options;
     const struct pmud_member *member = &groups->request->members[counter->position];
-    const int cpu = cpu_of(groups, counter->position);
+    const int cpu = pmud_perf_cpu_of(groups, counter->position);
     struct perf_event_attr attr = {0};
 
-    describe(groups, counter->position, counter->core_type, &attr);
+    pmud_perf_describe_member(groups, counter->position, counter->core_type, &attr);
     /* A group's record costs the kernel an allocation. */
     attr.read_format = counter->record_size == 1 ? PERF_FORMAT_ID : PERF_FORMAT_GROUP;
     if (groups->timed)
@@ -360,7 +142,7 @@ static bool fits_at_once(struct pmud_member *members, unsigned count, const void
     struct pmud_perf_groups trial;
     bool fits = pmud_perf_lay_out(&trial, groups->host, &request, PMUD_HARDWARE) == PMUD_OK;
 
-    trial.timed = core_types_of(groups) == 1;
+    trial.timed = pmud_perf_core_types(groups) == 1;
     fits = fits && open_counters(&trial, 0, false) == PMUD_OK &&
            pmud_perf_check_beside_watchdog(&trial) == PMUD_OK &&
            pmud_perf_check_room(&trial) == PMUD_OK;
@@ -375,8 +157,8 @@ static bool may_separate(const struct pmud_perf_groups *groups)
 
     for (unsigned i = 0; i < groups->count; i++)
         has_large |= groups->counters[i].group_size > 1 || groups->counters[i].is_always_on;
-    return has_large && core_types_of(groups) == 1 && pmud_request_counts_caller(groups->request) &&
-           !pmud_request_overflows(groups->request);
+    return has_large && pmud_perf_core_types(groups) == 1 &&
+           pmud_request_counts_caller(groups->request) && !pmud_request_overflows(groups->request);
 }
 
 enum pmud_status pmud_perf_open(struct pmud_perf_groups *groups, pid_t owner)
@@ -389,10 +171,10 @@ enum pmud_status pmud_perf_open(struct pmud_perf_groups *groups, pid_t owner)
     if (groups->needs_turns) {
         groups->needs_turns = false;
         pmud_plan_turns(groups->request, groups->host->cpu, fits_at_once, groups, turns);
-        arrange(groups, turns);
+        pmud_perf_arrange(groups, turns);
         groups->may_separate = may_separate(groups);
     }
-    return open_counters(groups, owner, can_read_in_user_space(groups));
+    return open_counters(groups, owner, pmud_perf_can_read_in_user_space(groups));
 }
 
 enum pmud_status pmud_perf_separate(struct pmud_perf_groups *groups)
@@ -402,7 +184,7 @@ enum pmud_status pmud_perf_separate(struct pmud_perf_groups *groups)
     pmud_perf_close(groups);
     groups->may_separate = false;
     pmud_separate_turns(groups->request, turns);
-    arrange(groups, turns);
+    pmud_perf_arrange(groups, turns);
     enum pmud_status status = pmud_perf_open(groups, groups->task);
     if (status == PMUD_OK)
         status = pmud_perf_enable(groups);
@@ -520,8 +302,8 @@ static bool has_room_for_cycles(const struct pmud_perf_groups *groups,
     struct perf_event_attr attr;
 
     describe_cycles(groups, leader->core_type, &attr);
-    int descriptor = pmud_perf_open_attr(&attr, groups->task, cpu_of(groups, leader->position),
-                                         leader->descriptor.number);
+    int descriptor = pmud_perf_open_attr(
+        &attr, groups->task, pmud_perf_cpu_of(groups, leader->position), leader->descriptor.number);
     const bool is_full = descriptor < 0 && (errno == EINVAL || errno == ENOSPC);
 
     pmud_close(&descriptor);
