@@ -42,6 +42,13 @@ TEST(a_long_region_before_the_first_turn_has_no_estimate_until_that_turn)
     CHECK(!pmud_estimate_is_missing(&estimate));
 }
 
+TEST(a_glimpse_of_our_own_start_is_nothing_to_estimate_from)
+{
+    after(50, 20000, 20000);
+    after(50, 2 * MS, 20000);
+    CHECK(pmud_estimate_is_missing(&estimate));
+}
+
 TEST(the_next_region_does_not_make_up_for_one_that_had_no_estimate)
 {
     after(0, 5 * MS, 0);

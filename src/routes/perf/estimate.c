@@ -23,7 +23,9 @@ static double advance(struct pmud_estimate *estimate, uint64_t on, uint64_t off,
 {
     struct pmud_stretches *alike = stretches_like(estimate, on + off);
 
-    if (estimate->seen_time == 0) {
+    /* Glimpses can stand in only for stretches that are as short. */
+    if (estimate->seen_time == 0 ||
+        (!pmud_estimate_has_rate(estimate) && off > PMUD_SHORTEST_TURN)) {
         estimate->blind += off;
         estimate->blind_in_region += on + off;
         return 0;

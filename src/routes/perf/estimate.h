@@ -12,6 +12,7 @@
 
 /* In nanoseconds, as all times here. A region this long must have an estimate, or fail. */
 #define PMUD_LONG_REGION 1000000
+#define PMUD_SHORTEST_TURN 250000
 #define PMUD_STRETCH_LENGTHS 8
 
 /* Stretches whose lengths are within a factor of 4, and so about as likely to have a turn. */
@@ -35,11 +36,11 @@ struct pmud_estimate {
     struct pmud_stretches by_length[PMUD_STRETCH_LENGTHS];
 };
 
-/* A part of a stretch that is under 0.25 ms says too little of the rest, unless it is half of it.
+/* A shorter part of a stretch says too little of the rest, unless it is half of it.
  */
 static inline bool pmud_is_turn(uint64_t on, uint64_t off)
 {
-    return on >= off || on >= 250000;
+    return on >= off || on >= PMUD_SHORTEST_TURN;
 }
 
 /* Ends a stretch, and gives the estimate, which never falls.
@@ -57,10 +58,16 @@ uint64_t pmud_estimate_skip(struct pmud_estimate *estimate, uint64_t count,
 /* At a start or a reset. */
 void pmud_estimate_begin_region(struct pmud_estimate *estimate, bool last_was_refused);
 
+/* Until then it may have seen nothing but our own calls. */
+static inline bool pmud_estimate_has_rate(const struct pmud_estimate *estimate)
+{
+    return estimate->seen_time >= PMUD_SHORTEST_TURN;
+}
+
 /* The region is long, and there is nothing to estimate it from. */
 static inline bool pmud_estimate_is_missing(const struct pmud_estimate *estimate)
 {
-    return estimate->seen_time == 0 && estimate->blind_in_region >= PMUD_LONG_REGION;
+    return !pmud_estimate_has_rate(estimate) && estimate->blind_in_region >= PMUD_LONG_REGION;
 }
 
 /* The part of the time since the start that the estimate rests on. */
