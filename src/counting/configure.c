@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "src/base/log.h"
-#include "src/counting/warmth.h"
+#include "src/counting/parts.h"
 
 #define ARRAYS 3
 
@@ -94,7 +94,6 @@ static enum pmud_status replace_config(struct pmud_set *set, const struct pmud_r
     struct pmud_config *old = set->config;
     set->config = config;
     free_config(old);
-    set->longest_lap = pmud_longest_lap();
     set->totals = pmud_zeros;
     set->baseline = config->arrays;
     set->buffers[0] = set->baseline + count;

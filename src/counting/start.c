@@ -54,6 +54,7 @@ static enum pmud_status try_start(struct pmud_set *set, bool polled)
         config->warm_starts += stays_warm;
         pmud_cool_sets(set->thread);
     }
+    set->longest_lap = pmud_longest_lap();
     /* Until there is a baseline, a signal handler reads zeros. */
     set->totals = pmud_zeros;
     set->is_starting = true;
