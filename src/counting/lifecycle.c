@@ -42,13 +42,6 @@ static void at_thread_exit(struct pmud_thread *thread)
     forget_thread(thread, PMUD_RELEASE);
 }
 
-static bool holds_cpu(const struct pmud_set *set)
-{
-    const struct pmud_part *hardware = set->config != NULL ? set->config->hardware : NULL;
-
-    return hardware != NULL && hardware->route->counts_cpu;
-}
-
 /* The child will be pinned to the same CPU, and may want its counters. */
 static void before_fork(void)
 {
@@ -58,7 +51,7 @@ static void before_fork(void)
     const struct pmud_thread *own = pmud_threads_machine != NULL ? pmud_thread_find() : NULL;
     if (own != NULL)
         LIST_FOREACH(set, &own->sets, link)
-            if (holds_cpu(set) && !pmud_is_busy(set))
+            if (set->config != NULL && pmud_holds_cpu(set->config) && !pmud_is_busy(set))
                 pmud_release(set);
 }
 

@@ -51,6 +51,11 @@ static inline struct pmud_part *pmud_software_part(const struct pmud_config *con
     return config->hardware != NULL && config->hardware->has_software ? NULL : config->software;
 }
 
+static inline bool pmud_holds_cpu(const struct pmud_config *config)
+{
+    return config->hardware != NULL && config->hardware->route->counts_cpu;
+}
+
 /* Running; or the pool, while a set that reads it is. */
 bool pmud_is_busy(const struct pmud_set *set);
 

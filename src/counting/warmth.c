@@ -38,9 +38,7 @@ static void leave_hot_loop(struct pmud_config *config)
 /* perf's events can stay open, but a CPU's counters are free only once they are released. */
 static void give_up_counters(struct pmud_set *set)
 {
-    const struct pmud_part *hardware = set->config->hardware;
-
-    if (hardware != NULL && hardware->route->counts_cpu)
+    if (pmud_holds_cpu(set->config))
         pmud_release(set);
     else
         pmud_cool(set);

@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "src/arch/arch.h"
 #include "utils/pmudirect/child.h"
 #include "utils/pmudirect/cpu_list.h"
 #include "utils/pmudirect/linkage.h"
@@ -38,10 +39,7 @@ struct run {
 
 static double now(void)
 {
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    return (double)pmud_clock_ns(CLOCK_MONOTONIC) / 1e9;
 }
 
 static bool is_hardware(const struct term *term)

@@ -6,6 +6,7 @@
 #include <sys/queue.h>
 #include <time.h>
 
+#include "src/arch/arch.h"
 #include "src/base/files.h"
 #include "utils/pmudirect/command.h"
 #include "utils/pmudirect/system_call.h"
@@ -41,10 +42,7 @@ static bool ignores(pid_t thread, int number)
 
 static double milliseconds_now(void)
 {
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+    return (double)pmud_clock_ns(CLOCK_MONOTONIC) / 1e6;
 }
 
 /* True if the call is made again, and has a timeout. `wait` is NULL the first time. */

@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "src/arch/arch.h"
 #include "utils/pmudirect/child.h"
 #include "utils/pmudirect/command.h"
 
@@ -41,10 +42,7 @@ static bool read_part(const struct tally *tally, void *part, size_t size)
 
 static time_t seconds_now(void)
 {
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec;
+    return (time_t)(pmud_clock_ns(CLOCK_MONOTONIC) / 1000000000);
 }
 
 /* In whole lines, ever more rarely: one that is redrawn would wipe out the command's own output. */

@@ -115,8 +115,9 @@ static enum pmud_status look(struct pmud_session *session, bool by_owner, const 
         return PMUD_OK;
 
     /* Asking gives the CPU away. What ran then is left out of the counts, and so spoils none. */
-    const uint64_t napped = (watch->time - began - elapsed) -
-                            MIN(watch->time - began - elapsed, watch->own_time - own_before - own);
+    const uint64_t asking = watch->time - began - elapsed;
+    const uint64_t own_asking = watch->own_time - own_before - own;
+    const uint64_t napped = asking - MIN(asking, own_asking);
     const enum pmud_status status = read_counts(session, by_owner, after);
     if (status != PMUD_OK)
         return status;

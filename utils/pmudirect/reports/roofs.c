@@ -8,6 +8,7 @@
 #include <sys/param.h>
 #include <time.h>
 
+#include "src/arch/arch.h"
 #include "utils/pmudirect/command.h"
 #include "utils/pmudirect/reports/peak.h"
 
@@ -31,10 +32,7 @@ struct worker {
 
 static double now(clockid_t clock)
 {
-    struct timespec time;
-
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    return (double)pmud_clock_ns(clock) / 1e9;
 }
 
 /* Each line is read and written back, so no traffic goes uncounted. Gives the bytes moved. */
