@@ -199,11 +199,14 @@ void work(int pages, struct effort *effort)
     effort->overhead -= instructions;
 }
 
+/* PAPI's timer advances only when a scheduler tick finds the thread running. On a busy machine a
+ * thread can run for long between ticks, so this is the clock that counts them. */
 static long long milliseconds_used(void)
 {
+    const clockid_t own_thread_by_ticks = -4;
     struct timespec time;
 
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    CHECK_EQ(clock_gettime(own_thread_by_ticks, &time), 0);
     return time.tv_sec * 1000LL + time.tv_nsec / 1000000;
 }
 
