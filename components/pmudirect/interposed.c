@@ -1,12 +1,11 @@
-/* The C library's functions that the direct route must know of. A warm stop makes no system call,
- * so it leaves the counters on and the poller asleep, and the kernel tells us of neither call.
- * PAPI's timer, too, must not outlast an exec.
+/* The C library's exec functions. A warm stop makes no system call, so under a grant it leaves the
+ * counters on, and the kernel does not switch them off at an exec. PAPI's timer, too, must not
+ * outlast one.
  *
  * Only the shared library has this file. It takes effect where libpapi comes before the C library
  * in the search for symbols. */
 #include <dlfcn.h>
 #include <errno.h>
-#include <sched.h>
 #include <stdarg.h>
 #include <unistd.h>
 
@@ -19,8 +18,7 @@
 int execveat(int, const char *, char *const[], char *const[], int); // NOLINT(readability-*)
 
 #define FOR_EACH_NEXT(apply)                                                                       \
-    apply(execv) apply(execve) apply(execveat) apply(execvp) apply(execvpe) apply(fexecve)         \
-        apply(setns) apply(unshare)
+    apply(execv) apply(execve) apply(execveat) apply(execvp) apply(execvpe) apply(fexecve)
 
 #define DECLARE(name) static __typeof__(name) *next_##name;
 FOR_EACH_NEXT(DECLARE)
@@ -118,42 +116,5 @@ static int exec_list(enum list_form form, const char *path, const char *first, v
 DEFINE_LIST_FORM(execl, EXECL)
 DEFINE_LIST_FORM(execle, EXECLE)
 DEFINE_LIST_FORM(execlp, EXECLP)
-
-/* With these two errors the kernel refuses a namespace to a process that has threads. */
-static int retry_without_poller(int (*call)(int file, int flags), int file, int flags)
-{
-    int result = call(file, flags), error = errno;
-    struct pmud_session *session =
-        result != 0 && (error == EINVAL || error == EUSERS) ? pmud_direct_end_poller() : NULL;
-
-    if (session != NULL) {
-        result = call(file, flags);
-        error = errno;
-        pmud_direct_restart_poller(session);
-    }
-    errno = error;
-    return result;
-}
-
-static int call_setns(int file, int flags)
-{
-    return CALL_NEXT(setns, file, flags);
-}
-
-static int call_unshare(int file, int flags)
-{
-    (void)file;
-    return CALL_NEXT(unshare, flags);
-}
-
-EXPORTED int setns(int file, int flags)
-{
-    return retry_without_poller(call_setns, file, flags);
-}
-
-EXPORTED int unshare(int flags)
-{
-    return retry_without_poller(call_unshare, -1, flags);
-}
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

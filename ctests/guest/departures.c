@@ -123,35 +123,3 @@ TEST(a_user_namespace_can_follow_a_cleanup)
     CHECK_EQ(count_threads(), 1);
     CHECK_EQ(unshare(CLONE_NEWUSER), 0);
 }
-
-TEST(or_a_stop)
-{
-    const int set = count_and_stop();
-
-    CHECK_EQ(count_threads(), 2);
-    CHECK_EQ(unshare(CLONE_NEWUSER), 0);
-    CHECK_OK(PAPI_start(set));
-    check_stops_at_known_count(set, 20000);
-}
-
-TEST(a_running_set_counts_on_through_unshare_and_setns)
-{
-    const int set = start_directly();
-    const int mounts = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
-
-    CHECK_EQ(setns(mounts, CLONE_NEWNS), 0);
-    CHECK_EQ(unshare(CLONE_NEWUSER), 0);
-    CHECK_EQ(count_threads(), 2);
-    check_stops_at_known_count(set, 100000);
-}
-
-/* The kernel then allows the process no new thread. */
-TEST(a_new_pid_namespace_is_a_loss)
-{
-    const int set = start_directly();
-    long long instructions;
-
-    CHECK_EQ(unshare(CLONE_NEWUSER | CLONE_NEWPID), 0);
-    CHECK_EQ(PAPI_read(set, &instructions), PAPI_ECLOST);
-    CHECK_STR_HAS(captured(), "starting a thread");
-}

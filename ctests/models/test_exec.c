@@ -1,4 +1,4 @@
-/* What the direct route does for exec, unshare and setns. The shared library makes these calls. */
+/* What the direct route does for an exec. The shared library makes these calls. */
 #include <pthread.h>
 
 #include "ctests/models/checks.h"
@@ -80,19 +80,6 @@ TEST(a_childs_exec_leaves_the_registers_alone)
 
     CHECK_EQ(status_of_child(exec_in_child), 0);
     check_stops_at(set, 1000);
-}
-
-TEST(a_running_set_outlasts_a_pause_of_its_poller_and_then_wraps)
-{
-    const int threads = count_threads(), set = start_directly(&via_c3, MSR_SAFE);
-
-    CHECK_EQ(count_threads(), threads + 1);
-    struct pmud_session *session = pmud_direct_end_poller();
-    CHECK(session != NULL);
-    CHECK_EQ(count_threads(), threads);
-    pmud_direct_restart_poller(session);
-    check_stops_at(set, 3 * BIT(32));
-    shut_down();
 }
 
 /* pthread_join returns a moment before the kernel lets the thread go. */

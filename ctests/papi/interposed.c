@@ -2,7 +2,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,9 +16,8 @@ static char *variables[] = {"TERM_OF_SUM=40", NULL};
 
 TEST(libpapi_comes_before_the_c_library)
 {
-    static const char *const names[] = {"execl",   "execle",   "execlp", "execv",
-                                        "execve",  "execveat", "execvp", "execvpe",
-                                        "fexecve", "setns",    "unshare"};
+    static const char *const names[] = {"execl",    "execle", "execlp",  "execv",  "execve",
+                                        "execveat", "execvp", "execvpe", "fexecve"};
     Dl_info found;
 
     init_papi();
@@ -56,8 +54,4 @@ TEST(failures_keep_their_errno)
 {
     CHECK_EQ(execl("/absent", "absent", NULL), -1);
     CHECK_EQ(errno, ENOENT);
-    CHECK_EQ(setns(STDOUT_FILENO, 0), -1);
-    CHECK(errno == EINVAL || errno == EPERM || errno == ENOSYS);
-    CHECK_EQ(unshare(CLONE_PTRACE), -1);
-    CHECK(errno == EINVAL || errno == EPERM);
 }

@@ -97,28 +97,3 @@ void pmud_direct_before_exec(void)
         give_back(session);
     }
 }
-
-struct pmud_session *pmud_direct_end_poller(void)
-{
-    for (int cpu = 0; cpu < claim_count; cpu++) {
-        struct pmud_session *session = borrow(cpu);
-
-        if (session == NULL)
-            continue;
-        if (session->owner == gettid() && session->poller.is_running) {
-            pmud_poller_join(&session->poller);
-            return session;
-        }
-        give_back(session);
-    }
-    return NULL;
-}
-
-void pmud_direct_restart_poller(struct pmud_session *session)
-{
-    const enum pmud_status status = pmud_poller_spawn(session);
-
-    if (status != PMUD_OK)
-        pmud_poller_fail(session, status);
-    give_back(session);
-}

@@ -144,6 +144,18 @@ void pmud_poller_suspend(struct pmud_poller *poller)
     pthread_mutex_unlock(&poller->lock);
 }
 
+static enum pmud_status spawn(struct pmud_session *session)
+{
+    struct pmud_poller *poller = &session->poller;
+    const enum pmud_status status =
+        pmud_spawn_on_cpu(&poller->thread, (int)session->view.cpu, run, session);
+
+    poller->is_running = status == PMUD_OK;
+    while (poller->is_running && sem_wait(&poller->ready) != 0)
+        continue;
+    return status;
+}
+
 enum pmud_status pmud_poller_resume(struct pmud_session *session)
 {
     struct pmud_poller *poller = &session->poller;
@@ -168,19 +180,7 @@ enum pmud_status pmud_poller_resume(struct pmud_session *session)
             sem_post(&poller->wake);
         return PMUD_OK;
     }
-    return pmud_poller_spawn(session);
-}
-
-enum pmud_status pmud_poller_spawn(struct pmud_session *session)
-{
-    struct pmud_poller *poller = &session->poller;
-    const enum pmud_status status =
-        pmud_spawn_on_cpu(&poller->thread, (int)session->view.cpu, run, session);
-
-    poller->is_running = status == PMUD_OK;
-    while (poller->is_running && sem_wait(&poller->ready) != 0)
-        continue;
-    return status;
+    return spawn(session);
 }
 
 void pmud_poller_dismiss(struct pmud_poller *poller)

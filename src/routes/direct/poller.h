@@ -36,8 +36,6 @@ void pmud_poller_suspend(struct pmud_poller *poller);
 /* Makes the view's first poll, sets its deadline, and starts the thread if one is needed. */
 enum pmud_status pmud_poller_resume(struct pmud_session *session);
 
-/* Starts the thread alone, after a join. */
-enum pmud_status pmud_poller_spawn(struct pmud_session *session);
 /* Makes every read fail with the last refusal, until the next start. */
 void pmud_poller_fail(struct pmud_session *session, enum pmud_status status);
 
