@@ -98,10 +98,9 @@ if ARCH_AARCH64
 check_PROGRAMS += ctests/guest/chain
 ctests_guest_chain_LDADD = $(PAPI_STATIC_LDADD)
 ctests_guest_chain_LDFLAGS = -Wl,--wrap=pmud_arm_access
-check_PROGRAMS += ctests/guest/trapped ctests/guest/lease_kvm ctests/guest/landing_pads
+check_PROGRAMS += ctests/guest/trapped ctests/guest/landing_pads
 ctests_guest_trapped_LDADD = $(PAPI_STATIC_LDADD)
 ctests_guest_trapped_LDFLAGS = -Wl,--wrap=pmud_arm_access
-ctests_guest_lease_kvm_LDADD = $(PAPI_LDADD)
 ## Its own objects of the assembly take the place of the library's.
 ctests_guest_landing_pads_SOURCES = src/routes/direct/arm_registers_aarch64.S \
 	src/routes/perf/user_read_aarch64.S ctests/guest/landing_pads.c
@@ -112,13 +111,6 @@ if !ARCH_X86
 check_PROGRAMS += ctests/guest/own_rseq
 ctests_guest_own_rseq_LDADD = $(PAPI_LDADD)
 endif
-
-check_PROGRAMS += ctests/guest/lease ctests/guest/lease_client ctests/guest/lease_races
-ctests_guest_lease_SOURCES = ctests/guest/lease.c ctests/guest/lease.h
-ctests_guest_lease_LDADD = $(PAPI_LDADD)
-ctests_guest_lease_client_LDADD = $(PAPI_LDADD)
-ctests_guest_lease_races_LDADD = $(PAPI_STATIC_LDADD)
-ctests_guest_lease_races_LDFLAGS = -Wl,--wrap=open64
 
 EXTRA_DIST += ctests/guest/failover.h ctests/guest/exact.c ctests/guest/suite.bash ctests/guest/inside.bash \
 	ctests/host/tap.bash

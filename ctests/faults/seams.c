@@ -125,8 +125,6 @@ SEAM(void *, opendir, NULL, EMFILE, (const char *path), (path))
 SEAM(void *, readdir, NULL, EIO, (void *folder), (folder))
 SEAM(void *, readdir64, NULL, EIO, (void *folder), (folder))
 SEAM(int, access, -1, ENOMEM, (const char *path, int mode), (path, mode))
-SEAM(int, faccessat, -1, ENOMEM, (int at, const char *path, int mode, int flags),
-     (at, path, mode, flags))
 SEAM(int, flock, -1, ENOLCK, (int file, int operation), (file, operation))
 SEAM(ssize_t, read, -1, EIO, (int file, void *data, size_t size), (file, data, size))
 SEAM(ssize_t, __read_chk, -1, EIO, (int file, void *data, size_t size, size_t room),

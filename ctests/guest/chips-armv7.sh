@@ -23,3 +23,7 @@ tap perf names
 insmod /modules/grant.ko
 succeeds "exact, directly, beside the driver" "route direct" $direct exact
 END
+
+in_guest "a7 without a PMU" armhf --cpu cortex-a7,pmu=off --no-driver <<'END'
+fails "no PMU is named" "no hardware events: .*no PMU" exact
+END

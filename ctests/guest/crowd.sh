@@ -5,7 +5,7 @@
 source "$(dirname "$0")/suite.bash"
 
 # A case's index, modulo this, is the number of its setting below.
-readonly settings=15
+readonly settings=13
 seed=${CROWD_SEED:-1} count=${CROWD_COUNT:-90} replay=${CROWD_REPLAY:-}
 
 if [[ ! $seed,$count,$replay =~ ^[0-9]{1,9},[1-9][0-9]{0,5},(0|[1-9][0-9]{0,5})?$ ]]; then
@@ -71,7 +71,7 @@ setting 7 "only direct, watchdog off"
 END
 
 # Emulated Arm CPUs share a clock, so a second one would spoil the counts.
-in_crowded_guest 8 12 a53 arm64 --module "$source_root/utils/module" <<'END'
+in_crowded_guest 8 11 a53 arm64 <<'END'
 export CROWD_ONE_CPU=1
 setting 8 "perf with system calls"
 sysctl -q kernel.perf_user_access=1
@@ -80,18 +80,12 @@ insmod /modules/grant.ko
 setting 10 "a grant and user-space reads"
 sysctl -q kernel.perf_user_access=0
 setting 11 "a grant" crowd_named
-rmmod grant
-insmod /modules/pmudirect.ko
-setting 12 "leases"
 END
 
-in_crowded_guest 13 14 "a53 with no driver" arm64 --no-driver --module "$source_root/utils/module" <<'END'
+in_crowded_guest 12 12 "a53 with no driver" arm64 --no-driver <<'END'
 export CROWD_ONE_CPU=1 CROWD_DIRECT_ONLY=1 CROWD_NO_DRIVER=1
 insmod /modules/grant.ko
-setting 13 "only direct" crowd_named
-rmmod grant
-insmod /modules/pmudirect.ko
-setting 14 "only leases"
+setting 12 "only direct" crowd_named
 END
 
 # Adds up the settings' tallies, which have the same words.

@@ -1,10 +1,12 @@
 /* Losing direct access in mid-run. For the guests that failover.h describes. */
 #include <errno.h>
+#include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "ctests/guest/failover.h"
@@ -254,6 +256,59 @@ TEST(a_stopped_set_leaves_the_counters_to_a_child)
     CHECK_EQ(status_of_child(count_directly), 0);
     CHECK_OK(PAPI_start(set));
     check_counts_on(set);
+}
+
+static void *count_as_the_second(void *unused)
+{
+    const int set = NEW_SET("PAPI_TOT_INS", "PAPI_TOT_CYC");
+
+    CHECK_OK(PAPI_start(set));
+    CHECK_STR_HAS(captured(), "another thread counts directly on CPU 0");
+    check_counts_on(set);
+    CHECK_OK(PAPI_stop(set, NULL));
+    free_set(set);
+    return unused;
+}
+
+/* The second counts through perf, which on x86 may find counters that the first does not use. */
+static void check_first_is_told(int set, long long last_good)
+{
+    if (!IS_X86)
+        check_fails_over(set, last_good, "counting goes on through perf");
+}
+
+TEST(of_two_threads_on_a_cpu_only_the_first_goes_direct)
+{
+    pthread_t second;
+
+    begin();
+    const int set = start_direct();
+    const long long last_good = count_a_while(set);
+    CHECK_EQ(pthread_create(&second, NULL, count_as_the_second, NULL), 0);
+    pthread_join(second, NULL);
+    check_first_is_told(set, last_good);
+}
+
+TEST(of_two_processes_on_a_cpu_only_the_first_goes_direct)
+{
+    int go[2], status;
+
+    begin();
+    CHECK_EQ(pipe(go), 0);
+    const pid_t second = fork();
+    CHECK(second >= 0);
+    if (second == 0) {
+        close(go[1]);
+        CHECK_EQ(read(go[0], &status, 1), 1);
+        count_as_the_second(NULL);
+        _exit(0);
+    }
+    const int set = start_direct();
+    const long long last_good = count_a_while(set);
+    CHECK_EQ(write(go[1], "", 1), 1);
+    CHECK_EQ(waitpid(second, &status, 0), second);
+    CHECK_EQ(status, 0);
+    check_first_is_told(set, last_good);
 }
 
 static sigjmp_buf after_fault;

@@ -1,9 +1,7 @@
 #!/bin/bash
-# The core suites and the module on Linux 6.12; and what Arm servers have: BTI, KVM, ACPI and SMT.
+# The core suites on Linux 6.12; and what Arm servers have: BTI, KVM, ACPI and SMT.
 # shellcheck source=suite.bash
 source "$(dirname "$0")/suite.bash"
-
-module=$source_root/utils/module
 
 read -rd '' common <<'END' || true
 succeeds "the kernel is 6.12" "^6\.12\." uname -r
@@ -23,7 +21,7 @@ END
 
 for arch in arm64 armhf; do
     link_exact_against_stock "$arch"
-    { echo "$common" && cat; } <<'END' | in_guest "$arch, 6.12" "$arch" --kernel 6.12 --module "$module"
+    { echo "$common" && cat; } <<'END' | in_guest "$arch, 6.12" "$arch" --kernel 6.12
 counts_by "system calls" "route perf with system calls"
 uses_perfs_features
 if sysctl -q kernel.perf_user_access=1 2>/dev/null; then
@@ -41,12 +39,6 @@ PAPI_PMUDIRECT_ROUTE=direct counts_by direct "route direct"
 tap registers direct
 tap direct departures
 tap loss loss a_loss_keeps_the_last_good_totals survives_reprogramming_at_any_moment
-echo 0 >/sys/module/grant/parameters/access
-
-insmod /modules/pmudirect.ko
-succeeds "exact, under a lease" "route direct" $direct exact
-tap module lease
-tap library lease_client
 kernel_has_no_complaint
 END
 done
@@ -74,11 +66,10 @@ for name in arm_registers user_read; do
     echo "ok - ${name}_aarch64.S says that it suits BTI, PAC and GCS"
 done
 
-in_guest server arm64 --kernel 6.12 --cpu max,pauth-impdef=on --smp 2 --el2 --module "$module" <<'END'
-insmod /modules/pmudirect.ko
+in_guest server arm64 --kernel 6.12 --cpu max,pauth-impdef=on --smp 2 --el2 <<'END'
+insmod /modules/grant.ko
 tap "BTI, direct" $direct EXPECTED_ROUTE="route direct" landing_pads
-tap "KVM host" lease_kvm
-rmmod pmudirect
+rmmod grant
 sysctl -q kernel.perf_user_access=1
 tap "BTI, perf" env EXPECTED_ROUTE="route perf with user-space reads" landing_pads
 

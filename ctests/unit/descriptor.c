@@ -16,13 +16,12 @@
 static struct pmud_descriptor kept[KEPT];
 static int owners[LIMIT];
 
-static void keep(int which, bool unmoved)
+static void keep(int which)
 {
     if (owners[kept[which].number < 0 ? 0 : kept[which].number] == which)
         owners[kept[which].number] = NOBODY;
     pmud_descriptor_close(&kept[which]);
-    if (!(unmoved ? pmud_descriptor_open_unmoved : pmud_descriptor_open)(&kept[which], "/dev/null",
-                                                                         O_RDONLY)) {
+    if (!pmud_descriptor_open(&kept[which], "/dev/null", O_RDONLY)) {
         CHECK_EQ(errno, EMFILE);
         return;
     }
@@ -66,7 +65,7 @@ TEST(each_is_ours_until_the_program_closes_it_and_never_again)
         const int choice = rand_r(&seed) % 8, number = rand_r(&seed);
 
         if (choice < 3)
-            keep(number % KEPT, choice == 0);
+            keep(number % KEPT);
         else
             act_as_program(STDERR_FILENO + 1 + number % (LIMIT - STDERR_FILENO - 1), choice < 5);
         check_owners();

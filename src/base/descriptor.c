@@ -105,30 +105,9 @@ bool pmud_descriptor_open(struct pmud_descriptor *kept, const char *path, int fl
     return pmud_descriptor_keep(kept, open(path, flags | O_CLOEXEC));
 }
 
-static int open_placeholder(void)
-{
-    return open("/", O_PATH | O_CLOEXEC);
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): one level for each number that the program has closed
-bool pmud_descriptor_open_unmoved(struct pmud_descriptor *kept, const char *path, int flags)
-{
-    int opened = open(path, flags | O_CLOEXEC);
-
-    if (opened < 0 || reserve(opened))
-        return tag(kept, opened, false);
-    pmud_close(&opened);
-    int placeholder = open_placeholder();
-    const bool is_kept =
-        placeholder >= 0 ? pmud_descriptor_open_unmoved(kept, path, flags) : tag(kept, -1, false);
-
-    pmud_close(&placeholder);
-    return is_kept;
-}
-
 void pmud_descriptors_prepare(void)
 {
-    const int placeholder = open_placeholder();
+    const int placeholder = open("/", O_PATH | O_CLOEXEC);
     int moved = placeholder >= 0 ? move_up(placeholder) : -1;
 
     if (moved >= 0)

@@ -22,8 +22,6 @@ void pmud_descriptors_prepare(void);
 /* Takes over the result of an open, which may be -1. On failure that is closed and errno is set. */
 bool pmud_descriptor_keep(struct pmud_descriptor *kept, int opened);
 bool pmud_descriptor_open(struct pmud_descriptor *kept, const char *path, int flags);
-/* At a low number, for a device that acts when any duplicate is closed. */
-bool pmud_descriptor_open_unmoved(struct pmud_descriptor *kept, const char *path, int flags);
 /* Closes the file if it is still ours, and leaves errno as it is. */
 void pmud_descriptor_close(struct pmud_descriptor *kept);
 

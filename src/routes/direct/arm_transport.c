@@ -1,15 +1,10 @@
 #include "src/routes/direct/arm_transport.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "src/routes/direct/arm_registers.h"
 #include "src/routes/direct/session.h"
 #include "src/routes/guard.h"
 #include "src/routes/guard_area.h"
 
-#define LEASE_DEVICE "/dev/pmudirect"
 #define USERENR_FULL_ACCESS 1
 #define FIX_VIRTUAL_PMU PMUD_FIX "enable the hypervisor's virtual PMU (QEMU: -cpu host,pmu=on)"
 
@@ -44,31 +39,6 @@ enum pmud_status pmud_arm_operate(struct pmud_session *session, unsigned operati
     return result == PMUD_DONE ? PMUD_OK : pmud_refuse_read(session, result);
 }
 
-static enum pmud_status refuse_busy(const struct pmud_session *session)
-{
-    return pmud_refuse(PMUD_BUSY,
-                       "CPU %ld's PMU is leased to another thread, or perf is using it" PMUD_FIX
-                       "end that measurement, or pin to another CPU",
-                       session->view.cpu);
-}
-
-static enum pmud_status refuse_lease(const struct pmud_session *session)
-{
-    if (errno == EACCES || errno == EPERM)
-        return pmud_refuse_with_command(PMUD_FILE_MODE, "sudo usermod -aG pmudirect $USER",
-                                        "this user may not open " LEASE_DEVICE PMUD_FIX
-                                        "log in again after ");
-    if (errno == EBUSY)
-        return refuse_busy(session);
-    if (errno == ENODEV)
-        return pmud_refuse(PMUD_NO_PMU, "CPU %ld has no PMU to lease" FIX_VIRTUAL_PMU,
-                           session->view.cpu);
-    /* The affinity was widened after we looked at it. */
-    if (errno == EINVAL)
-        return pmud_refuse_read(session, PMUD_MOVED);
-    return pmud_refuse_errno(LEASE_DEVICE);
-}
-
 static enum pmud_status check_user_access(struct pmud_session *session)
 {
     uint64_t access = 0;
@@ -84,9 +54,6 @@ static enum pmud_status check_user_access(struct pmud_session *session)
         return pmud_refuse_read(session, result);
     if ((access & USERENR_FULL_ACCESS) != 0)
         return PMUD_OK;
-    /* perf came between the lease and this look, so a later lease may well work. */
-    if (session->is_leased)
-        return refuse_busy(session);
     return pmud_refuse_with_command(
         PMUD_NOT_GRANTED, "sudo modprobe pmudirect",
         "PMUSERENR is clear, so user mode may not program the PMU" PMUD_FIX);
@@ -95,17 +62,6 @@ static enum pmud_status check_user_access(struct pmud_session *session)
 static enum pmud_status granted(struct pmud_session *session, int cpu)
 {
     session->view.cpu = cpu;
-    if (faccessat(AT_FDCWD, LEASE_DEVICE, R_OK | W_OK, AT_EACCESS) == 0)
-        return PMUD_OK;
-    return errno == ENOENT ? check_user_access(session) : refuse_lease(session);
-}
-
-/* Where our device exists, an open PMUSERENR is somebody else's lease. */
-static enum pmud_status open_registers(struct pmud_session *session)
-{
-    session->is_leased = pmud_descriptor_open_unmoved(&session->device, LEASE_DEVICE, O_RDWR);
-    if (!session->is_leased && errno != ENOENT)
-        return refuse_lease(session);
     return check_user_access(session);
 }
 
@@ -148,7 +104,7 @@ static enum pmud_status ignored_write(struct pmud_session *session,
 
 const struct pmud_transport pmud_arm_transport = {
     .granted = granted,
-    .open = open_registers,
+    .open = check_user_access,
     .read = read_registers,
     .write = write_register,
     .ignored_write = ignored_write,

@@ -87,8 +87,8 @@ void pmud_direct_before_exec(void)
 
         if (session == NULL)
             continue;
-        /* The exec itself ends a lease. A child of vfork sees its parent's sessions. */
-        if (!session->is_leased && tgkill(getpid(), session->owner, 0) == 0) {
+        /* A child of vfork sees its parent's sessions. */
+        if (tgkill(getpid(), session->owner, 0) == 0) {
             pmud_poller_fail(
                 session,
                 pmud_refuse(PMUD_LOST, "CPU %d's counters were given back for an exec", cpu));

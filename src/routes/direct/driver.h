@@ -25,7 +25,7 @@ struct pmud_setting {
 struct pmud_transport {
     /* A cheap look for a grant, from any CPU, that spares most programs the full probe. */
     enum pmud_status (*granted)(struct pmud_session *session, int cpu);
-    /* Opens session->device, on the session's CPU. Refuses if access is not granted there. */
+    /* Opens what it needs, on the session's CPU. Refuses if access is not granted there. */
     enum pmud_status (*open)(struct pmud_session *session);
     /* Opens it again if the application has closed it. Optional; safe in a signal handler. */
     enum pmud_status (*reopen)(struct pmud_session *session);

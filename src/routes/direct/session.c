@@ -14,7 +14,6 @@
 #include "src/routes/direct/claims.h"
 #include "src/routes/direct/on_cpu.h"
 #include "src/routes/direct/rdpmc.h"
-#include "src/routes/guard.h"
 
 #define SELF_CHECK_TURNS 200
 
@@ -294,15 +293,6 @@ struct pmud_reader pmud_direct_reader(const struct pmud_session *session)
     return (struct pmud_reader){session->fast_read, session->fast_read, &session->view};
 }
 
-static void end_lease(struct pmud_session *session)
-{
-    if (!session->is_leased)
-        return;
-    pmud_descriptor_close(&session->device);
-    session->is_leased = false;
-    session->setting_count = 0;
-}
-
 void pmud_direct_abandon(struct pmud_session *session)
 {
     pmud_claims_unlist(session);
@@ -311,7 +301,6 @@ void pmud_direct_abandon(struct pmud_session *session)
     if (!session->is_claimed)
         return;
     pmud_settings_undo(session);
-    end_lease(session);
     if (session->setting_count == 0) {
         session->is_claimed = false;
         unlock_cpu(session);
@@ -352,7 +341,6 @@ void pmud_direct_release(struct pmud_session *session)
     pmud_poller_join(&session->poller);
     session->view.deadline = 0;
     pmud_session_restore(session);
-    end_lease(session);
     close_devices(session);
     unlock_cpu(session);
     /* If this is another thread, the owner may be about to run rdpmc. */
@@ -365,7 +353,6 @@ void pmud_direct_disown(struct pmud_session *session)
     pmud_claims_disown(session);
     close_devices(session);
     pmud_descriptor_close(&session->lock);
-    session->is_leased = false;
     session->setting_count = 0;
     session->rdpmc_page = NULL;
     session->owner = gettid();
@@ -389,11 +376,7 @@ static enum pmud_status claim_once(void *argument)
     const struct pmud_driver *driver = probe->session->driver;
     struct pmud_reason outcome;
 
-    /* Under another's lease the PMU can still say what it has. */
-    if (pmud_keep_reason(&outcome, claim(probe->session, probe->cpu)) == PMUD_BUSY &&
-        driver->survey != NULL &&
-        pmud_guard_install(0, &probe->session->view.rseq_offset) == PMUD_OK)
-        driver->survey(probe->session);
+    pmud_keep_reason(&outcome, claim(probe->session, probe->cpu));
     /* This spares the first start the list's page faults. */
     if (outcome.status == PMUD_OK)
         pmud_claims_list(probe->session);

@@ -23,7 +23,6 @@ struct pmud_session {
 
     bool is_claimed;
     struct pmud_descriptor lock, device, batch_device;
-    bool is_leased; /* closing `device` stops the counters */
     bool is_msr_safe;
     void *rdpmc_page;
     bool has_wide_writes;   /* Intel: of the general counters, through their aliases */
