@@ -102,7 +102,7 @@ check_PROGRAMS += ctests/guest/trapped ctests/guest/landing_pads
 ctests_guest_trapped_LDADD = $(PAPI_STATIC_LDADD)
 ctests_guest_trapped_LDFLAGS = -Wl,--wrap=pmud_arm_access
 ## Its own objects of the assembly take the place of the library's.
-ctests_guest_landing_pads_SOURCES = src/routes/direct/arm_registers_aarch64.S \
+ctests_guest_landing_pads_SOURCES = src/routes/grant/arm_registers_aarch64.S \
 	src/routes/perf/user_read_aarch64.S ctests/guest/landing_pads.c
 ctests_guest_landing_pads_CCASFLAGS = $(AM_CCASFLAGS) -mbranch-protection=standard
 ctests_guest_landing_pads_LDADD = $(PAPI_STATIC_LDADD)

@@ -87,7 +87,7 @@ static bool is_inside_multiplex_timer(void)
     struct itimerval timer;
     sigset_t blocked;
 
-    return pmud_has_direct(&pmud_machine) && pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 &&
+    return pmud_has_grant(&pmud_machine) && pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 &&
            sigismember(&blocked, _papi_os_info.itimer_sig) && !sigismember(&blocked, SIGILL) &&
            getitimer(_papi_os_info.itimer_num, &timer) == 0 && timerisset(&timer.it_interval);
 }

@@ -35,7 +35,7 @@ void pmud_installer_announce(const struct pmud_machine *machine)
     pmud_before_presets_are_numbered();
     if (pmud_is_simulated(machine))
         describe("Simulated events, from a Valgrind tool");
-    else if (!pmud_has_direct(machine))
+    else if (!pmud_has_grant(machine))
         describe("Hardware events through perf_event");
     else if (pmud_has_perf_hardware(machine))
         describe("Hardware events through perf_event, or directly where that is forbidden");

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "components/pmudirect/overrides.h"
-#include "src/routes/direct/claims.h"
+#include "src/routes/grant/claims.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -38,7 +38,7 @@ __attribute__((constructor)) static void find_next(void)
 #define EXEC(name, ...)                                                                            \
     __extension__({                                                                                \
         const struct itimerval paused = pmud_pause_timer();                                        \
-        pmud_direct_before_exec();                                                                 \
+        pmud_grant_before_exec();                                                                  \
         const int failure = CALL_NEXT(name, __VA_ARGS__);                                          \
         pmud_resume_timer(&paused);                                                                \
         failure;                                                                                   \

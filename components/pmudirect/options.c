@@ -2,7 +2,7 @@
 #include <sched.h>
 
 #include "components/pmudirect/control.h"
-#include "src/routes/direct/on_cpu.h"
+#include "src/routes/grant/on_cpu.h"
 #include "src/routes/perf/open.h"
 
 static unsigned domain_of(int papi_domain)
@@ -84,7 +84,7 @@ static enum pmud_status change(struct pmud_options *options, int code,
     if (options->task == 0 && options->cpu == PMUD_ANY_CPU)
         return PMUD_OK;
     /* The direct route counts the caller's own CPU, whatever perf would say. */
-    if (options->whole_cpu && pmud_has_direct(&pmud_machine) && options->cpu == pmud_only_cpu_of(0))
+    if (options->whole_cpu && pmud_has_grant(&pmud_machine) && options->cpu == pmud_only_cpu_of(0))
         return PMUD_OK;
     return pmud_perf_try_target(&pmud_machine.perf,
                                 options->whole_cpu ? PMUD_EVERY_TASK : options->task, options->cpu,

@@ -4,15 +4,15 @@
 
 pmudirect_for_x86 = src/arch/cpuid_x86.c src/routes/perf/user_read_x86.c $(pmudirect_not_arm)
 pmudirect_for_aarch64 = $(pmudirect_arm) src/arch/timer_aarch64.c \
-	src/routes/direct/arm_registers_aarch64.S \
+	src/routes/grant/arm_registers_aarch64.S \
 	src/routes/perf/user_access_aarch64.c src/routes/perf/user_read_aarch64.S
 pmudirect_for_armv7 = $(pmudirect_arm) src/arch/timer_armv7.c \
-	src/routes/direct/arm_registers_armv7.S src/routes/perf/user_read_none.c
+	src/routes/grant/arm_registers_armv7.S src/routes/perf/user_read_none.c
 pmudirect_for_other = $(pmudirect_not_arm) src/arch/cpuid_none.c src/routes/perf/user_read_none.c
 
 pmudirect_arm = src/arch/cpuid_none.c src/routes/guard.c src/routes/guard_area.c \
-	src/routes/direct/arm_pmu.c src/routes/direct/arm_transport.c
-pmudirect_not_arm = src/arch/timer_none.c src/routes/guard_none.c src/routes/direct/arm_pmu_none.c
+	src/routes/grant/arm_pmu.c src/routes/grant/arm_transport.c
+pmudirect_not_arm = src/arch/timer_none.c src/routes/guard_none.c src/routes/grant/arm_pmu_none.c
 
 pmudirect_for_simulator = src/routes/sim/client.c
 pmudirect_for_no_simulator = src/routes/sim/client_none.c

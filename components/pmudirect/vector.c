@@ -149,7 +149,7 @@ static void describe_machine(PAPI_component_info_t *info)
 
     info->num_cntrs = count_counters(&core);
     info->fast_counter_read = machine->perf.user_reads.status == PMUD_OK ||
-                              (!pmud_has_perf_hardware(machine) && pmud_has_direct(machine) &&
+                              (!pmud_has_perf_hardware(machine) && pmud_has_grant(machine) &&
                                pmud_cpu_is_arm(&machine->cpu));
     info->fast_real_timer =
         hardware->vendor == PAPI_VENDOR_INTEL || hardware->vendor == PAPI_VENDOR_AMD;
@@ -157,7 +157,7 @@ static void describe_machine(PAPI_component_info_t *info)
         withhold_all_but_user_domain(info);
     else if (machine->cpu.no_privilege_filter && machine->hardware.status == PMUD_OK)
         info->default_domain = info->available_domains = PAPI_DOM_USER | PAPI_DOM_KERNEL;
-    else if (!machine->perf.may_count_kernel && !pmud_has_direct(machine))
+    else if (!machine->perf.may_count_kernel && !pmud_has_grant(machine))
         withhold_kernel_domain(info);
     if (pmud_is_simulated(machine)) {
         label_as_simulated(hardware);

@@ -1,7 +1,7 @@
 /* Chained counters. QEMU has no CHAIN event, so PMCEID is made to list it, and the test itself adds
  * each carry to the odd counter. All else is the real driver on the emulated registers. */
 #include "ctests/guest/registers.h"
-#include "src/routes/direct/arm_registers.h"
+#include "src/routes/grant/arm_registers.h"
 
 int __real_pmud_arm_access(struct pmud_arm_access *access);
 

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "ctests/support.h"
-#include "src/routes/direct/arm_registers.h"
+#include "src/routes/grant/arm_registers.h"
 
 #define TRAP_INSTRUCTIONS 1500
 

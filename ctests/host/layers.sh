@@ -1,5 +1,6 @@
 #!/bin/bash
 # The files of src/counting form no cycle, and reach the routes only through their tables.
+# What the direct routes share depends on none of them.
 # shellcheck source=tap.bash
 source "$(dirname "$0")/tap.bash"
 
@@ -20,8 +21,14 @@ sort_by_calls() {
 
 list_calls_of_a_route() {
     symbols --undefined-only >"$scratch/calls" &&
-        ! grep -E ' pmud_(direct|perf|sim)_' "$scratch/calls" && echo none
+        ! grep -E ' pmud_(direct|grant|perf|sim)_' "$scratch/calls" && echo none
+}
+
+list_includes_of_a_route() {
+    grep -h '#include "src/routes/' "$(dirname "$0")"/../../src/routes/direct/* >"$scratch/includes" &&
+        ! grep -vE 'routes/(direct/|request\.h)' "$scratch/includes" && echo none
 }
 
 expect "src/counting has no cycle" 'lifecycle' sort_by_calls
 expect "src/counting names no route" '^none$' list_calls_of_a_route
+expect "src/routes/direct includes no route" '^none$' list_includes_of_a_route

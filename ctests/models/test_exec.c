@@ -2,7 +2,7 @@
 #include <pthread.h>
 
 #include "ctests/models/checks.h"
-#include "src/routes/direct/claims.h"
+#include "src/routes/grant/claims.h"
 
 #define INSTRUCTIONS 0xc0
 
@@ -29,7 +29,7 @@ static void check_exec_after_stop(const struct chip *chip, enum access access)
     const int set = start_directly(chip, access);
 
     check_stops_at(set, 1000);
-    pmud_direct_before_exec();
+    pmud_grant_before_exec();
     chip_check_restored();
 
     const unsigned writes = chip_writes();
@@ -46,7 +46,7 @@ TEST_THROUGH(an_exec_finds_the_registers_restored_and_may_fail, rdpmc, check_exe
 
 static void *prepare_exec(void *unused)
 {
-    pmud_direct_before_exec();
+    pmud_grant_before_exec();
     return unused;
 }
 
@@ -70,7 +70,7 @@ static void exec_in_child(void)
 {
     const unsigned writes = chip_writes();
 
-    pmud_direct_before_exec();
+    pmud_grant_before_exec();
     CHECK_EQ(chip_writes(), writes);
 }
 

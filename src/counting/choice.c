@@ -1,6 +1,6 @@
 #include "src/counting/choice.h"
 
-#include "src/routes/direct/on_cpu.h"
+#include "src/routes/grant/on_cpu.h"
 
 int pmud_cpu_to_count(const struct pmud_config *config)
 {

@@ -99,7 +99,7 @@ static void restore_registers(struct pmud_thread *thread)
 /* The lowest priority runs last, after the exit code of tools that still read their sets. */
 __attribute__((destructor(101))) static void at_exit(void)
 {
-    if (pmud_threads_machine != NULL && pmud_has_direct(pmud_threads_machine))
+    if (pmud_threads_machine != NULL && pmud_has_grant(pmud_threads_machine))
         pmud_visit_threads_at_exit(restore_registers);
 }
 

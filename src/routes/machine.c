@@ -29,9 +29,9 @@ enum pmud_status pmud_refuse_lasting_loss(const struct pmud_machine *machine)
 /* Of the two routes' reasons, the one that is nearer to a cure. */
 static enum pmud_status explain_no_hardware(const struct pmud_machine *machine)
 {
-    const struct pmud_reason *direct = &machine->direct.access, *perf = &machine->perf.hardware;
+    const struct pmud_reason *direct = &machine->grant.access, *perf = &machine->perf.hardware;
 
-    if (pmud_has_direct(machine) || pmud_has_perf_hardware(machine))
+    if (pmud_has_grant(machine) || pmud_has_perf_hardware(machine))
         return PMUD_OK;
     if (machine->settings.route == PMUD_ROUTE_PERF)
         return pmud_repeat_reason(perf);
@@ -51,7 +51,7 @@ static enum pmud_status survey(struct pmud_machine *machine)
     pmud_cpu_identify(&machine->cpu);
     pmud_perf_survey(&machine->perf, &machine->cpu);
     if (pmud_keep_reason(&machine->hardware, pmud_check_files_were_read()) != PMUD_OK)
-        machine->direct.access = machine->perf.hardware = machine->perf.user_reads =
+        machine->grant.access = machine->perf.hardware = machine->perf.user_reads =
             machine->hardware;
     return machine->hardware.status;
 }
@@ -66,9 +66,9 @@ static bool find_simulator(struct pmud_machine *machine)
         return false;
     pmud_cpu_of_chip(&machine->cpu, &pmud_simulated_chip);
     pmud_perf_survey_software(&machine->perf, &machine->cpu);
-    pmud_keep_reason(&machine->direct.access,
+    pmud_keep_reason(&machine->grant.access,
                      pmud_refuse(PMUD_UNSUPPORTED, "%s", pmud_simulated_chip.no_direct));
-    machine->perf.hardware = machine->perf.user_reads = machine->direct.access;
+    machine->perf.hardware = machine->perf.user_reads = machine->grant.access;
     machine->hardware_routes[0] = &pmud_sim_route;
     /* Our own instructions are counted too, and must not depend on the time that a run takes. */
     if (machine->settings.warm == PMUD_WARM_IN_HOT_LOOPS)
@@ -81,35 +81,35 @@ void pmud_machine_probe(struct pmud_machine *machine, const struct pmud_settings
     const enum pmud_route_setting route = settings->route;
 
     *machine = (struct pmud_machine){.settings = *settings,
-                                     .hardware_routes = {&pmud_direct_route},
+                                     .hardware_routes = {&pmud_grant_route},
                                      .software_route = &pmud_perf_route};
     if (find_simulator(machine) || survey(machine) != PMUD_OK)
         return;
-    machine->direct.watchdog = machine->perf.watchdog;
-    machine->direct.plain_msr = route == PMUD_ROUTE_DIRECT;
-    machine->direct.perf_may_stand_in = route == PMUD_ROUTE_AUTO;
+    machine->grant.watchdog = machine->perf.watchdog;
+    machine->grant.plain_msr = route == PMUD_ROUTE_DIRECT;
+    machine->grant.perf_may_stand_in = route == PMUD_ROUTE_AUTO;
 
     if (route == PMUD_ROUTE_PERF)
-        rule_out(&machine->direct.access, "perf");
+        rule_out(&machine->grant.access, "perf");
     else
-        pmud_direct_probe(&machine->direct, &machine->cpu);
+        pmud_grant_probe(&machine->grant, &machine->cpu);
 
     if (route == PMUD_ROUTE_DIRECT) {
         if (machine->perf.hardware.status != PMUD_NO_PMU)
             rule_out(&machine->perf.hardware, "direct");
-    } else if (!pmud_has_direct(machine)) {
+    } else if (!pmud_has_grant(machine)) {
         /* Only now, because counting through perf destroys direct access. */
         pmud_perf_probe_hardware(&machine->perf, &machine->cpu);
         if (route == PMUD_ROUTE_AUTO && !pmud_has_perf_hardware(machine) &&
-            (pmud_cpu_is_arm(&machine->cpu) ? machine->direct.is_trapped
-                                            : machine->direct.access.status == PMUD_NOT_GRANTED)) {
-            machine->direct.plain_msr = true;
-            machine->direct.perf_may_stand_in = false;
-            pmud_direct_probe(&machine->direct, &machine->cpu);
+            (pmud_cpu_is_arm(&machine->cpu) ? machine->grant.is_trapped
+                                            : machine->grant.access.status == PMUD_NOT_GRANTED)) {
+            machine->grant.plain_msr = true;
+            machine->grant.perf_may_stand_in = false;
+            pmud_grant_probe(&machine->grant, &machine->cpu);
         }
     }
     machine->perf_may_count_cpus =
-        pmud_has_direct(machine) && pmud_has_perf_hardware(machine) &&
+        pmud_has_grant(machine) && pmud_has_perf_hardware(machine) &&
         pmud_perf_try_target(&machine->perf, PMUD_EVERY_TASK, sched_getcpu(), false) == PMUD_OK;
     /* Until a set needs the guard, SIGILL is the application's, to set a handler that we chain. */
     pmud_guard_remove();

@@ -3,7 +3,7 @@
 #define PMUD_ROUTES_MACHINE_H
 
 #include "src/base/settings.h"
-#include "src/routes/direct/direct.h"
+#include "src/routes/grant/grant.h"
 #include "src/routes/perf/host.h"
 
 #define PMUD_MAX_ROUTES 2
@@ -12,7 +12,7 @@ struct pmud_machine {
     struct pmud_settings settings;
     struct pmud_cpu cpu;
     struct pmud_perf_host perf;
-    struct pmud_direct_host direct;
+    struct pmud_grant_host grant;
     bool perf_may_count_cpus;    /* known only where there is direct access too */
     struct pmud_reason hardware; /* why no route counts hardware events */
 
@@ -30,9 +30,9 @@ static inline bool pmud_is_simulated(const struct pmud_machine *machine)
     return machine->cpu.chip == &pmud_simulated_chip;
 }
 
-static inline bool pmud_has_direct(const struct pmud_machine *machine)
+static inline bool pmud_has_grant(const struct pmud_machine *machine)
 {
-    return machine->direct.access.status == PMUD_OK;
+    return machine->grant.access.status == PMUD_OK;
 }
 
 static inline bool pmud_has_perf_hardware(const struct pmud_machine *machine)

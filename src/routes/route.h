@@ -95,6 +95,6 @@ static inline bool pmud_gives_counts(enum pmud_status status)
     return status == PMUD_OK || status == PMUD_NO_COUNTER;
 }
 
-extern const struct pmud_route_ops pmud_direct_route, pmud_perf_route, pmud_sim_route;
+extern const struct pmud_route_ops pmud_grant_route, pmud_perf_route, pmud_sim_route;
 
 #endif

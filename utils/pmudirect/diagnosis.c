@@ -5,7 +5,7 @@
 #include "src/routes/guard.h"
 #include "src/routes/perf/groups.h"
 
-static enum pmud_status check_direct(const struct pmud_direct_host *direct)
+static enum pmud_status check_direct(const struct pmud_grant_host *direct)
 {
     int cpu;
     enum pmud_status status = pmud_repeat_reason(&direct->access);
@@ -46,14 +46,14 @@ static void find_obstacles(struct diagnosis *diagnosis)
     const struct pmud_machine *machine = &diagnosis->machine;
     struct finding *user_reads = &diagnosis->user_reads;
 
-    pmud_keep_reason(&diagnosis->direct.obstacle, check_direct(&machine->direct));
+    pmud_keep_reason(&diagnosis->direct.obstacle, check_direct(&machine->grant));
     diagnosis->system_calls.obstacle = machine->perf.hardware;
     user_reads->obstacle =
         pmud_has_perf_hardware(machine) ? machine->perf.user_reads : machine->perf.hardware;
     diagnosis->software.obstacle = machine->perf.software;
 
     /* On Arm, a perf event can end a grant for good. */
-    const bool spares_grant = pmud_has_direct(machine) && pmud_cpu_is_arm(&machine->cpu);
+    const bool spares_grant = pmud_has_grant(machine) && pmud_cpu_is_arm(&machine->cpu);
     diagnosis->system_calls.is_assumed = spares_grant && pmud_has_perf_hardware(machine);
     user_reads->is_assumed = spares_grant && user_reads->obstacle.status == PMUD_OK;
     if (user_reads->obstacle.status == PMUD_OK && !user_reads->is_assumed)
@@ -74,7 +74,7 @@ static void choose(struct diagnosis *diagnosis)
             diagnosis->chosen = diagnosis->findings[i];
     if (diagnosis->chosen == NULL || diagnosis->chosen == &diagnosis->software)
         diagnosis->hardware =
-            pmud_has_direct(machine) ? diagnosis->direct.obstacle : machine->hardware;
+            pmud_has_grant(machine) ? diagnosis->direct.obstacle : machine->hardware;
     if (machine->perf.watchdog && pmud_has_perf_hardware(machine))
         pmud_keep_reason(
             &diagnosis->watchdog,
@@ -107,7 +107,7 @@ void diagnose(struct diagnosis *diagnosis)
     pmud_machine_probe(&diagnosis->machine, &settings);
     if (is_off) {
         diagnosis->machine.settings.route = PMUD_ROUTE_OFF;
-        pmud_keep_reason(&diagnosis->machine.direct.access,
+        pmud_keep_reason(&diagnosis->machine.grant.access,
                          pmud_refuse(PMUD_UNSUPPORTED, "PAPI_PMUDIRECT_ROUTE is off"));
     }
     find_obstacles(diagnosis);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "src/catalog/encode.h"
-#include "src/routes/direct/driver.h"
+#include "src/routes/direct/direct.h"
 #include "src/routes/perf/open.h"
 #include "utils/pmudirect/command.h"
 #include "utils/pmudirect/output.h"
@@ -140,7 +140,7 @@ static void print_registers(const struct encoding *encoding)
     const struct pmud_cpu *cpu = &encoding->target.cpu;
     struct pmud_setting settings[PMUD_MAX_SETTINGS];
     struct table table = {.alignment = "lll"};
-    const unsigned count = pmud_driver_for(cpu)->describe(&encoding->plan, cpu, settings);
+    const unsigned count = pmud_describe_plan(&encoding->plan, cpu, settings);
 
     table_add_heading(&table, "register,value,in bits");
     for (const struct pmud_setting *setting = settings; setting < settings + count; setting++) {

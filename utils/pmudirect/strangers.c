@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "src/arch/arch.h"
-#include "src/routes/direct/busy_time.h"
+#include "src/routes/grant/busy_time.h"
 #include "utils/pmudirect/command.h"
 
 /* Starting and ending processes gives kernel threads work. */

@@ -1,7 +1,6 @@
 #include "src/routes/direct/arm_settings.h"
 
 #include "src/catalog/selector.h"
-#include "src/routes/direct/arm_transport.h"
 
 #define PMCR_ENABLE PMUD_BIT(0)
 #define PMCR_DIVIDE_CYCLES PMUD_BIT(3)

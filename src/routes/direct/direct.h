@@ -1,53 +1,34 @@
-/* The direct route: counters programmed by this process, on the CPU that a thread is pinned to. */
+/* What every way of programming the counters ourselves has in common: from a request to register
+ * values. Nothing here touches a register, so every build can work them out for every chip. */
 #ifndef PMUD_ROUTES_DIRECT_DIRECT_H
 #define PMUD_ROUTES_DIRECT_DIRECT_H
 
 #include "src/catalog/fit.h"
-#include "src/routes/reader.h"
+#include "src/routes/request.h"
 
-struct pmud_direct_host {
-    const struct pmud_cpu *cpu;
-    bool plain_msr;         /* root's /dev/cpu/N/msr may be used, though nobody granted it */
-    bool perf_may_stand_in; /* so refuse where a hypervisor makes its reads far cheaper */
-    bool watchdog;
-    bool is_trapped; /* it was refused for that reason alone */
-    bool knows_all_limits;
-    struct pmud_reason access;
-    struct pmud_reason in_use; /* who had the counters of the probed CPU just then */
+/* The value that some bits of a register must hold. */
+struct pmud_setting {
+    const char *name; /* the manual's, with `number` after it unless that is negative */
+    int number;
+    uint32_t id; /* an MSR, or one of arm_settings.h's ids */
+    uint64_t value, bits;
+    uint64_t optional_bits; /* some chips lack them, and count rightly without */
+    uint64_t selects;       /* the counters whose event it chooses */
+    uint64_t shared_bits;   /* govern other users' counters too */
+    bool enables_counters;  /* bit n switches on counter n */
 };
 
-/* Tries direct access once, from a thread of its own, and adds what the PMU says to `cpu`. */
-void pmud_direct_probe(struct pmud_direct_host *host, struct pmud_cpu *cpu);
+#define PMUD_MAX_SETTINGS (PMUD_MAX_COUNTERS + 4)
 
-/* The one CPU that the calling thread may run on. */
-enum pmud_status pmud_pinned_cpu(int *cpu);
-enum pmud_status pmud_refuse_unpinned(void);
+/* Refuses if the machine's state forbids programming this chip. */
+enum pmud_status pmud_direct_permitted(const struct pmud_cpu *cpu);
 
-struct pmud_session;
+/* The request's hardware events in order, not yet placed. Refuses a request that needs perf. */
+enum pmud_status pmud_plan_request(const struct pmud_request *request, struct pmud_plan *plan);
 
-/* For the calling thread. NULL if there is no memory. */
-struct pmud_session *pmud_direct_new(const struct pmud_direct_host *host);
-void pmud_direct_free(struct pmud_session *session);
-
-/* Makes the plan count on that CPU, in place of any other. On failure nothing is held.
- * With `thread_only`, a read gives PMUD_SPOILT if other tasks have run there since the last. */
-enum pmud_status pmud_direct_start(struct pmud_session *session, int cpu, struct pmud_plan *plan,
-                                   bool thread_only);
-
-/* Counts in the plan's order. Any other failure means that they can no longer be trusted. */
-enum pmud_status pmud_direct_read(struct pmud_session *session, bool by_owner, bool is_baseline,
-                                  uint64_t *counts);
-
-struct pmud_reader pmud_direct_reader(const struct pmud_session *session);
-/* As the `select` of route.h, for these places in the plan. */
-struct pmud_reader pmud_direct_select(struct pmud_session *session, const uint8_t *slots,
-                                      unsigned count);
-
-/* Gives up as much as is safe in a signal handler. pmud_direct_release does the rest. */
-void pmud_direct_abandon(struct pmud_session *session);
-/* Restores the registers and lets go, from any thread. */
-void pmud_direct_release(struct pmud_session *session);
-/* In a forked child: forgets the parent's registers without touching them. */
-void pmud_direct_disown(struct pmud_session *session);
+/* The registers that make a placed plan count, in the order of writing. Returns their number: at
+ * most PMUD_MAX_SETTINGS, and 0 if we cannot program that chip. */
+unsigned pmud_describe_plan(const struct pmud_plan *plan, const struct pmud_cpu *cpu,
+                            struct pmud_setting *settings);
 
 #endif
