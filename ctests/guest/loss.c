@@ -270,13 +270,6 @@ static void *count_as_the_second(void *unused)
     return unused;
 }
 
-/* The second counts through perf, which on x86 may find counters that the first does not use. */
-static void check_first_is_told(int set, long long last_good)
-{
-    if (!IS_X86)
-        check_fails_over(set, last_good, "counting goes on through perf");
-}
-
 TEST(of_two_threads_on_a_cpu_only_the_first_goes_direct)
 {
     pthread_t second;
@@ -286,7 +279,7 @@ TEST(of_two_threads_on_a_cpu_only_the_first_goes_direct)
     const long long last_good = count_a_while(set);
     CHECK_EQ(pthread_create(&second, NULL, count_as_the_second, NULL), 0);
     pthread_join(second, NULL);
-    check_first_is_told(set, last_good);
+    check_fails_over(set, last_good, "counting goes on through perf");
 }
 
 TEST(of_two_processes_on_a_cpu_only_the_first_goes_direct)
@@ -308,7 +301,7 @@ TEST(of_two_processes_on_a_cpu_only_the_first_goes_direct)
     CHECK_EQ(write(go[1], "", 1), 1);
     CHECK_EQ(waitpid(second, &status, 0), second);
     CHECK_EQ(status, 0);
-    check_first_is_told(set, last_good);
+    check_fails_over(set, last_good, "counting goes on through perf");
 }
 
 static sigjmp_buf after_fault;
