@@ -72,7 +72,8 @@ ctests_bench_costs_LDADD = $(PAPI_LIBS)
 ctests_bench_uses_LDADD = $(PAPI_LIBS)
 EXTRA_DIST += ctests/bench/measure.h ctests/bench/any_core.c ctests/bench/column ctests/bench/compare
 
-check_PROGRAMS += ctests/bench/seldom
+check_PROGRAMS += ctests/bench/changes ctests/bench/seldom
+ctests_bench_changes_LDADD = $(PAPI_LIBS)
 ctests_bench_seldom_LDADD = $(PAPI_LIBS)
 
 check_PROGRAMS += ctests/guest/direct

@@ -35,6 +35,8 @@ void pmud_installer_announce(const struct pmud_machine *machine)
     pmud_before_presets_are_numbered();
     if (pmud_is_simulated(machine))
         describe("Simulated events, from a Valgrind tool");
+    else if (pmud_has_module(machine))
+        describe("Hardware events directly, through the pmudirect kernel module");
     else if (!pmud_has_grant(machine))
         describe("Hardware events through perf_event");
     else if (pmud_has_perf_hardware(machine))

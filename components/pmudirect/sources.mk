@@ -2,13 +2,16 @@
 # A new file needs a word here only if it is for some machines alone.
 # Automake reads this file too, so it has no conditionals.
 
-pmudirect_for_x86 = src/arch/cpuid_x86.c src/routes/perf/user_read_x86.c $(pmudirect_not_arm)
+pmudirect_for_x86 = src/arch/cpuid_x86.c src/routes/perf/user_read_x86.c \
+	src/routes/module/read_x86.c $(pmudirect_not_arm)
 pmudirect_for_aarch64 = $(pmudirect_arm) src/arch/timer_aarch64.c \
-	src/routes/grant/arm_registers_aarch64.S \
+	src/routes/grant/arm_registers_aarch64.S src/routes/module/read_aarch64.S \
 	src/routes/perf/user_access_aarch64.c src/routes/perf/user_read_aarch64.S
 pmudirect_for_armv7 = $(pmudirect_arm) src/arch/timer_armv7.c \
-	src/routes/grant/arm_registers_armv7.S src/routes/perf/user_read_none.c
-pmudirect_for_other = $(pmudirect_not_arm) src/arch/cpuid_none.c src/routes/perf/user_read_none.c
+	src/routes/grant/arm_registers_armv7.S src/routes/module/read_armv7.S \
+	src/routes/perf/user_read_none.c
+pmudirect_for_other = $(pmudirect_not_arm) src/arch/cpuid_none.c \
+	src/routes/module/read_none.c src/routes/perf/user_read_none.c
 
 pmudirect_arm = src/arch/cpuid_none.c src/routes/guard.c src/routes/guard_area.c \
 	src/routes/grant/arm_pmu.c src/routes/grant/arm_transport.c

@@ -149,6 +149,7 @@ static void describe_machine(PAPI_component_info_t *info)
 
     info->num_cntrs = count_counters(&core);
     info->fast_counter_read = machine->perf.user_reads.status == PMUD_OK ||
+                              (pmud_has_module(machine) && machine->module.info.has_user_reads) ||
                               (!pmud_has_perf_hardware(machine) && pmud_has_grant(machine) &&
                                pmud_cpu_is_arm(&machine->cpu));
     info->fast_real_timer =
@@ -201,9 +202,13 @@ static enum pmud_status begin(PAPI_component_info_t *info)
     }
     describe_machine(info);
     status = pmud_presets_define(&info->num_preset_events);
-    if (status == PMUD_OK)
+    if (status == PMUD_OK) {
         pmud_natives_claim_first_code();
-    return status == PMUD_OK ? pmud_counting_begin(&pmud_machine) : status;
+        status = pmud_counting_begin(&pmud_machine);
+    }
+    if (status != PMUD_OK)
+        pmud_machine_release(&pmud_machine);
+    return status;
 }
 
 static int initialise(int slot)

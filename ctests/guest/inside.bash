@@ -53,6 +53,12 @@ grant_msrs() {
     done
 }
 
+# Needs a guest with --module. As udev would for a member of the group.
+load_module() {
+    insmod /modules/pmudirect.ko
+    chmod 666 /dev/pmudirect
+}
+
 kernel_has_no_complaint() {
     dmesg >/tmp/output
     ! grep -qE 'WARNING: CPU|BUG:|Oops' /tmp/output

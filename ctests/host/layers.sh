@@ -21,7 +21,7 @@ sort_by_calls() {
 
 list_calls_of_a_route() {
     symbols --undefined-only >"$scratch/calls" &&
-        ! grep -E ' pmud_(direct|grant|perf|sim)_' "$scratch/calls" && echo none
+        ! grep -E ' pmud_(direct|grant|module|perf|sim)_' "$scratch/calls" && echo none
 }
 
 list_includes_of_a_route() {

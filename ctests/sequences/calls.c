@@ -199,8 +199,8 @@ void work(int pages, struct effort *effort)
     effort->overhead -= instructions;
 }
 
-/* PAPI's timer advances only when a scheduler tick finds the thread running. On a busy machine a
- * thread can run for long between ticks, so this is the clock that counts them. */
+/* PAPI's timer advances only when a scheduler tick finds the thread running. A thread on a
+ * busy or virtual machine can be charged much time between ticks, so this clock counts those. */
 static long long milliseconds_used(void)
 {
     const clockid_t own_thread_by_ticks = -4;

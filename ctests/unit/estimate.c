@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "ctests/harness.h"
-#include "src/routes/perf/estimate.h"
+#include "src/routes/estimate.h"
 
 #define MS UINT64_C(1000000)
 #define TICK (4 * MS)
@@ -14,7 +14,7 @@ static struct pmud_estimate estimate;
 
 static uint64_t after(uint64_t count, uint64_t enabled, uint64_t running)
 {
-    return pmud_estimate_update(&estimate, count, (struct pmud_perf_times){enabled, running},
+    return pmud_estimate_update(&estimate, count, (struct pmud_times){enabled, running},
                                 &(double){1});
 }
 
@@ -79,14 +79,14 @@ TEST(a_reading_that_is_behind_the_last_changes_nothing)
 TEST(an_event_that_is_opened_anew_counts_on)
 {
     after(2 * MS, 4 * MS, 2 * MS);
-    CHECK_EQ(pmud_estimate_skip(&estimate, 0, (struct pmud_perf_times){0}), 4 * MS);
+    CHECK_EQ(pmud_estimate_skip(&estimate, 0, (struct pmud_times){0}), 4 * MS);
     CHECK_EQ(after(MS, 2 * MS, MS), 6 * MS);
 }
 
 /* The kernel, for one event: it is on the counters for the first half of every `ticks`. */
 struct rotation {
     uint64_t ticks, now;
-    struct pmud_perf_times times;
+    struct pmud_times times;
     double count;
 };
 

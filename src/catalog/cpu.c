@@ -90,6 +90,15 @@ bool pmud_code_is_common(uint64_t code)
     return (code & ~(uint64_t)SECOND_COMMON_RANGE) < 64;
 }
 
+struct pmud_common_events pmud_common_events_of(uint64_t first, uint64_t second)
+{
+    return (struct pmud_common_events){
+        .known = first != 0,
+        .from_0x0000 = (first & UINT32_MAX) | second << 32,
+        .from_0x4000 = first >> 32 | (second & ~(uint64_t)UINT32_MAX),
+    };
+}
+
 void pmud_common_events_add(struct pmud_common_events *events, uint64_t code)
 {
     events->known = true;

@@ -68,6 +68,8 @@ bool pmud_ranges_hold(const struct pmud_code_range *ranges, uint64_t number);
 /* Whether events are numbered as in Arm's architecture. */
 bool pmud_cpu_is_arm(const struct pmud_cpu *cpu);
 
+/* From the registers PMCEID0 and PMCEID1. Unknown if they read 0. */
+struct pmud_common_events pmud_common_events_of(uint64_t first, uint64_t second);
 void pmud_common_events_add(struct pmud_common_events *events, uint64_t code);
 void pmud_common_events_intersect(struct pmud_common_events *events,
                                   const struct pmud_common_events *other);

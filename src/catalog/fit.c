@@ -1,18 +1,16 @@
 #include "src/catalog/fit.h"
 
-#include <string.h>
-
 #include "src/catalog/selector.h"
 
 #define EVEN_COUNTERS UINT64_C(0x5555555555555555)
-#define NOBODY 0xff
 #define FIX_FEWER PMUD_FIX "count fewer at a time, or multiplex"
 
 struct matching {
     const struct pmud_need *needs;
     unsigned count;
     uint8_t *counters;
-    uint8_t holder[64];
+    uint64_t taken;
+    uint8_t holder[64]; /* of those that are taken */
 };
 
 static unsigned highest(uint64_t counters)
@@ -27,14 +25,12 @@ static bool seat(struct matching *matching, unsigned need, uint64_t *untried)
     const uint64_t allowed = matching->needs[need].allowed;
 
     while ((allowed & *untried) != 0) {
-        uint64_t choices = allowed & *untried, vacant = choices;
-
-        for (unsigned counter = 0; counter < 64; counter++)
-            if (matching->holder[counter] != NOBODY)
-                vacant &= ~PMUD_BIT(counter);
+        const uint64_t choices = allowed & *untried, vacant = choices & ~matching->taken;
         const unsigned counter = highest(vacant != 0 ? vacant : choices);
+
         *untried &= ~PMUD_BIT(counter);
         if (vacant != 0 || seat(matching, matching->holder[counter], untried)) {
+            matching->taken |= PMUD_BIT(counter);
             matching->holder[counter] = (uint8_t)need;
             matching->counters[need] = (uint8_t)counter;
             return true;
@@ -45,7 +41,7 @@ static bool seat(struct matching *matching, unsigned need, uint64_t *untried)
 
 static bool match_singles(struct matching *matching, uint64_t available)
 {
-    memset(matching->holder, NOBODY, sizeof matching->holder);
+    matching->taken = 0;
     for (unsigned need = 0; need < matching->count; need++) {
         uint64_t untried = available;
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "src/base/log.h"
-#include "src/counting/parts.h"
+#include "src/counting/resume.h"
 
 #define ARRAYS 3
 
@@ -29,6 +29,9 @@ static enum pmud_status create_parts(struct pmud_config *config, const struct pm
     struct pmud_part **choice = config->choices;
 
     for (; *route != NULL && pmud_request_has(request, PMUD_HARDWARE); route++) {
+        /* A CPU's counts are no stand-in for those of a route that counts the thread. */
+        if ((*route)->counts_cpu && choice != config->choices)
+            continue;
         const enum pmud_status status = (*route)->create(machine, request, PMUD_HARDWARE, choice);
 
         if (status != PMUD_OK)
@@ -61,6 +64,7 @@ static enum pmud_status try_out(struct pmud_set *set, const struct pmud_config *
 
     if (hardware != NULL && hardware->route->try_out != NULL) {
         pmud_cool_sets(set->thread);
+        pmud_hand_over(set, &config->request);
         pmud_make_way(set, hardware->route);
         status = hardware->route->try_out(hardware, thread, is_idle(set->thread));
     }

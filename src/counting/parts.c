@@ -5,6 +5,7 @@
 /* How many uses of other sets one stays open for, if it has started at most once, or more often. */
 #define KEPT_OPEN 4
 #define KEPT_OPEN_IN_TURN 256
+#define STARTS_TO_TRY_POOL 4
 
 bool pmud_stop_parts(struct pmud_config *config, enum pmud_stop how)
 {
@@ -147,6 +148,15 @@ static bool is_long_idle(const struct pmud_set *set)
            set->thread->uses - set->last_use > (takes_turns ? KEPT_OPEN_IN_TURN : KEPT_OPEN);
 }
 
+/* By then the pool has had two tries to take it in with the sets that it alternates with. */
+static bool stays_warm_beside_others(const struct pmud_set *set)
+{
+    const struct pmud_config *config = set->config;
+
+    return config->hardware != NULL && config->hardware->route->swaps_sets &&
+           config->warm_starts >= STARTS_TO_TRY_POOL;
+}
+
 void pmud_cool_sets(struct pmud_thread *thread)
 {
     /* Before a route can give its counters to another set. */
@@ -154,7 +164,7 @@ void pmud_cool_sets(struct pmud_thread *thread)
         pmud_release(&thread->pool);
     for (struct pmud_set *set = LIST_FIRST(&thread->recent), *next; set != NULL; set = next) {
         next = LIST_NEXT(set, recent_link);
-        if (set->state == PMUD_SET_WARM && !pmud_is_busy(set))
+        if (set->state == PMUD_SET_WARM && !pmud_is_busy(set) && !stays_warm_beside_others(set))
             pmud_cool(set);
         if (set->config != NULL && is_long_idle(set)) {
             pmud_release(set);

@@ -39,6 +39,16 @@ static inline void pmud_set_change(struct pmud_set *set, enum pmud_transition on
     set->state = pmud_state_after(set->state, on);
 }
 
+/* From the free-running counts. */
+static inline void pmud_set_totals(struct pmud_set *set, const uint64_t *counts)
+{
+    uint64_t *totals = pmud_set_spare_buffer(set);
+
+    for (unsigned i = 0; i < set->config->request.count; i++)
+        totals[i] = counts[i] - set->baseline[i];
+    set->totals = totals;
+}
+
 /* The one whose parts count for the set. */
 static inline struct pmud_config *pmud_config_in_use(const struct pmud_set *set)
 {

@@ -226,14 +226,3 @@ bool pmud_trim_pool(struct pmud_thread *thread)
     pmud_release(pool);
     return false;
 }
-
-void pmud_abandon_pool(struct pmud_set *set)
-{
-    struct pmud_config *pool = set->thread->pool.config;
-
-    set->config->is_pooled = false;
-    pool->is_lost = true;
-    /* What still counts would keep counters from the set's own parts. */
-    pmud_stop_parts(pool, PMUD_PAUSE);
-    pmud_stop_parts(pool, PMUD_ABANDON);
-}

@@ -12,7 +12,4 @@ bool pmud_join_pool(struct pmud_set *set);
  * False if no set reads it now. */
 bool pmud_trim_pool(struct pmud_thread *thread);
 
-/* A set that reads the pool has met a loss, and leaves. Safe in a signal handler. */
-void pmud_abandon_pool(struct pmud_set *set);
-
 #endif

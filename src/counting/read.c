@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "src/base/log.h"
-#include "src/counting/start.h"
+#include "src/counting/resume.h"
 #include "src/counting/warmth.h"
 
 /* The last refusal says what was lost, unless the state does. */
@@ -52,11 +52,7 @@ enum pmud_status pmud_set_read_slowly(struct pmud_set *set)
         pmud_is_counting(set->state) ? pmud_read_parts(set, PMUD_AT_END, counts) : PMUD_LOST;
     if (!pmud_gives_counts(status))
         return report_loss(set);
-
-    uint64_t *totals = pmud_set_spare_buffer(set);
-    for (unsigned i = 0; i < set->config->request.count; i++)
-        totals[i] = counts[i] - set->baseline[i];
-    set->totals = totals;
+    pmud_set_totals(set, counts);
     return status;
 }
 
@@ -93,6 +89,8 @@ enum pmud_status pmud_set_stop_slowly(struct pmud_set *set)
     const unsigned long now = pmud_lap_clock();
 
     pmud_lock(set->thread);
+    if (set->state == PMUD_SET_RUNNING)
+        pmud_set_tell_of_stop(set);
     /* After a loss, a start should choose again. */
     if (set->state == PMUD_SET_FINAL)
         pmud_release(set);

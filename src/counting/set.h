@@ -16,6 +16,7 @@
 struct pmud_set {
     void *fast_owner; /* the thread pointer of the one thread that may use the reader */
     struct pmud_reader reader;
+    struct pmud_keep keep;
     uint64_t *baseline;
     const uint64_t *totals; /* the last good ones */
     uint64_t *buffers[2];   /* a read fills the one that `totals` is not, so that it may fail */
@@ -139,11 +140,18 @@ static inline enum pmud_status pmud_set_reset(struct pmud_set *set)
                                                                : pmud_set_reset_slowly(set);
 }
 
+static inline void pmud_set_tell_of_stop(const struct pmud_set *set)
+{
+    if (set->keep.word != NULL)
+        *set->keep.word = set->keep.value;
+}
+
 /* Both follow a read that succeeded. A lap that was too long always brings a review. */
 static inline void pmud_set_stop_warm(struct pmud_set *set)
 {
     const unsigned long now = pmud_lap_clock();
 
+    pmud_set_tell_of_stop(set);
     set->state = pmud_state_after(PMUD_SET_RUNNING_WARM, PMUD_ON_STOP);
     if (__builtin_expect(now - set->reviewed_at > set->longest_lap, false))
         pmud_set_review(set, now);

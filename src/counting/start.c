@@ -1,24 +1,7 @@
-/* Starting a set, and putting a running one on a route again. */
-#include "src/counting/start.h"
-
+/* Starting a set. */
 #include "src/counting/pool.h"
+#include "src/counting/resume.h"
 #include "src/counting/warmth.h"
-
-/* Lets the inline functions use the route's reader, if one reads the whole set. */
-static void open_fast_path(struct pmud_set *set)
-{
-    const struct pmud_config *config = set->config;
-    const struct pmud_part *software = pmud_software_part(config);
-
-    set->readers++;
-    if (config->is_pooled)
-        set->reader = config->selection;
-    else if ((config->hardware != NULL && software != NULL) || set->state == PMUD_SET_STOP_FAILED)
-        return;
-    else
-        set->reader = (config->hardware != NULL ? config->hardware : software)->reader;
-    set->fast_owner = set->reader.read != NULL ? set->thread->pointer : NULL;
-}
 
 /* Two sets that run at once could both stay warm. The other would then keep its counters at the
  * multiplexed one's next start, and leave it too few with no error. */
@@ -53,6 +36,7 @@ static enum pmud_status try_start(struct pmud_set *set, bool polled)
         config->has_restarted = config->has_started;
         config->warm_starts += stays_warm;
         pmud_cool_sets(set->thread);
+        pmud_hand_over(set, &config->request);
     }
     set->longest_lap = pmud_longest_lap();
     /* Until there is a baseline, a signal handler reads zeros. */
@@ -63,7 +47,7 @@ static enum pmud_status try_start(struct pmud_set *set, bool polled)
     if (!config->is_pooled)
         status = pmud_start_parts(set, &start);
     if (status == PMUD_OK)
-        open_fast_path(set);
+        pmud_open_fast_path(set);
     void *const owner = set->fast_owner;
     set->fast_owner = NULL;
     pmud_unlock(set->thread);
@@ -117,40 +101,4 @@ bool pmud_set_start_warm_slowly(struct pmud_set *set)
         return false;
     set->state = pmud_state_after(set->state, PMUD_ON_RUN_WARM);
     return true;
-}
-
-/* Has a running set count on from its last good totals. */
-static enum pmud_status count_on(struct pmud_set *set)
-{
-    const enum pmud_transition runs =
-        set->state == PMUD_SET_RUNNING_WARM ? PMUD_ON_RUN_WARM : PMUD_ON_RUN;
-    uint64_t counts[PMUD_MAX_EVENTS];
-    const enum pmud_status status = pmud_read_parts(set, PMUD_AT_BASELINE, counts);
-
-    if (status != PMUD_OK)
-        return status;
-    for (unsigned i = 0; i < set->config->request.count; i++)
-        set->baseline[i] = counts[i] - set->totals[i];
-    pmud_set_change(set, runs);
-    open_fast_path(set);
-    return PMUD_OK;
-}
-
-enum pmud_status pmud_resume(struct pmud_set *set)
-{
-    struct pmud_start start = {
-        .thread = &set->thread->counted, .cpu = set->config->chosen_on, .resumes = true};
-
-    set->fast_owner = NULL;
-    if (set->config->is_intact && count_on(set) == PMUD_OK)
-        return PMUD_OK;
-    if (set->config->is_pooled)
-        pmud_abandon_pool(set);
-    pmud_stop_parts(set->config, PMUD_ABANDON);
-    enum pmud_status status = pmud_start_parts(set, &start);
-    if (status == PMUD_OK)
-        status = count_on(set);
-    if (status != PMUD_OK)
-        pmud_set_change(set, PMUD_ON_NO_ROUTE);
-    return status;
 }

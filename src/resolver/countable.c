@@ -65,7 +65,7 @@ enum pmud_status pmud_check_countable(const struct pmud_machine *machine,
     enum pmud_status status = pmud_check_filter(cpu, event);
     if (status == PMUD_OK)
         status = pmud_cpu_has_event(cpu, event);
-    if (status != PMUD_OK || (pmud_has_grant(machine) && pmud_event_can_go_direct(event) &&
+    if (status != PMUD_OK || (pmud_has_direct(machine) && pmud_event_can_go_direct(event) &&
                               pmud_counters_for(cpu, event) != 0))
         return status;
     if (!pmud_has_perf_hardware(machine) && machine->settings.route == PMUD_ROUTE_DIRECT)
@@ -77,7 +77,7 @@ enum pmud_status pmud_check_countable(const struct pmud_machine *machine,
                                    "only perf can count this event, and ");
     if (!only_kernel_knows(cpu, event))
         return PMUD_OK;
-    if (asker == PMUD_FOR_LISTING && pmud_has_grant(machine) && pmud_cpu_is_arm(cpu))
+    if (asker == PMUD_FOR_LISTING && pmud_has_direct(machine) && pmud_cpu_is_arm(cpu))
         return pmud_refuse(PMUD_ABSENT_EVENT, "this PMU lists no event that means the same");
     return pmud_perf_try(&machine->perf, event);
 }
@@ -107,7 +107,7 @@ enum pmud_status pmud_check_startable(const struct pmud_machine *machine,
         {.domain = PMUD_USER, .cpu = PMUD_ANY_CPU}, count, members};
     const struct pmud_cpu *cpu = &machine->cpu;
     const bool may_ask =
-        pmud_has_perf_hardware(machine) && !(pmud_has_grant(machine) && pmud_cpu_is_arm(cpu));
+        pmud_has_perf_hardware(machine) && !(pmud_has_direct(machine) && pmud_cpu_is_arm(cpu));
     /* A row for a whole Arm architecture only guesses how many counters there are. */
     bool limits_known = !may_ask || !(cpu->hybrid || cpu->chip->counters_vary ||
                                       (pmud_cpu_is_arm(cpu) && cpu->chip->architectural));

@@ -4,6 +4,7 @@
 
 #include "src/base/files.h"
 #include "src/routes/guard.h"
+#include "src/routes/module/probe.h"
 #include "src/routes/perf/open.h"
 #include "src/routes/route.h"
 #include "src/routes/sim/sim.h"
@@ -29,16 +30,17 @@ enum pmud_status pmud_refuse_lasting_loss(const struct pmud_machine *machine)
 /* Of the two routes' reasons, the one that is nearer to a cure. */
 static enum pmud_status explain_no_hardware(const struct pmud_machine *machine)
 {
-    const struct pmud_reason *direct = &machine->grant.access, *perf = &machine->perf.hardware;
+    const struct pmud_reason *direct = pmud_direct_obstacle(machine),
+                             *perf = &machine->perf.hardware;
 
-    if (pmud_has_grant(machine) || pmud_has_perf_hardware(machine))
+    if (pmud_has_direct(machine) || pmud_has_perf_hardware(machine))
         return PMUD_OK;
     if (machine->settings.route == PMUD_ROUTE_PERF)
         return pmud_repeat_reason(perf);
     if (perf->status == PMUD_NO_PMU && direct->status != PMUD_NOT_COUNTING)
         return pmud_repeat_reason(perf);
     if (machine->settings.route == PMUD_ROUTE_DIRECT || machine->cpu.chip->no_perf != NULL ||
-        direct->status == PMUD_NOT_COUNTING)
+        direct->status == PMUD_NOT_COUNTING || machine->module.is_loaded)
         return pmud_repeat_reason(direct);
     return pmud_repeat_reason(perf);
 }
@@ -51,8 +53,8 @@ static enum pmud_status survey(struct pmud_machine *machine)
     pmud_cpu_identify(&machine->cpu);
     pmud_perf_survey(&machine->perf, &machine->cpu);
     if (pmud_keep_reason(&machine->hardware, pmud_check_files_were_read()) != PMUD_OK)
-        machine->grant.access = machine->perf.hardware = machine->perf.user_reads =
-            machine->hardware;
+        machine->module.access = machine->grant.access = machine->perf.hardware =
+            machine->perf.user_reads = machine->hardware;
     return machine->hardware.status;
 }
 
@@ -68,12 +70,26 @@ static bool find_simulator(struct pmud_machine *machine)
     pmud_perf_survey_software(&machine->perf, &machine->cpu);
     pmud_keep_reason(&machine->grant.access,
                      pmud_refuse(PMUD_UNSUPPORTED, "%s", pmud_simulated_chip.no_direct));
-    machine->perf.hardware = machine->perf.user_reads = machine->grant.access;
+    machine->perf.hardware = machine->perf.user_reads = machine->module.access =
+        machine->grant.access;
     machine->hardware_routes[0] = &pmud_sim_route;
     /* Our own instructions are counted too, and must not depend on the time that a run takes. */
     if (machine->settings.warm == PMUD_WARM_IN_HOT_LOOPS)
         machine->settings.warm = PMUD_WARM_ALWAYS;
     return true;
+}
+
+/* The first also explains why a set is not direct, so one that cannot count may be there. */
+static void list_routes(struct pmud_machine *machine)
+{
+    const struct pmud_route_ops **route = machine->hardware_routes;
+
+    if (pmud_direct_obstacle(machine) == &machine->module.access || pmud_has_module(machine))
+        *route++ = &pmud_module_route;
+    if (route == machine->hardware_routes || pmud_has_grant(machine))
+        *route++ = &pmud_grant_route;
+    if (pmud_has_perf_hardware(machine))
+        *route = &pmud_perf_route;
 }
 
 void pmud_machine_probe(struct pmud_machine *machine, const struct pmud_settings *settings)
@@ -94,12 +110,20 @@ void pmud_machine_probe(struct pmud_machine *machine, const struct pmud_settings
     else
         pmud_grant_probe(&machine->grant, &machine->cpu);
 
-    if (route == PMUD_ROUTE_DIRECT) {
-        if (machine->perf.hardware.status != PMUD_NO_PMU)
-            rule_out(&machine->perf.hardware, "direct");
-    } else if (!pmud_has_grant(machine)) {
+    if (route == PMUD_ROUTE_DIRECT && machine->perf.hardware.status != PMUD_NO_PMU)
+        rule_out(&machine->perf.hardware, "direct");
+
+    if (route == PMUD_ROUTE_PERF)
+        rule_out(&machine->module.access, "perf");
+    else if (route == PMUD_ROUTE_DIRECT && pmud_has_grant(machine))
+        rule_out(&machine->module.access, "direct, and a grant counts the CPU");
+    else
+        pmud_module_probe(&machine->module, &machine->cpu, &machine->perf);
+
+    if (route != PMUD_ROUTE_DIRECT && !pmud_has_grant(machine)) {
         /* Only now, because counting through perf destroys direct access. */
-        pmud_perf_probe_hardware(&machine->perf, &machine->cpu);
+        if (!pmud_has_module(machine))
+            pmud_perf_probe_hardware(&machine->perf, &machine->cpu);
         if (route == PMUD_ROUTE_AUTO && !pmud_has_perf_hardware(machine) &&
             (pmud_cpu_is_arm(&machine->cpu) ? machine->grant.is_trapped
                                             : machine->grant.access.status == PMUD_NOT_GRANTED)) {
@@ -114,12 +138,12 @@ void pmud_machine_probe(struct pmud_machine *machine, const struct pmud_settings
     /* Until a set needs the guard, SIGILL is the application's, to set a handler that we chain. */
     pmud_guard_remove();
     pmud_keep_reason(&machine->hardware, explain_no_hardware(machine));
-    if (pmud_has_perf_hardware(machine))
-        machine->hardware_routes[1] = &pmud_perf_route;
+    list_routes(machine);
 }
 
 void pmud_machine_release(const struct pmud_machine *machine)
 {
+    pmud_module_close(&machine->module);
     pmud_guard_remove();
     if (pmud_is_simulated(machine))
         pmud_sim_drop_unheld();

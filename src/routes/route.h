@@ -8,10 +8,18 @@
 #include "src/routes/reader.h"
 #include "src/routes/request.h"
 
+/* A route that switches idle counters off by itself must know that a set has stopped. A stop tells
+ * it by writing `value` to `word`, unless that is NULL. */
+struct pmud_keep {
+    volatile uint32_t *word;
+    uint32_t value;
+};
+
 /* A set's hardware events, or its software events, on one route. */
 struct pmud_part {
     const struct pmud_route_ops *route;
     struct pmud_reader reader; /* after a start; of use only if the part is the whole set */
+    struct pmud_keep keep;     /* after a start */
     bool has_software;         /* a hardware part that counts the software events too */
 };
 
@@ -19,14 +27,17 @@ struct pmud_part {
 struct pmud_counted_thread {
     pid_t id;
     bool has_ended;
-    void *kept; /* what a route keeps for the thread from one set to the next */
+    /* What the grants and the module keep for the thread from one set to the next. */
+    void *kept;
+    struct pmud_module_thread module;
 };
 
 struct pmud_start {
     struct pmud_counted_thread *thread;
-    int cpu;      /* the one that the thread is pinned to, or -1 */
-    bool polled;  /* the set will be read or switched from a timer's handler */
-    bool resumes; /* after a loss, and so perhaps in a signal handler */
+    int cpu;                 /* the one that the thread is pinned to, or -1 */
+    bool polled;             /* the set will be read or switched from a timer's handler */
+    bool resumes;            /* after a loss, and so perhaps in a signal handler */
+    bool is_by_other_thread; /* which has met that loss */
     /* If the route is to log that it was chosen: why the one before it was not. */
     const char *passed_over;
 };
@@ -52,6 +63,9 @@ typedef void pmud_deliver_fn(unsigned position, void *argument);
 struct pmud_route_ops {
     /* It counts a CPU rather than a thread, so only while the thread is pinned. */
     bool counts_cpu;
+    /* A warm start puts a set's events back on the counters, so sets that do not fit together can
+     * all stay warm. perf's events on the thread would take those counters. */
+    bool swaps_sets;
     /* The counts can still be read after the counted thread has ended. */
     bool outlives_thread;
 
@@ -95,6 +109,7 @@ static inline bool pmud_gives_counts(enum pmud_status status)
     return status == PMUD_OK || status == PMUD_NO_COUNTER;
 }
 
-extern const struct pmud_route_ops pmud_grant_route, pmud_perf_route, pmud_sim_route;
+extern const struct pmud_route_ops pmud_module_route, pmud_grant_route, pmud_perf_route,
+    pmud_sim_route;
 
 #endif

@@ -33,29 +33,45 @@ static enum pmud_status winchip_permitted(void)
 
 enum pmud_status pmud_direct_permitted(const struct pmud_cpu *cpu)
 {
+    if (cpu->chip->no_direct != NULL)
+        return pmud_refuse(PMUD_UNSUPPORTED, "%s", cpu->chip->no_direct);
     if (cpu->chip->interface == PMUD_INTERFACE_INTEL && cpu->hybrid)
         return pmud_refuse(PMUD_UNSUPPORTED, "the cores of a hybrid x86 CPU differ in their PMUs");
     return cpu->chip->interface == PMUD_INTERFACE_WINCHIP ? winchip_permitted() : PMUD_OK;
 }
 
-enum pmud_status pmud_plan_request(const struct pmud_request *request, struct pmud_plan *plan)
+enum pmud_status pmud_refuse_not_counting(void)
+{
+    return pmud_refuse(PMUD_NOT_COUNTING,
+                       "the counters take their settings but count nothing" PMUD_FIX
+                       "enable the hypervisor's virtual PMU (QEMU: -cpu host,pmu=on)");
+}
+
+enum pmud_status pmud_direct_check_events(const struct pmud_request *request)
 {
     const char *feature = pmud_request_needs_kernel(request);
-    enum pmud_status status = PMUD_OK;
 
     if (feature != NULL)
         return pmud_refuse(PMUD_UNSUPPORTED, "%s needs perf", feature);
-    plan->count = 0;
-    for (unsigned i = 0; i < request->count && status == PMUD_OK; i++) {
+    for (unsigned i = 0; i < request->count; i++) {
         const struct pmud_event *event = request->members[i].event;
 
-        if (event->kind != PMUD_HARDWARE)
-            continue;
-        if (!pmud_event_can_go_direct(event) ||
-            pmud_event_domain(event, request->options.domain) == PMUD_HYPERVISOR)
+        if (event->kind == PMUD_HARDWARE &&
+            (!pmud_event_can_go_direct(event) ||
+             pmud_event_domain(event, request->options.domain) == PMUD_HYPERVISOR))
             return pmud_refuse(PMUD_UNSUPPORTED, "event %u of the set needs perf", i + 1);
-        status = pmud_plan_add(plan, event, request->options.domain);
     }
+    return PMUD_OK;
+}
+
+enum pmud_status pmud_plan_request(const struct pmud_request *request, struct pmud_plan *plan)
+{
+    enum pmud_status status = pmud_direct_check_events(request);
+
+    plan->count = 0;
+    for (unsigned i = 0; i < request->count && status == PMUD_OK; i++)
+        if (request->members[i].event->kind == PMUD_HARDWARE)
+            status = pmud_plan_add(plan, request->members[i].event, request->options.domain);
     return status;
 }
 

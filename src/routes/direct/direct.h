@@ -23,7 +23,12 @@ struct pmud_setting {
 /* Refuses if the machine's state forbids programming this chip. */
 enum pmud_status pmud_direct_permitted(const struct pmud_cpu *cpu);
 
-/* The request's hardware events in order, not yet placed. Refuses a request that needs perf. */
+/* For a PMU that has failed a first count of cycles. */
+enum pmud_status pmud_refuse_not_counting(void);
+
+/* Refuses a request that needs perf. */
+enum pmud_status pmud_direct_check_events(const struct pmud_request *request);
+/* After that check, the request's hardware events in order, not yet placed. */
 enum pmud_status pmud_plan_request(const struct pmud_request *request, struct pmud_plan *plan);
 
 /* The registers that make a placed plan count, in the order of writing. Returns their number: at

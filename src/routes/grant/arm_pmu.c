@@ -25,11 +25,7 @@ static void read_common_events(struct pmud_session *session)
     if (pmud_arm_operate(session, ARM_READ_CEID0, 0, &first) != PMUD_OK ||
         pmud_arm_operate(session, ARM_READ_CEID1, 0, &second) != PMUD_OK || first == 0)
         return;
-    session->pmu.common = (struct pmud_common_events){
-        .known = true,
-        .from_0x0000 = (first & UINT32_MAX) | second << 32,
-        .from_0x4000 = first >> 32 | (second & ~(uint64_t)UINT32_MAX),
-    };
+    session->pmu.common = pmud_common_events_of(first, second);
     session->can_chain =
         REGISTER_WIDTH == 64 && pmud_common_events_have(&session->pmu.common, PMUD_ARM_CHAIN);
 }

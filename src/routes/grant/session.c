@@ -176,9 +176,7 @@ static enum pmud_status check_counting(struct pmud_session *session)
     if (status == PMUD_OK)
         status = session->driver->read(session, &after);
     if (status == PMUD_OK && before == after)
-        return pmud_refuse(PMUD_NOT_COUNTING,
-                           "the counters take their settings but count nothing" PMUD_FIX
-                           "enable the hypervisor's virtual PMU (QEMU: -cpu host,pmu=on)");
+        return pmud_refuse_not_counting();
     return status;
 }
 
@@ -390,9 +388,10 @@ static enum pmud_status claim_once(void *argument)
 static enum pmud_status probe_access(struct pmud_grant_host *host, struct pmud_cpu *cpu)
 {
     const struct pmud_driver *driver = pmud_driver_for(cpu);
+    enum pmud_status status = pmud_direct_permitted(cpu);
 
-    if (cpu->chip->no_direct != NULL)
-        return pmud_refuse(PMUD_UNSUPPORTED, "%s", cpu->chip->no_direct);
+    if (status != PMUD_OK)
+        return status;
     if (driver == NULL || driver->transport == NULL)
         return pmud_refuse(PMUD_UNSUPPORTED, "this build cannot reach the %s's counter registers",
                            cpu->chip->title);
@@ -405,9 +404,7 @@ static enum pmud_status probe_access(struct pmud_grant_host *host, struct pmud_c
     if (probe.session == NULL)
         return pmud_refuse_errno("probing direct access");
     probe.session->pmu = *cpu;
-    enum pmud_status status = pmud_direct_permitted(cpu);
-    if (status == PMUD_OK)
-        status = driver->transport->granted(probe.session, probe.cpu);
+    status = driver->transport->granted(probe.session, probe.cpu);
     if (status == PMUD_OK)
         status = pmud_run_on_cpu(probe.cpu, claim_once, &probe);
     /* Counters in use now may be free at the start; they are checked again then. */

@@ -5,7 +5,7 @@
 #include "src/base/files.h"
 #include "src/catalog/selector.h"
 #include "src/routes/perf/open.h"
-#include "src/routes/perf/turns.h"
+#include "src/routes/turns.h"
 
 #define INTEL_BRANCHES 0xc4
 

@@ -14,7 +14,7 @@
 #include "src/routes/perf/open.h"
 #include "src/routes/perf/overflow.h"
 #include "src/routes/perf/timekeeper.h"
-#include "src/routes/perf/turns.h"
+#include "src/routes/turns.h"
 
 void pmud_perf_free(struct pmud_perf_groups *groups)
 {

@@ -3,6 +3,7 @@
 #define PMUD_ROUTES_PERF_GROUPS_H
 
 #include "src/base/descriptor.h"
+#include "src/routes/estimate.h"
 #include "src/routes/perf/host.h"
 #include "src/routes/perf/user_read.h"
 #include "src/routes/request.h"
@@ -15,10 +16,6 @@ struct pmud_perf_counter {
     uint8_t record_size; /* how many counts a read of it gives; 0 if its leader's has them */
     uint8_t core_type;
     bool is_always_on; /* pinned, though the set is multiplexed; that group is the last */
-};
-
-struct pmud_perf_times {
-    uint64_t enabled, running;
 };
 
 struct pmud_perf_groups {
@@ -76,6 +73,6 @@ enum pmud_status pmud_perf_check_held(struct pmud_perf_groups *groups);
  * An evicted group of a multiplexed set adds nothing. Only the owner may pass its thread pointer,
  * which allows reads from user space. */
 enum pmud_status pmud_perf_read(struct pmud_perf_groups *groups, void *thread_pointer,
-                                uint64_t *values, struct pmud_perf_times *times);
+                                uint64_t *values, struct pmud_times *times);
 
 #endif

@@ -24,7 +24,7 @@
 /* By position in the set. */
 struct readings {
     uint64_t counts[PMUD_MAX_EVENTS];
-    struct pmud_perf_times times[PMUD_MAX_EVENTS];
+    struct pmud_times times[PMUD_MAX_EVENTS];
 };
 
 static struct pmud_estimate *estimate_of(const struct pmud_multiplexed *part, unsigned counter)
@@ -69,7 +69,7 @@ static uint64_t age_of(const volatile struct perf_event_mmap_page *page)
 
 struct reading {
     uint64_t count;
-    struct pmud_perf_times times; /* if it is off the counters, as of when it left them */
+    struct pmud_times times; /* if it is off the counters, as of when it left them */
     bool is_on;
 };
 
@@ -134,7 +134,7 @@ static enum pmud_status take_slowly(const struct pmud_multiplexed *part, struct 
     const enum pmud_status status = pmud_perf_read(groups, NULL, readings->counts, readings->times);
     for (unsigned i = 0; i < groups->count; i++) {
         const unsigned position = groups->counters[i].position;
-        struct pmud_perf_times *times = &readings->times[position];
+        struct pmud_times *times = &readings->times[position];
 
         if (!groups->counters[i].is_always_on)
             continue;
@@ -176,10 +176,8 @@ static void put_served_first(const struct pmud_multiplexed *part, const struct r
     const struct pmud_perf_groups *groups = part->groups;
 
     for (unsigned i = 0, first = 0, last = groups->count; i < groups->count; i++) {
-        const struct pmud_perf_times *times = &readings->times[groups->counters[i].position];
-        const struct pmud_estimate *estimate = estimate_of(part, i);
-        const bool had_turn = pmud_is_turn(times->running - estimate->running,
-                                           times->enabled - times->running - estimate->time_off);
+        const bool had_turn =
+            pmud_had_turn(estimate_of(part, i), readings->times[groups->counters[i].position]);
 
         order[had_turn ? first++ : --last] = (uint16_t)i;
     }
@@ -369,10 +367,7 @@ static PMUD_COLD enum pmud_status refuse_no_estimate(const struct pmud_multiplex
             return pmud_refuse(PMUD_NO_COUNTER,
                                "a multiplexed event gets no turn, since other events hold the "
                                "counters" PMUD_FIX "end the other measurement");
-    return pmud_refuse(
-        PMUD_NO_COUNTER,
-        "a multiplexed event has not had its first turn on the counters, so there is "
-        "nothing to estimate it from" PMUD_FIX "measure for longer, or count fewer events");
+    return pmud_refuse_missing_estimate();
 }
 
 enum pmud_status pmud_multiplexed_read(const struct pmud_multiplexed *part, enum pmud_moment moment,

@@ -2,7 +2,7 @@
 #ifndef PMUD_ROUTES_PERF_MULTIPLEXED_H
 #define PMUD_ROUTES_PERF_MULTIPLEXED_H
 
-#include "src/routes/perf/estimate.h"
+#include "src/routes/perf/groups.h"
 #include "src/routes/route.h"
 
 struct pmud_multiplexed {

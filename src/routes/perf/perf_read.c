@@ -62,7 +62,7 @@ static bool read_in_user_space(const struct pmud_perf_groups *groups, unsigned l
 
 static enum pmud_status account_times(struct pmud_perf_groups *groups,
                                       const struct pmud_perf_counter *leader,
-                                      struct pmud_perf_times group, struct pmud_perf_times *times)
+                                      struct pmud_times group, struct pmud_times *times)
 {
     if (times != NULL) {
         /* Each kind of core is enabled for the whole time, and runs for its share of it. */
@@ -79,7 +79,7 @@ static enum pmud_status account_times(struct pmud_perf_groups *groups,
 }
 
 enum pmud_status pmud_perf_read(struct pmud_perf_groups *groups, void *thread_pointer,
-                                uint64_t *values, struct pmud_perf_times *times)
+                                uint64_t *values, struct pmud_times *times)
 {
     struct pmud_perf_record record;
     uint64_t kept_time = 0;
@@ -102,7 +102,7 @@ enum pmud_status pmud_perf_read(struct pmud_perf_groups *groups, void *thread_po
         if (counts == NULL)
             return refuse_record(groups, leader, record.size);
         if (groups->timed) {
-            struct pmud_perf_times group = pmud_perf_times_of(&record);
+            struct pmud_times group = pmud_perf_times_of(&record);
 
             if (groups->has_timekeeper)
                 group.enabled = kept_time;

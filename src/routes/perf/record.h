@@ -34,9 +34,9 @@ static inline const uint64_t *pmud_perf_read_record(const struct pmud_perf_count
     return NULL;
 }
 
-static inline struct pmud_perf_times pmud_perf_times_of(const struct pmud_perf_record *record)
+static inline struct pmud_times pmud_perf_times_of(const struct pmud_perf_record *record)
 {
-    return (struct pmud_perf_times){record->words[1], record->words[2]};
+    return (struct pmud_times){record->words[1], record->words[2]};
 }
 
 #endif

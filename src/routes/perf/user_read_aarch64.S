@@ -1,21 +1,8 @@
-#include "src/routes/guard.inc"
+#include "src/routes/guard_aarch64.inc"
 #include "src/routes/perf/user_read.h"
 
 #define USERENR_READ_EVENTS 3
 #define LAST_INDEX 32
-
-#ifdef __ARM_FEATURE_BTI_DEFAULT
-#define ENTRY_SHIFT 4
-#else
-#define ENTRY_SHIFT 3
-#endif
-
-.macro read_entry register
-    .balign 1 << ENTRY_SHIFT
-    landing
-    mrs x8, \register
-    b .Lhave_count
-.endm
 
     rseq_descriptor .Lread
 
@@ -51,14 +38,8 @@ function pmud_user_read
     /* An index is the counter's number plus one, or 0 while the event has none. */
     landing
     b .Lno_access
-    .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30
-    read_entry pmevcntr\n\()_el0
-    .endr
-    .balign 1 << ENTRY_SHIFT
-    landing
-    mrs x8, pmccntr_el0
+    counter_entries
 
-.Lhave_count:
     ldr x7, [x3, #MMAP_PAGE_OFFSET]
     /* An overflow interrupt rewrites the page without preempting us. */
     ldr w10, [x3, #MMAP_PAGE_LOCK]

@@ -1,4 +1,4 @@
-#include "src/routes/perf/estimate.h"
+#include "src/routes/estimate.h"
 
 #include <sys/param.h>
 
@@ -25,7 +25,7 @@ static double advance(struct pmud_estimate *estimate, uint64_t on, uint64_t off,
 
     /* Glimpses can stand in only for stretches that are as short. */
     if (estimate->seen_time == 0 ||
-        (!pmud_estimate_has_rate(estimate) && off > PMUD_SHORTEST_TURN)) {
+        (!pmud_estimate_has_rate(estimate) && off > pmud_shortest_turn(estimate))) {
         estimate->blind += off;
         estimate->blind_in_region += on + off;
         return 0;
@@ -112,7 +112,7 @@ static void note_activity(const struct pmud_estimate *estimate, uint64_t counted
 }
 
 uint64_t pmud_estimate_update(struct pmud_estimate *estimate, uint64_t count,
-                              struct pmud_perf_times times, double *activity)
+                              struct pmud_times times, double *activity)
 {
     const uint64_t counted = move_on(&estimate->count, count);
     const uint64_t on = move_on(&estimate->running, times.running);
@@ -125,7 +125,7 @@ uint64_t pmud_estimate_update(struct pmud_estimate *estimate, uint64_t count,
     estimate->waited = on > 0 ? 0 : estimate->waited + off;
     estimate->stayed = off > 0 ? 0 : estimate->stayed + on;
 
-    const bool had_turn = pmud_is_turn(on, off);
+    const bool had_turn = pmud_is_turn(estimate, on, off);
     if (had_turn)
         note_activity(estimate, counted, on, activity);
     const double fill = estimate->fraction + (had_turn ? scale(estimate, counted, on, off)
@@ -137,8 +137,7 @@ uint64_t pmud_estimate_update(struct pmud_estimate *estimate, uint64_t count,
     return estimate->count + estimate->offset;
 }
 
-uint64_t pmud_estimate_skip(struct pmud_estimate *estimate, uint64_t count,
-                            struct pmud_perf_times times)
+uint64_t pmud_estimate_skip(struct pmud_estimate *estimate, uint64_t count, struct pmud_times times)
 {
     estimate->offset += estimate->count - count;
     estimate->count = count;
@@ -161,4 +160,12 @@ double pmud_estimate_share(const struct pmud_estimate *estimate)
         return 1;
     return estimate->seen_time == 0 ? 0
                                     : (double)estimate->on / (double)(estimate->on + estimate->off);
+}
+
+enum pmud_status pmud_refuse_missing_estimate(void)
+{
+    return pmud_refuse(
+        PMUD_NO_COUNTER,
+        "a multiplexed event has not had its first turn on the counters, so there is "
+        "nothing to estimate it from" PMUD_FIX "measure for longer, or count fewer events");
 }

@@ -1,4 +1,4 @@
-#include "src/routes/perf/turns.h"
+#include "src/routes/turns.h"
 
 #include <linux/perf_event.h>
 #include <stdatomic.h>
@@ -10,8 +10,6 @@
 #define LEAST_ROOM 2
 /* Small groups are packed until an event waits for about this many of the kernel's rotations. */
 #define ROTATIONS_OFF 2
-/* 2^32 over the golden ratio. Its multiples spread evenly, and follow no program's period. */
-#define GOLDEN_STEP 0x9e3779b9U
 
 /* While planning, a turn's number is the position of its first event. */
 struct planner {
@@ -198,8 +196,7 @@ static void vary_first_turn(const struct planner *planner)
 {
     static atomic_uint plans;
     const unsigned count = planner->request->count;
-    const uint32_t place = atomic_fetch_add(&plans, 1) * GOLDEN_STEP;
-    const unsigned shift = (unsigned)((uint64_t)place * count >> 32);
+    const unsigned shift = pmud_spread(atomic_fetch_add(&plans, 1), count);
 
     for (unsigned i = 0; i < count; i++)
         if (planner->turns[i] != PMUD_ALWAYS_ON)

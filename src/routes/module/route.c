@@ -1,0 +1,382 @@
+/* The direct route through our kernel module, which counts a thread wherever it runs.
+ *
+ * A thread has one program in the module at a time, named by a ticket. Another set's start replaces
+ * it, and the module ends it soon after its set has stopped. Either way, the next start loads it
+ * again with one system call. */
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "src/arch/arch.h"
+#include "src/base/log.h"
+#include "src/routes/direct/direct.h"
+#include "src/routes/guard.h"
+#include "src/routes/module/part.h"
+#include "src/routes/perf/watchdog.h"
+#include "src/routes/turns.h"
+
+#define TURN_NS 100000
+/* A stopped set keeps its counters for a few of these. */
+#define LONGEST_PERIOD_NS 50000000
+
+static struct pmud_module_part *module_part(struct pmud_part *part)
+{
+    return (struct pmud_module_part *)part;
+}
+
+static enum pmud_status check_events(const struct pmud_machine *machine,
+                                     const struct pmud_request *request)
+{
+    for (unsigned i = 0; i < request->count; i++) {
+        const struct pmud_event *event = request->members[i].event;
+
+        if (event->kind == PMUD_HARDWARE && !machine->module.info.may_count_kernel &&
+            !machine->cpu.no_privilege_filter &&
+            (pmud_event_domain(event, request->options.domain) & PMUD_KERNEL) != 0)
+            return pmud_refuse(PMUD_CAPABILITY,
+                               "the module counts kernel mode only with CAP_PERFMON" PMUD_FIX
+                               "count user mode alone");
+    }
+    return pmud_direct_check_events(request);
+}
+
+static enum pmud_status check_request(const struct pmud_machine *machine,
+                                      const struct pmud_request *request)
+{
+    struct pmud_request plain = *request;
+
+    plain.options.multiplex = false;
+    if (!pmud_has_module(machine))
+        return pmud_repeat_reason(&machine->module.access);
+    if (request->options.whole_cpu)
+        return pmud_refuse(PMUD_UNSUPPORTED, "the module counts threads, and not a CPU");
+    return check_events(machine, &plain);
+}
+
+static enum pmud_status check_fit(const struct pmud_machine *machine,
+                                  const struct pmud_request *request)
+{
+    struct pmud_plan plan;
+
+    if (request->options.multiplex)
+        return PMUD_OK;
+    const enum pmud_status status = pmud_plan_request(request, &plan);
+    return status == PMUD_OK ? pmud_check_fit(&machine->perf, &plan) : status;
+}
+
+/* The fit is worked out on paper. If that fails, perf may know a way that we do not. */
+static enum pmud_status create(const struct pmud_machine *machine,
+                               const struct pmud_request *request, enum pmud_kind kind,
+                               struct pmud_part **part)
+{
+    const bool is_last_route = !pmud_has_perf_hardware(machine) && !pmud_has_grant(machine);
+
+    (void)kind;
+    if (check_request(machine, request) != PMUD_OK)
+        return is_last_route ? pmud_refuse_both_routes(machine) : PMUD_OK;
+    const enum pmud_status status = check_fit(machine, request);
+    if (status != PMUD_OK)
+        return pmud_has_perf_hardware(machine) ? PMUD_OK : status;
+
+    const size_t estimates = request->options.multiplex ? request->count : 0;
+    struct pmud_module_part *module =
+        malloc(sizeof *module + pmud_most_slots(request) * sizeof *module->program.slots);
+    if (module == NULL)
+        return pmud_refuse_errno("building an event set");
+    module->part = (struct pmud_part){.route = &pmud_module_route};
+    module->machine = machine;
+    module->request = request;
+    module->thread = NULL;
+    module->loads = 0;
+    module->program = (struct pmud_program){.slots = (struct pmudirect_slot *)(module + 1)};
+    module->estimates = estimates > 0 ? calloc(estimates, sizeof *module->estimates) : NULL;
+    if (estimates > 0 && module->estimates == NULL) {
+        free(module);
+        return pmud_refuse(PMUD_NO_MEMORY, "building an event set: out of memory");
+    }
+    for (size_t i = 0; i < estimates; i++)
+        module->estimates[i].rotates_quickly = true;
+    *part = &module->part;
+    return PMUD_OK;
+}
+
+static bool is_in_use(const volatile struct pmudirect_page *page)
+{
+    return page != NULL && page->ticket != 0 && page->keep == page->ticket;
+}
+
+static enum pmud_status refuse_second_set(void)
+{
+    return pmud_refuse(PMUD_BUSY, "another set of this thread is counting directly");
+}
+
+static enum pmud_status can_start(struct pmud_part *part, const struct pmud_start *start)
+{
+    if (start->resumes && pmud_has_perf_hardware(module_part(part)->machine))
+        return pmud_refuse(PMUD_LOST, "the set has lost its counters once");
+    if (start->is_by_other_thread)
+        return pmud_refuse(PMUD_LOST, "only the set's own thread can take its counters again");
+    return is_in_use(start->thread->module.page) ? refuse_second_set() : PMUD_OK;
+}
+
+static enum pmud_status refuse_busy(void)
+{
+    return pmud_refuse(PMUD_BUSY, "perf is using the counters, or has hardware events on this "
+                                  "thread" PMUD_FIX "end that measurement");
+}
+
+static uint32_t period_of(const struct pmud_module_part *part)
+{
+    const struct pmud_machine *machine = part->machine;
+    const uint64_t to_wrap = machine->module.info.mark / machine->cpu.chip->max_events_per_ns;
+
+    return pmud_module_takes_turns(part) ? TURN_NS : (uint32_t)MIN(to_wrap, LONGEST_PERIOD_NS);
+}
+
+/* Puts the part on the counters, and has the module keep it. */
+static enum pmud_status load(struct pmud_module_part *part)
+{
+    volatile struct pmudirect_page *page = part->view.page;
+    /* Regions that are shorter than a turn must not all begin with the same. */
+    const unsigned turn = pmud_spread(part->loads++, part->program.turn_count);
+    const struct pmudirect_program program = {
+        .slots = (uintptr_t)part->program.slots,
+        .slot_count = part->program.slot_count,
+        .first_slot = pmud_first_slot_of_turn(&part->program, turn),
+        .period_ns = period_of(part),
+        .ticket = part->view.ticket,
+    };
+
+    page->keep = program.ticket;
+    const int error = pmud_module_request(&part->machine->module, PMUDIRECT_START, &program);
+    if (error == 0)
+        return PMUD_OK;
+    page->keep = 0;
+    part->thread->has_survey = false;
+    errno = error;
+    return error == EBUSY ? refuse_busy() : pmud_refuse_errno("starting " PMUD_MODULE_DEVICE);
+}
+
+/* The NMI watchdog stays on its counter. Any other user of perf may soon want more of them. */
+static bool is_crowded(const struct pmud_machine *machine, const struct pmud_module_thread *thread)
+{
+    return thread->survey.most_on_one_cpu > machine->perf.watchdog &&
+           pmud_has_perf_hardware(machine);
+}
+
+/* A survey interrupts each CPU that the thread may run on, so a good one is kept until it fails. */
+static enum pmud_status find_free_counters(const struct pmud_machine *machine,
+                                           struct pmud_module_thread *thread, uint64_t *counters)
+{
+    if (!thread->has_survey) {
+        errno = pmud_module_request(&machine->module, PMUDIRECT_SURVEY, &thread->survey);
+        if (errno != 0)
+            return pmud_refuse_errno(PMUD_MODULE_DEVICE);
+    }
+    thread->has_survey = thread->survey.most_on_one_cpu <= machine->perf.watchdog;
+    *counters = machine->module.info.counters & ~thread->survey.busy;
+    return is_crowded(machine, thread) ? refuse_busy() : PMUD_OK;
+}
+
+static uint32_t new_ticket(void)
+{
+    static atomic_uint tickets;
+    uint32_t ticket;
+
+    do
+        ticket = atomic_fetch_add_explicit(&tickets, 1, memory_order_relaxed);
+    while (ticket <= PMUDIRECT_GRACE);
+    return ticket;
+}
+
+static int start_quickly(const void *view, const uint64_t *baseline, uint64_t *out,
+                         void *thread_pointer)
+{
+    return pmud_module_claim(view) ? pmud_module_read(view, baseline, out, thread_pointer)
+                                   : PMUD_NO_ACCESS;
+}
+
+static void make_reader(struct pmud_module_part *part)
+{
+    struct pmud_module_view *view = &part->view;
+
+    view->count = 0;
+    view->enabled = view->fixed = 0;
+    part->has_user_reads = part->machine->module.info.has_user_reads &&
+                           pmud_guard_install(0, &view->rseq_offset) == PMUD_OK;
+    if (!pmud_module_takes_turns(part))
+        for (unsigned position = 0; position < part->request->count; position++)
+            pmud_module_add_to_view(view, part->program.slots, position);
+
+    if (!part->has_user_reads)
+        part->part.reader = (struct pmud_reader){0};
+    else if (pmud_module_takes_turns(part))
+        part->part.reader = pmud_module_multiplexed_reader(part);
+    else
+        part->part.reader = (struct pmud_reader){pmud_module_read, start_quickly, view};
+}
+
+static enum pmud_status place_and_load(struct pmud_module_part *part,
+                                       struct pmud_module_thread *thread)
+{
+    const struct pmud_machine *machine = part->machine;
+    uint64_t available = 0;
+    enum pmud_status status = find_free_counters(machine, thread, &available);
+
+    part->thread = NULL;
+    if (status != PMUD_OK)
+        return status;
+    status = pmud_program_make(&part->program, part->request, &machine->cpu, available);
+    if (status != PMUD_OK)
+        return thread->survey.busy != 0 ? refuse_busy() : status;
+    status = pmud_module_map(&machine->module, thread);
+    if (status != PMUD_OK)
+        return status;
+    part->thread = thread;
+    part->owner = pmud_thread_pointer();
+    part->view.page = thread->page;
+    part->view.mark = machine->module.info.mark;
+    part->view.ticket = new_ticket();
+    part->part.keep = (struct pmud_keep){&thread->page->keep, PMUDIRECT_GRACE};
+    make_reader(part);
+    return load(part);
+}
+
+static enum pmud_status take_readings(const struct pmud_module_part *part, enum pmud_moment moment,
+                                      void *thread_pointer, uint64_t *counts)
+{
+    struct pmud_module_readings readings;
+    const enum pmud_status status = pmud_module_take(part, thread_pointer, &readings);
+
+    if (status != PMUD_OK)
+        return status;
+    if (pmud_module_takes_turns(part))
+        return pmud_module_estimate(part, moment, &readings, counts);
+    for (unsigned i = 0; i < part->request->count; i++)
+        if (part->request->members[i].event->kind == PMUD_HARDWARE)
+            counts[i] = readings.counts[i];
+    return PMUD_OK;
+}
+
+/* A reading shows that what is still on the counters has not been disturbed. */
+static bool has_stayed_loaded(const struct pmud_module_part *part)
+{
+    struct pmud_module_readings readings;
+
+    return part->has_user_reads && pmud_module_claim(&part->view) &&
+           pmud_module_take_quickly(part, part->owner, &readings);
+}
+
+static enum pmud_status start_part(struct pmud_part *part, const struct pmud_start *start)
+{
+    struct pmud_module_part *module = module_part(part);
+    struct pmud_module_thread *thread = &start->thread->module;
+    const bool trusts_old_survey = module->thread != NULL || thread->has_survey;
+    uint64_t counts[PMUD_MAX_EVENTS];
+    enum pmud_status status = PMUD_OK;
+
+    if (module->thread == NULL)
+        status = place_and_load(module, thread);
+    else if (!has_stayed_loaded(module))
+        status = load(module);
+    if (status == PMUD_BUSY && trusts_old_survey) {
+        thread->has_survey = false;
+        status = place_and_load(module, thread);
+    }
+    if (status == PMUD_OK && pmud_module_takes_turns(module))
+        status = take_readings(module, PMUD_AT_WARM_START, module->owner, counts);
+    if (status == PMUD_OK && start->passed_over != NULL)
+        pmud_explain("route direct, through the kernel module");
+    if (status != PMUD_OK && !pmud_has_perf_hardware(module->machine))
+        return pmud_refuse_both_routes(module->machine);
+    return status;
+}
+
+static struct pmud_reader select_events(struct pmud_part *part, const uint8_t *positions,
+                                        unsigned count)
+{
+    const struct pmud_module_part *module = module_part(part);
+    struct pmud_module_view *view =
+        module->has_user_reads && count <= PMUD_MAX_COUNTERS ? malloc(sizeof *view) : NULL;
+
+    if (view == NULL)
+        return (struct pmud_reader){0};
+    *view = module->view;
+    view->count = 0;
+    view->fixed = 0;
+    for (unsigned i = 0; i < count; i++)
+        pmud_module_add_to_view(view, module->program.slots, positions[i]);
+    return (struct pmud_reader){pmud_module_read, start_quickly, view};
+}
+
+static enum pmud_status read_part(struct pmud_part *part, enum pmud_moment moment,
+                                  void *thread_pointer, uint64_t *counts)
+{
+    struct pmud_module_part *module = module_part(part);
+    enum pmud_status status = PMUD_OK;
+
+    if (module->thread == NULL)
+        return pmud_refuse(PMUD_LOST, "the set's counters were given back");
+    if (moment == PMUD_AT_WARM_START && is_in_use(module->view.page))
+        return refuse_second_set();
+    if (moment == PMUD_AT_WARM_START && !pmud_module_claim(&module->view))
+        status = load(module);
+    return status == PMUD_OK ? take_readings(module, moment, thread_pointer, counts) : status;
+}
+
+static bool stop_part(struct pmud_part *part, enum pmud_stop how)
+{
+    struct pmud_module_part *module = module_part(part);
+    uint32_t ticket = module->thread != NULL ? module->view.ticket : 0;
+
+    if (ticket == 0)
+        return false;
+    if (how != PMUD_PAUSE)
+        module->thread = NULL;
+    if (how == PMUD_DISOWN)
+        return false;
+
+    volatile struct pmudirect_page *page = module->view.page;
+    if (how != PMUD_PAUSE && page->ticket == ticket && module->owner == pmud_thread_pointer())
+        pmud_module_request(&module->machine->module, PMUDIRECT_STOP, NULL);
+    /* The thread may be starting another set meanwhile, if this is not it. */
+    __atomic_compare_exchange_n(&page->keep, &ticket, 0, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    /* It had no descriptor, so a search for those has gained nothing. */
+    return false;
+}
+
+static void destroy(struct pmud_part *part)
+{
+    stop_part(part, PMUD_RELEASE);
+    free(module_part(part)->estimates);
+    free(part);
+}
+
+static double share(const struct pmud_part *part, unsigned position)
+{
+    const struct pmud_module_part *module = (const struct pmud_module_part *)part;
+
+    return pmud_module_takes_turns(module) ? pmud_estimate_share(&module->estimates[position]) : 1;
+}
+
+/* A forked child has no copy of the page. */
+static void forget_thread(struct pmud_counted_thread *thread, enum pmud_stop how)
+{
+    if (how == PMUD_DISOWN)
+        thread->module.page = NULL;
+    pmud_module_unmap(&thread->module);
+}
+
+const struct pmud_route_ops pmud_module_route = {
+    .swaps_sets = true,
+    .create = create,
+    .destroy = destroy,
+    .can_start = can_start,
+    .start = start_part,
+    .select = select_events,
+    .read = read_part,
+    .stop = stop_part,
+    .share = share,
+    .forget_thread = forget_thread,
+};

@@ -1,0 +1,1 @@
+../../src/routes/module/interface.h
