@@ -82,6 +82,8 @@ struct msr {
     } write;
 };
 
+struct pmu_accesses pmu_accesses;
+
 static uint64_t low_bits(unsigned count)
 {
     return BIT_ULL(count) - 1;
@@ -332,6 +334,7 @@ bool pmu_rdmsr(CPUX86State *env, uintptr_t return_address)
         return false;
     if (msr.value == NULL)
         raise_exception_ra(env, EXCP0D_GPF, return_address);
+    pmu_accesses.rdmsr++;
     catch_up(pmu, env);
     set_result(env, msr.write == CLEAR_BITS ? 0 : *msr.value);
     return true;
@@ -347,6 +350,7 @@ bool pmu_wrmsr(CPUX86State *env, uintptr_t return_address)
         return false;
     if (msr.value == NULL || msr.write == READ_ONLY || (value & msr.reserved) != 0)
         raise_exception_ra(env, EXCP0D_GPF, return_address);
+    pmu_accesses.wrmsr++;
     catch_up(pmu, env);
     if (msr.write == STORE)
         *msr.value = value;
@@ -369,6 +373,7 @@ void pmu_rdpmc(CPUX86State *env, uintptr_t return_address)
 
     if (pmu == NULL || index >= (fixed ? pmu->chip->fixed : pmu->chip->general))
         raise_exception_ra(env, EXCP0D_GPF, return_address);
+    pmu_accesses.rdpmc++;
     catch_up(pmu, env);
     set_result(env, pmu->counters[fixed ? FIXED_0 + index : index]);
 }

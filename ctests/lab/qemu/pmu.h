@@ -4,6 +4,11 @@
 #ifndef LAB_QEMU_PMU_H
 #define LAB_QEMU_PMU_H
 
+/* How often the guest has touched the PMU, on all its CPUs. It asks by a CPUID leaf. */
+extern struct pmu_accesses {
+    uint32_t rdmsr, wrmsr, rdpmc;
+} pmu_accesses;
+
 /* These two return false for an MSR that is not the PMU's. */
 bool pmu_rdmsr(CPUX86State *env, uintptr_t return_address);
 bool pmu_wrmsr(CPUX86State *env, uintptr_t return_address);

@@ -7,6 +7,9 @@
 #include "pmu_chips.h"
 
 #define AMD_PERFMON_LEAF 0x80000022
+/* The lab's own, in the range that vendors leave to hypervisors. */
+#define ACCESSES_LEAF 0x4fffff00
+#define ACCESSES_SIGNATURE 0x21554d50 /* "PMU!" */
 #define INTEL_ARCHITECTURAL_EVENTS 7
 
 static const struct pmu_code intel_codes[] = {{0xc0, PMU_INSTRUCTIONS},
@@ -100,7 +103,12 @@ void pmu_amend_cpuid(CPUX86State *env, uint32_t *eax, uint32_t *ebx, uint32_t *e
     const bool intel = chip != NULL && chip->design == PMU_INTEL;
     const bool amd = chip != NULL && chip->design == PMU_ZEN;
 
-    if (intel && leaf == 1) {
+    if (leaf == ACCESSES_LEAF) {
+        *eax = pmu_accesses.rdmsr;
+        *ebx = pmu_accesses.wrmsr;
+        *ecx = pmu_accesses.rdpmc;
+        *edx = ACCESSES_SIGNATURE;
+    } else if (intel && leaf == 1) {
         *ecx |= CPUID_EXT_PDCM;
     } else if (intel && leaf == 7 && subleaf == 0) {
         *edx = deposit32(*edx, 13, 1, env->pmu_tsx_force_abort);
