@@ -35,6 +35,7 @@ compare_module() {
     local module=pmudirect-dkms/usr/src/pmudirect-$version
 
     unpack pmudirect-dkms && test -f pmudirect-dkms/usr/lib/udev/rules.d/70-pmudirect.rules &&
+        [[ -z $(find "$source/utils/module" "$module" -type l) ]] &&
         diff -r -x local.mk "$source/utils/module" "$module" && grep VERSION "$module/dkms.conf"
 }
 

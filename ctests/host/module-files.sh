@@ -15,6 +15,18 @@ stage_and_compare() {
         diff --exclude=local.mk --recursive "$module" "$staged" && echo same
 }
 
+count_links() {
+    echo "$(find "$staged" -type l | wc -l) links"
+}
+
+# built_for MACHINE...: as uname -m names them.
+built_for() {
+    printf '%s\n' "$@" | grep -E "$(sed -n 's/^BUILD_EXCLUSIVE_ARCH="\(.*\)"/\1/p' "$staged/dkms.conf")" | xargs
+}
+
 expect "every file of the module is installed under DESTDIR" '^same$' stage_and_compare
+expect "each as a plain file" '^0 links$' count_links
+expect "DKMS builds it on x86 and Arm, from ARMv7 on" '^x86_64 i586 i686 aarch64 armv7l$' \
+    built_for x86_64 i586 i686 aarch64 armv7l armv5tel ppc64le
 expect "dkms.conf has the package's version" \
     "^PACKAGE_VERSION=\"$(build_make print-PACKAGE_VERSION)\"$" cat "$staged/dkms.conf"
