@@ -59,6 +59,16 @@ static inline bool pmud_has_perf_hardware(const struct pmud_machine *machine)
     return machine->perf.hardware.status == PMUD_OK;
 }
 
+/* Whether events that we cannot fit to the counters will not fit through perf either. Our limits
+ * for Intel are those of its strictest core, and with SMT Arm's kernel may use the cycle counter.
+ */
+static inline bool pmud_misfit_is_final(const struct pmud_machine *machine)
+{
+    return !pmud_has_perf_hardware(machine) ||
+           (machine->cpu.chip->interface != PMUD_INTERFACE_INTEL &&
+            !machine->cpu.shares_cycle_counter);
+}
+
 /* The last refusal says why direct access fails; this adds why perf cannot stand in. */
 enum pmud_status pmud_refuse_both_routes(const struct pmud_machine *machine);
 /* A set lost its counters each time that it began: what has them, as far as we can tell. */

@@ -228,5 +228,4 @@ const struct pmud_driver pmud_arm_driver = {
     .shareable = PMUD_BIT(PMUD_CYCLE_COUNTER),
     /* No canary would show that PMCR.C has zeroed a cycle counter of 32 bits. */
     .last_resort = REGISTER_WIDTH == 32 ? PMUD_BIT(PMUD_CYCLE_COUNTER) : 0,
-    .knows_all_limits = true,
 };

@@ -47,7 +47,6 @@ struct pmud_driver {
 
     uint64_t shareable;     /* counters that others may have on while we use the rest */
     uint64_t last_resort;   /* counters to leave alone if the set fits without them */
-    bool knows_all_limits;  /* a set that we cannot fit, the kernel cannot either */
     bool checks_cost_calls; /* so the poller makes them, whether or not a wrap is near */
 };
 

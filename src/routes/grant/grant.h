@@ -12,7 +12,6 @@ struct pmud_grant_host {
     bool perf_may_stand_in; /* so refuse where a hypervisor makes its reads far cheaper */
     bool watchdog;
     bool is_trapped; /* it was refused for that reason alone */
-    bool knows_all_limits;
     struct pmud_reason access;
     struct pmud_reason in_use; /* who had the counters of the probed CPU just then */
 };

@@ -85,9 +85,7 @@ static enum pmud_status create(const struct pmud_machine *machine,
         status = refuse_beside_perf(request);
     if (status == PMUD_OK) {
         status = pmud_check_fit(&machine->perf, &plan);
-        /* Elsewhere perf may know a way that we do not. */
-        if (status != PMUD_OK &&
-            (machine->grant.knows_all_limits || !pmud_has_perf_hardware(machine)))
+        if (status != PMUD_OK && pmud_misfit_is_final(machine))
             return status;
     }
     if (status != PMUD_OK)

@@ -395,8 +395,6 @@ static enum pmud_status probe_access(struct pmud_grant_host *host, struct pmud_c
     if (driver == NULL || driver->transport == NULL)
         return pmud_refuse(PMUD_UNSUPPORTED, "this build cannot reach the %s's counter registers",
                            cpu->chip->title);
-    /* With SMT the kernel may use the cycle counter, which we leave alone. */
-    host->knows_all_limits = driver->knows_all_limits && !cpu->shares_cycle_counter;
 
     struct probe probe = {.cpu = sched_getcpu()};
     if (probe.cpu >= 0)

@@ -34,7 +34,6 @@ const struct pmud_driver pmud_winchip_driver = {
     .take = winchip_take,
     .read = pmud_x86_read,
     .checks_cost_calls = true,
-    .knows_all_limits = true,
 };
 
 static enum pmud_status c3_take(struct pmud_session *session, const struct pmud_plan *plan)
@@ -49,5 +48,4 @@ const struct pmud_driver pmud_via_c3_driver = {
     .take = c3_take,
     .read = pmud_x86_read,
     .checks_cost_calls = true,
-    .knows_all_limits = true,
 };

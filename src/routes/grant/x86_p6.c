@@ -31,5 +31,4 @@ const struct pmud_driver pmud_p6_driver = {
     .take = take,
     .read = pmud_x86_read,
     .checks_cost_calls = true,
-    .knows_all_limits = true,
 };

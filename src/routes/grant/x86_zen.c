@@ -24,5 +24,4 @@ const struct pmud_driver pmud_zen_driver = {
     .read = pmud_x86_read,
     .checks_cost_calls = true,
     .shareable = UINT64_MAX,
-    .knows_all_limits = true,
 };

@@ -65,7 +65,7 @@ static enum pmud_status check_fit(const struct pmud_machine *machine,
     return status == PMUD_OK ? pmud_check_fit(&machine->perf, &plan) : status;
 }
 
-/* The fit is worked out on paper. If that fails, perf may know a way that we do not. */
+/* The fit is worked out on paper: while a set may go direct, no perf event is opened for it. */
 static enum pmud_status create(const struct pmud_machine *machine,
                                const struct pmud_request *request, enum pmud_kind kind,
                                struct pmud_part **part)
@@ -77,7 +77,7 @@ static enum pmud_status create(const struct pmud_machine *machine,
         return is_last_route ? pmud_refuse_both_routes(machine) : PMUD_OK;
     const enum pmud_status status = check_fit(machine, request);
     if (status != PMUD_OK)
-        return pmud_has_perf_hardware(machine) ? PMUD_OK : status;
+        return pmud_misfit_is_final(machine) ? status : PMUD_OK;
 
     const size_t estimates = request->options.multiplex ? request->count : 0;
     struct pmud_module_part *module =
@@ -138,18 +138,13 @@ static uint32_t period_of(const struct pmud_module_part *part)
 static enum pmud_status load(struct pmud_module_part *part)
 {
     volatile struct pmudirect_page *page = part->view.page;
-    /* Regions that are shorter than a turn must not all begin with the same. */
-    const unsigned turn = pmud_spread(part->loads++, part->program.turn_count);
-    const struct pmudirect_program program = {
-        .slots = (uintptr_t)part->program.slots,
-        .slot_count = part->program.slot_count,
-        .first_slot = pmud_first_slot_of_turn(&part->program, turn),
-        .period_ns = period_of(part),
-        .ticket = part->view.ticket,
-    };
 
-    page->keep = program.ticket;
-    const int error = pmud_module_request(&part->machine->module, PMUDIRECT_START, &program);
+    /* Regions that are shorter than a turn must not all begin with the same. */
+    if (pmud_module_takes_turns(part))
+        part->start.first_slot = pmud_first_slot_of_turn(
+            &part->program, pmud_spread(part->loads++, part->program.turn_count));
+    page->keep = part->start.ticket;
+    const int error = pmud_module_request(&part->machine->module, PMUDIRECT_START, &part->start);
     if (error == 0)
         return PMUD_OK;
     page->keep = 0;
@@ -190,11 +185,22 @@ static uint32_t new_ticket(void)
     return ticket;
 }
 
+static PMUD_NOINLINE int load_and_read(const struct pmud_module_view *view,
+                                       const uint64_t *baseline, uint64_t *out,
+                                       void *thread_pointer)
+{
+    /* A selection can outlast the ticket of its pool. */
+    if (view->part->thread == NULL || view->ticket != view->part->view.ticket ||
+        is_in_use(view->page) || load(view->part) != PMUD_OK)
+        return PMUD_NO_ACCESS;
+    return pmud_module_read(view, baseline, out, thread_pointer);
+}
+
 static int start_quickly(const void *view, const uint64_t *baseline, uint64_t *out,
                          void *thread_pointer)
 {
     return pmud_module_claim(view) ? pmud_module_read(view, baseline, out, thread_pointer)
-                                   : PMUD_NO_ACCESS;
+                                   : load_and_read(view, baseline, out, thread_pointer);
 }
 
 static void make_reader(struct pmud_module_part *part)
@@ -238,6 +244,11 @@ static enum pmud_status place_and_load(struct pmud_module_part *part,
     part->view.page = thread->page;
     part->view.mark = machine->module.info.mark;
     part->view.ticket = new_ticket();
+    part->view.part = part;
+    part->start = (struct pmudirect_program){.slots = (uintptr_t)part->program.slots,
+                                             .slot_count = part->program.slot_count,
+                                             .period_ns = period_of(part),
+                                             .ticket = part->view.ticket};
     part->part.keep = (struct pmud_keep){&thread->page->keep, PMUDIRECT_GRACE};
     make_reader(part);
     return load(part);

@@ -34,6 +34,7 @@ struct pmud_module_view {
     unsigned long enabled; /* ARMv7: what PMCNTENSET must still hold */
     unsigned long fixed;   /* x86: the index of one of its fixed counters, or 0 */
     struct pmud_module_counter counters[PMUD_MAX_COUNTERS];
+    struct pmud_module_part *part;
 };
 
 PMUD_ASSERT_FIELD(pmud_module_view, mark, MODULE_VIEW_MARK, 8);
