@@ -1,5 +1,6 @@
 #include "src/routes/grant/arm_transport.h"
 
+#include "src/routes/grant/advice.h"
 #include "src/routes/grant/arm_registers.h"
 #include "src/routes/grant/session.h"
 #include "src/routes/guard.h"
@@ -54,9 +55,9 @@ static enum pmud_status check_user_access(struct pmud_session *session)
         return pmud_refuse_read(session, result);
     if ((access & USERENR_FULL_ACCESS) != 0)
         return PMUD_OK;
-    return pmud_refuse_with_command(
-        PMUD_NOT_GRANTED, "sudo modprobe pmudirect",
-        "PMUSERENR is clear, so user mode may not program the PMU" PMUD_FIX);
+    return pmud_refuse_grant(session->host->cpu, PMUD_NOT_GRANTED,
+                             "PMUSERENR is clear, so user mode may not program the PMU",
+                             "load a module that sets PMUSERENR.EN");
 }
 
 static enum pmud_status granted(struct pmud_session *session, int cpu)

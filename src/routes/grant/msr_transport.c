@@ -8,9 +8,11 @@
 #include <unistd.h>
 
 #include "src/base/files.h"
+#include "src/routes/grant/advice.h"
 #include "src/routes/grant/session.h"
 
 #define BATCH_DEVICE "/dev/cpu/msr_batch"
+#define FIX_BY_ROOT "run as root, or load msr-safe"
 #define FIX_ALLOW_LIST PMUD_FIX "add pmudirect's list for this CPU to /dev/cpu/msr_allowlist"
 
 /* msr_safe's interface, as of 1.8. Earlier versions have padding in place of `version`. */
@@ -30,21 +32,29 @@ struct batch {
 
 static enum pmud_status refuse_device(const struct pmud_session *session, const char *path)
 {
-    if (errno == ENOENT && !session->host->plain_msr)
-        return pmud_refuse(PMUD_NOT_GRANTED, "no msr_safe device grants the counter MSRs" PMUD_FIX
-                                             "load msr-safe with pmudirect's allow-list");
-    if (errno == ENOENT)
-        return pmud_refuse_with_command(PMUD_NO_MSR_MODULE, "sudo modprobe msr",
-                                        "there is no %s" PMUD_FIX, path);
-    if (errno == EACCES)
-        return pmud_refuse(PMUD_FILE_MODE, "this user may not open %s" PMUD_FIX "%s", path,
-                           session->is_msr_safe ? "join the group that owns it"
-                                                : "run as root, or load msr-safe");
-    if (errno == EPERM)
-        return pmud_refuse(
-            PMUD_CAPABILITY,
-            "opening %s takes CAP_SYS_RAWIO" PMUD_FIX "run as root, or load msr-safe", path);
-    return pmud_refuse_errno(path);
+    const struct pmud_cpu *cpu = session->host->cpu;
+    const int error = errno;
+    char cause[96];
+
+    if (error == ENOENT && !session->host->plain_msr)
+        return pmud_refuse_grant(cpu, PMUD_NOT_GRANTED,
+                                 "no msr_safe device grants the counter MSRs",
+                                 "load msr-safe with pmudirect's allow-list");
+    if (error == ENOENT) {
+        snprintf(cause, sizeof cause, "there is no %s", path);
+        return pmud_refuse_grant(cpu, PMUD_NO_MSR_MODULE, cause, "run modprobe msr, as root");
+    }
+    if (error == EPERM) {
+        snprintf(cause, sizeof cause, "opening %s takes CAP_SYS_RAWIO", path);
+        return pmud_refuse_grant(cpu, PMUD_CAPABILITY, cause, FIX_BY_ROOT);
+    }
+    if (error != EACCES)
+        return pmud_refuse_errno(path);
+    snprintf(cause, sizeof cause, "this user may not open %s", path);
+    /* The administrator has chosen msr-safe, so its group is the nearest cure. */
+    if (session->is_msr_safe)
+        return pmud_refuse(PMUD_FILE_MODE, "%s" PMUD_FIX "join the group that owns it", cause);
+    return pmud_refuse_grant(cpu, PMUD_FILE_MODE, cause, FIX_BY_ROOT);
 }
 
 static enum pmud_status open_device(struct pmud_session *session)
