@@ -19,7 +19,10 @@ ratio() {
 }
 END
 
-in_guest "a53" arm64 <<END
+link_exact_against_stock arm64
+with_module=(--module "$source_root/utils/module")
+
+in_guest "a53" arm64 "${with_module[@]}" <<END
 $functions
 succeeds "doctor: user-space reads are off" "no (no_user_reads)" pmudirect doctor
 cure "sh -c" perf_user_reads
@@ -47,11 +50,39 @@ succeeds "stat takes the aliases and formats of sysfs" "^1$" sh -c "pmudirect st
 succeeds "stat names what a group lacks" "no l1d_miss_ratio or l1d_misses here: PAPI_L1_DCM" \
     sh -c '! pmudirect stat -g cache true'
 succeeds "selftest judges perf" "^perf *PAPI_TOT_INS *8000000 *8000000  ok" pmudirect selftest
+
+succeeds "doctor: the module would be cheaper" "would help: context switches" pmudirect doctor
+mknod /dev/pmudirect c 1 3
+succeeds "doctor: a device that does not know our requests" "of another release" pmudirect doctor
+rm /dev/pmudirect
+insmod /modules/pmudirect.ko
+succeeds "doctor: the module is closed to the user" "run: sudo usermod -aG pmudirect" \
+    su tester -c "pmudirect doctor"
+chmod 666 /dev/pmudirect
+succeeds "doctor: the module is the route" "by the route: direct" su tester -c "pmudirect doctor"
+succeeds "doctor: unless perf has events on the thread" "^direct  *no (busy)" \
+    pmudirect stat -e PAPI_TOT_INS pmudirect doctor
+succeeds "stat still counts through perf" "^route: *perf" su tester -c "pmudirect stat true"
+succeeds "selftest judges the module" "^direct *PAPI_TOT_INS *8000000 *8000000  ok" pmudirect selftest
+sysctl -q kernel.perf_event_paranoid=3
+succeeds "doctor: the module needs no perf" "by the route: direct" su tester -c "pmudirect doctor"
+succeeds "nor does events" "^PAPI_TOT_INS *INST_RETIRED" su tester -c "pmudirect events"
+succeeds "nor run" "through the kernel module" su tester -c "pmudirect run exact"
+succeeds "but stat does, and gives the fix" "only inside programs that call PAPI.*paranoid=2" \
+    su tester -c "! pmudirect stat -e PAPI_TOT_INS true"
 END
 
-in_guest "a53 without a driver" arm64 --no-driver --smp 2 <<'END'
+in_guest "a53 without a driver" arm64 --no-driver --smp 2 "${with_module[@]}" <<'END'
 fails "doctor: no driver" "software events only (no_driver)" pmudirect doctor
+fails "doctor: the module would count" "would help: it counts a thread" pmudirect doctor
+load_module
+succeeds "doctor: it needs no pinning" "by the route: direct" pmudirect doctor
+succeeds "stat counts software events, and says why no others" "only inside programs that call PAPI" \
+    pmudirect stat true
 insmod /modules/grant.ko
+succeeds "selftest judges a grant beside the module" "^grant *PAPI_TOT_INS" \
+    sh -c "pmudirect selftest; true"
+rm /dev/pmudirect
 fails "doctor: not pinned" "software events only (not_pinned)" pmudirect doctor
 succeeds "doctor: pinning cures it" "by the route: direct" taskset -c 1 pmudirect doctor
 succeeds "stat counts directly" "^route: *direct" taskset -c 1 pmudirect stat true
@@ -66,6 +97,7 @@ END
 
 in_guest "a53 without a PMU" arm64 --cpu cortex-a53,pmu=off --no-driver <<'END'
 fails "doctor: no PMU" "software events only (no_pmu)" pmudirect doctor
+fails "doctor: so no module would help" "^0$" sh -c "pmudirect doctor | grep -c module"
 END
 
 in_guest "a7" armhf <<'END'
@@ -76,7 +108,8 @@ succeeds "there is no simulator" "built without the simulator" sh -c '! pmudirec
 END
 
 in_guest "VIA C3" i386 --cpu c3,pmu=off <<'END'
-fails "doctor: no msr module" "run: sudo modprobe msr" pmudirect doctor
+fails "doctor: no msr module" "or else run modprobe msr" pmudirect doctor
+fails "doctor: ours is the first fix" "run: sudo modprobe pmudirect" pmudirect doctor
 insmod /modules/msr.ko
 fails "doctor: file mode" "software events only (file_mode)" su tester -c "pmudirect doctor"
 chmod 666 /dev/cpu/0/msr

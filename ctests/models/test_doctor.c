@@ -9,6 +9,8 @@
 
 #define CAUSE(name) "\"cause\": \"" name "\""
 #define COMMAND(text) "\"command\": \"" text
+#define HELPS(text) "\"would_help\": \"" text
+#define NO_HELP "\"would_help\": null"
 #define ROUTE(name) "\"route\": \"" name "\""
 
 static const char *consult(int status)
@@ -44,7 +46,7 @@ static void check_c3(struct msr_setup msr, const char *cause, const char *more)
 
 TEST(no_msr_module)
 {
-    check_c3((struct msr_setup){0}, CAUSE("no_msr_module"), COMMAND("sudo modprobe msr"));
+    check_c3((struct msr_setup){0}, CAUSE("no_msr_module"), "(or else run modprobe msr");
 }
 
 TEST(file_mode)
@@ -187,4 +189,74 @@ TEST(an_unpinned_one_does_not)
     boot(&machine);
     unpin();
     CHECK_STR_HAS(consult(1), CAUSE("not_pinned"));
+}
+
+TEST(the_module_is_the_first_fix_for_a_missing_grant)
+{
+    const struct machine machine = machine_with(&zen_4, PERF_READ);
+
+    boot(&machine);
+    const char *direct = strstr(consult(0), "\"direct\": {");
+    CHECK(direct != NULL);
+    CHECK(strstr(direct, COMMAND("sudo modprobe pmudirect")) == strstr(direct, "\"command\""));
+}
+
+TEST(the_module_would_help_where_perf_is_forbidden)
+{
+    struct machine machine = machine_with(&zen_2, PERF_READ);
+
+    machine.perf.paranoid = 3;
+    check_verdict(&machine, 1, "module is not loaded", HELPS("it counts a thread"));
+}
+
+TEST(and_where_perf_has_no_driver)
+{
+    const struct machine machine = machine_with(&via_c3, MSR_SAFE);
+
+    check_verdict(&machine, 0, "\"through\": \"grant\"", HELPS("it counts a thread"));
+}
+
+static const char *consult_on_linux(const char *release)
+{
+    const struct machine machine = machine_with(&skylake, PERF_RDPMC);
+
+    if (!BUILT_FOR_X86)
+        SKIP("only an x86 build reads perf events with rdpmc");
+    boot(&machine);
+    root_write("/proc/sys/kernel/osrelease", "%s", release);
+    return consult(0);
+}
+
+TEST(it_would_be_cheaper_than_perf)
+{
+    CHECK_STR_HAS(consult_on_linux("6.18.4"), HELPS("context switches"));
+}
+
+TEST(but_not_where_it_cannot_allow_rdpmc)
+{
+    CHECK_STR_HAS(consult_on_linux("6.19.0"), NO_HELP);
+}
+
+static void check_silence_on_module(const struct machine *machine, int status)
+{
+    boot(machine);
+    const char *report = consult(status);
+
+    CHECK_STR_HAS(report, NO_HELP);
+    CHECK(strstr(report, "use pmudirect's kernel module") == NULL);
+}
+
+TEST(nor_on_counters_that_it_cannot_program)
+{
+    const struct machine machine = machine_with(&core_duo, PERF_READ);
+
+    check_silence_on_module(&machine, 0);
+}
+
+TEST(nor_where_nothing_counts)
+{
+    struct machine machine = machine_with(&zen_4, PERF_READ);
+
+    machine.chip.virtualised = machine.perf.counts_nothing = true;
+    check_silence_on_module(&machine, 1);
 }

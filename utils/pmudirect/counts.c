@@ -10,6 +10,8 @@
 #include "utils/pmudirect/command.h"
 #include "utils/pmudirect/metrics.h"
 
+#define MODULE_CANNOT "the kernel module counts only inside programs that call PAPI, and "
+
 /* On Arm, the C library knows only the one size that the architecture reports. */
 static void find_line_sizes(unsigned sizes[CACHE_LEVELS])
 {
@@ -23,12 +25,36 @@ static void find_line_sizes(unsigned sizes[CACHE_LEVELS])
     }
 }
 
+/* The module counts only a thread that asks for it, and so none of a command's. */
+static void do_without_module(struct pmud_machine *machine)
+{
+    const struct pmud_reason *perf = &machine->perf.hardware;
+
+    if (!pmud_has_module(machine) || pmud_has_grant(machine))
+        return;
+    if (pmud_has_perf_hardware(machine))
+        pmud_perf_probe_hardware(&machine->perf, &machine->cpu);
+    if (pmud_has_perf_hardware(machine))
+        return;
+    pmud_keep_reason(&machine->hardware,
+                     perf->fix_at != 0
+                         ? pmud_refuse_because(perf->status, perf, MODULE_CANNOT)
+                         : pmud_refuse(perf->status,
+                                       MODULE_CANNOT
+                                       "%.200s" PMUD_FIX
+                                       "call PAPI in the program, or count its CPU under a grant "
+                                       "such as msr-safe",
+                                       perf->text));
+}
+
 void counts_open(struct counts *counts, bool simulated)
 {
-    if (simulated)
+    if (simulated) {
         target_open_simulated(&counts->target, EXIT_NOT_RUN);
-    else
+    } else {
         target_open(&counts->target, NULL, EXIT_NOT_RUN);
+        do_without_module(&counts->target.machine);
+    }
     find_line_sizes(counts->line_sizes);
 }
 

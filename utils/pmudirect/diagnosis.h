@@ -20,6 +20,8 @@ struct diagnosis {
     struct finding direct, user_reads, system_calls, software;
     struct finding *findings[FINDINGS]; /* those, in the library's order of choice */
     struct pmud_reason watchdog;
+    struct pmud_reason grant; /* why no grant would count; `direct` stands for the module too */
+    const char *module_gain;  /* what a cure for machine.module.access would bring, or NULL */
 
     const struct finding *chosen; /* NULL if nothing counts */
     struct pmud_reason hardware;  /* why the program would count no hardware event */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "src/catalog/selector.h"
+#include "src/routes/grant/advice.h"
 #include "utils/pmudirect/answers.h"
 #include "utils/pmudirect/child.h"
 #include "utils/pmudirect/diagnosis.h"
@@ -29,6 +30,7 @@ struct trial {
 };
 
 enum {
+    GRANT,
     DIRECT,
     PERF,
     SOFTWARE,
@@ -37,13 +39,19 @@ enum {
 
 /* Direct is first, because perf takes away the access that a third-party module gave. */
 static struct trial trials[] = {
+    [GRANT] = {"grant", "direct", .loops = hardware_loops},
     [DIRECT] = {"direct", "direct", .loops = hardware_loops},
     [PERF] = {"perf", "perf", .loops = hardware_loops},
     [SOFTWARE] = {"software", "perf", .loops = software_loops},
     [SIMULATED] = {"sim", "auto", .loops = hardware_loops},
 };
 
-#define FOR_EACH_TRIAL for (struct trial *trial = trials; trial < trials + LENGTH(trials); trial++)
+/* "direct" is the module, or else a grant. A grant has a trial of its own only beside the module.
+ */
+static struct trial *first_trial = &trials[DIRECT];
+
+#define FOR_EACH_TRIAL                                                                             \
+    for (struct trial *trial = first_trial; trial < trials + LENGTH(trials); trial++)
 
 static bool agrees(const struct result *result)
 {
@@ -57,7 +65,7 @@ static void stay_on_this_cpu(void)
 
     CPU_SET_S(cpu, size, only);
     if (sched_setaffinity(0, size, only) != 0)
-        complain("cannot pin this process, as the direct route needs: %m");
+        complain("cannot pin this process, as a grant and the cache loops need: %m");
     free(only);
 }
 
@@ -83,18 +91,41 @@ static void run_trial(struct trial *trial)
     free(self);
 }
 
-/* Root needs no grant. But writing to the plain device taints the kernel, so root has to ask. */
+static bool has_plain_msr(void)
+{
+    return access("/dev/cpu/0/msr", W_OK) == 0;
+}
+
+/* Root needs no module of ours. But writing to the plain device taints the kernel, so root has to
+ * ask. */
 static void mention_plain_msr(const struct pmud_machine *machine, struct pmud_reason *obstacle)
 {
+    char fix[80];
+
     if (obstacle->status != PMUD_NOT_GRANTED || !pmud_has_x86_selectors(&machine->cpu) ||
         geteuid() != 0)
         return;
+    snprintf(fix, sizeof fix, "run %sPAPI_PMUDIRECT_ROUTE=direct pmudirect selftest",
+             has_plain_msr() ? "" : "modprobe msr; ");
     pmud_keep_reason(
-        obstacle, pmud_refuse(PMUD_NOT_GRANTED,
-                              "no msr_safe device grants the counter MSRs, and root's msr device "
-                              "is used only on request, as that taints the kernel" PMUD_FIX
-                              "%sPAPI_PMUDIRECT_ROUTE=direct pmudirect selftest",
-                              access("/dev/cpu/0/msr", F_OK) == 0 ? "" : "modprobe msr; "));
+        obstacle,
+        pmud_refuse_grant(&machine->cpu, PMUD_NOT_GRANTED,
+                          "no msr_safe device grants the counter MSRs, and root's msr device "
+                          "is used only on request, as that taints the kernel",
+                          fix));
+}
+
+/* The setting "direct" never falls back to perf, but would take a grant before the module. */
+static void plan_for_module(const struct diagnosis *diagnosis)
+{
+    const bool has_grant = pmud_has_grant(&diagnosis->machine);
+
+    if (diagnosis->machine.settings.route == PMUD_ROUTE_AUTO && (has_grant || has_plain_msr()))
+        trials[DIRECT].setting = "auto";
+    if (has_grant) {
+        first_trial = &trials[GRANT];
+        trials[GRANT].obstacle = diagnosis->grant;
+    }
 }
 
 static void run_trials(struct diagnosis *diagnosis)
@@ -104,6 +135,8 @@ static void run_trials(struct diagnosis *diagnosis)
     diagnose(diagnosis);
     trials[DIRECT].obstacle = diagnosis->direct.obstacle;
     mention_plain_msr(&diagnosis->machine, &trials[DIRECT].obstacle);
+    if (pmud_has_module(&diagnosis->machine))
+        plan_for_module(diagnosis);
     trials[PERF].obstacle = diagnosis->system_calls.obstacle;
     trials[SOFTWARE].obstacle = diagnosis->software.obstacle;
     pmud_keep_reason(&trials[SIMULATED].obstacle, simulator_availability());

@@ -168,7 +168,7 @@ static void add_what_counts(struct counts *counts)
     static const char *const simulated[] = {"PAPI_FP_OPS", "PAPI_L1_DCA", "PAPI_L1_DCM",
                                             "PAPI_L3_TCM"};
     const bool is_real = counts->target.is_this_machine;
-    /* The direct route cannot multiplex, and the smallest PMUs have two counters. */
+    /* A grant cannot multiplex, and the smallest PMUs have two counters. */
     const size_t count =
         is_real && !pmud_has_perf_hardware(&counts->target.machine) ? 2 : LENGTH(hardware);
 
