@@ -12,7 +12,7 @@ build_make() {
 
 stage_and_compare() {
     build_make install-dist_moduleDATA DESTDIR="$scratch/root" datadir=/data &&
-        diff --exclude=local.mk --recursive "$module" "$staged" && echo same
+        diff --exclude=local.mk --exclude=.clang-format --recursive "$module" "$staged" && echo same
 }
 
 count_links() {
