@@ -70,7 +70,7 @@ ctests_papi_locks_LDADD = $(PAPI_LDADD)
 check_PROGRAMS += ctests/bench/costs ctests/bench/uses
 ctests_bench_costs_LDADD = $(PAPI_LIBS)
 ctests_bench_uses_LDADD = $(PAPI_LIBS)
-EXTRA_DIST += ctests/bench/measure.h ctests/bench/any_core.c ctests/bench/column ctests/bench/compare
+EXTRA_DIST += $(addprefix ctests/bench/,accesses.h any_core.c column compare measure.h)
 
 check_PROGRAMS += ctests/bench/changes ctests/bench/seldom
 ctests_bench_changes_LDADD = $(PAPI_LIBS)
@@ -83,6 +83,8 @@ check_PROGRAMS += ctests/guest/loss ctests/guest/moves ctests/guest/wraps
 ctests_guest_loss_LDADD = $(PAPI_LDADD)
 ctests_guest_moves_LDADD = $(PAPI_LDADD)
 ctests_guest_wraps_LDADD = $(PAPI_LDADD)
+check_PROGRAMS += ctests/guest/own_counters
+ctests_guest_own_counters_LDADD = $(PAPI_LDADD)
 check_PROGRAMS += ctests/guest/departures
 ctests_guest_departures_LDADD = $(PAPI_LDADD)
 check_PROGRAMS += ctests/guest/listed
@@ -104,7 +106,8 @@ ctests_guest_trapped_LDADD = $(PAPI_STATIC_LDADD)
 ctests_guest_trapped_LDFLAGS = -Wl,--wrap=pmud_arm_access
 ## Its own objects of the assembly take the place of the library's.
 ctests_guest_landing_pads_SOURCES = src/routes/grant/arm_registers_aarch64.S \
-	src/routes/perf/user_read_aarch64.S ctests/guest/landing_pads.c
+	src/routes/module/read_aarch64.S src/routes/perf/user_read_aarch64.S \
+	ctests/guest/landing_pads.c
 ctests_guest_landing_pads_CCASFLAGS = $(AM_CCASFLAGS) -mbranch-protection=standard
 ctests_guest_landing_pads_LDADD = $(PAPI_STATIC_LDADD)
 endif
@@ -145,3 +148,4 @@ ctests_guest_monitored_SOURCES = ctests/guest/monitored.c ctests/guest/monitor.h
 ctests_guest_monitored_LDADD =
 ctests_guest_turns_LDADD = $(PAPI_LDADD)
 ctests_unit_estimate_LDADD = $(UNIT_LDADD) -lm
+include ctests/guest/module_interface.mk

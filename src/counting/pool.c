@@ -21,12 +21,15 @@ static bool may_share(const struct pmud_config *config)
            (best_route(config) == NULL || best_route(config)->select != NULL);
 }
 
-/* No set is to get a worse route for the sake of another. */
+/* No set is to get a worse route for the sake of another. Software events go with any that leaves a
+ * pool's counters on while they alone are in use. */
 static bool go_together(const struct pmud_config *one, const struct pmud_config *other)
 {
+    const struct pmud_route_ops *first = best_route(one), *second = best_route(other);
+
     return one->request.options.cpu == other->request.options.cpu &&
-           (best_route(one) == NULL || best_route(other) == NULL ||
-            best_route(one) == best_route(other));
+           (first == second || (first == NULL && !second->swaps_sets) ||
+            (second == NULL && !first->swaps_sets));
 }
 
 /* The pool's count if it lacks that event. Each of its own carries its domain as modifiers. */

@@ -7,8 +7,7 @@ void pmud_open_fast_path(struct pmud_set *set)
     const struct pmud_part *software = pmud_software_part(config);
 
     set->readers++;
-    set->keep =
-        hardware != NULL && config->choices[0] != NULL ? hardware->keep : (struct pmud_keep){0};
+    set->keep = hardware != NULL ? hardware->keep : (struct pmud_keep){0};
     if (config->is_pooled)
         set->reader = config->selection;
     else if ((config->hardware != NULL && software != NULL) || set->state == PMUD_SET_STOP_FAILED)
