@@ -50,6 +50,21 @@ static bool is_shut_out_in_mid_run(const struct scene *scene, int subject)
            scene->profiler.counters >= 3;
 }
 
+/* perf always wins a counter from the module. Each set is told so once, and goes on through perf.
+ */
+static bool has_only_yielded_to_perf(const struct scene *scene, int subject,
+                                     const struct tally *tally)
+{
+    const enum layout layout = scene->subjects[subject].layout;
+    bool perf_arrives = scene->profiler.counters > 0 && scene->profiler.arrival_ms > 0;
+
+    for (int i = 0; i < scene->subject_count; i++)
+        perf_arrives |= i != subject && scene->subjects[i].layout == WHOLE_CPU;
+    return getenv("CROWD_MODULE") != NULL && perf_arrives &&
+           tally->refused - tally->early <=
+               (layout == TWO_THAT_FIT || layout == TWO_THAT_CLASH ? 2 : 1);
+}
+
 /* Null if ours did all that it must. */
 static const char *fault_in(const struct scene *scene, const struct outcome outcomes[LIBRARIES])
 {
@@ -64,11 +79,13 @@ static const char *fault_in(const struct scene *scene, const struct outcome outc
     for (int i = 0; i < scene->subject_count; i++)
         if (ours->subjects[i].refused > ours->subjects[i].early &&
             is_flawless(&outcomes[STOCK].subjects[i]) && !may_lack_room(scene, i) &&
-            !is_shut_out_in_mid_run(scene, i))
+            !is_shut_out_in_mid_run(scene, i) &&
+            !has_only_yielded_to_perf(scene, i, &ours->subjects[i]))
             return "an error where stock counts";
     /* Stock is seldom flawless here, since it gives 0 for an event that has had no turn. */
     if (scene->subjects[0].layout == MULTIPLEXED && scene->profiler.counters == 0 &&
-        !is_direct_only() && ours->subjects[0].refused > ours->subjects[0].early)
+        !is_direct_only() && ours->subjects[0].refused > ours->subjects[0].early &&
+        !has_only_yielded_to_perf(scene, 0, &ours->subjects[0]))
         return "an error from a multiplexed set that has had time";
     if (is_direct_only() && is_plain_and_alone(scene) && !is_flawless(&ours->all_subjects))
         return "an error with no busy neighbour";

@@ -1,6 +1,7 @@
 /*
  * Has players perform scenes on CPU 0 of a guest. The guest's script describes it in variables:
  *
+ *   CROWD_MODULE        is set if the kernel module is loaded
  *   CROWD_DIRECT_ONLY   is set if perf cannot count for the players
  *   CROWD_NO_DRIVER     is set if it cannot count for a profiler either
  *   CROWD_ONE_CPU       is set if even an unpinned thread has only one CPU

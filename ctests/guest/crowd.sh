@@ -5,7 +5,7 @@
 source "$(dirname "$0")/suite.bash"
 
 # A case's index, modulo this, is the number of its setting below.
-readonly settings=13
+readonly settings=16
 seed=${CROWD_SEED:-1} count=${CROWD_COUNT:-90} replay=${CROWD_REPLAY:-}
 
 if [[ ! $seed,$count,$replay =~ ^[0-9]{1,9},[1-9][0-9]{0,5},(0|[1-9][0-9]{0,5})?$ ]]; then
@@ -43,12 +43,13 @@ in_crowded_guest() {
         added+=(--add "$built/crowd_$program")
     done
     { echo "$functions" && cat && echo kernel_has_no_complaint; } |
-        in_guest "${@:3}" --shift 3 --timeout $((300 + 2 * count)) "${added[@]}" |
+        in_guest "${@:3}" --shift 3 --timeout $((300 + 2 * count)) "${added[@]}" \
+            --module "$source_root/utils/module" |
         tee -a "$scratch/log"
 }
 
 # The second CPU gives "unpinned" a meaning. It is isolated, so a task runs there only by asking.
-in_crowded_guest 0 7 skylake amd64 --cpu skylake --smp 2 --append isolcpus=1 <<'END'
+in_crowded_guest 0 9 skylake amd64 --cpu skylake --smp 2 --append isolcpus=1 <<'END'
 rdpmc=/sys/bus/event_source/devices/cpu/rdpmc
 setting 0 "perf with user-space reads, watchdog on" crowd_stopped
 echo 0 >$rdpmc
@@ -56,36 +57,45 @@ setting 1 "perf with system calls, watchdog on"
 echo 1 >$rdpmc
 sysctl -q kernel.nmi_watchdog=0
 setting 2 "perf with user-space reads, watchdog off"
+load_module
+CROWD_MODULE=1 setting 3 "the module, watchdog off"
+sysctl -q kernel.nmi_watchdog=1
+CROWD_MODULE=1 setting 4 "the module, watchdog on" crowd_named
+sysctl -q kernel.nmi_watchdog=0
+rm /dev/pmudirect
 grant_msrs
-setting 3 "a grant, watchdog off"
+setting 5 "a grant, watchdog off"
 echo 0 >$rdpmc
-setting 4 "a grant and system calls, watchdog off"
+setting 6 "a grant and system calls, watchdog off"
 echo 1 >$rdpmc
 sysctl -q kernel.nmi_watchdog=1
-setting 5 "a grant, watchdog on" crowd_named
+setting 7 "a grant, watchdog on" crowd_named
 sysctl -q kernel.perf_event_paranoid=3
 export CROWD_DIRECT_ONLY=1 CROWD_RUNNER=rawio
-setting 6 "only direct, watchdog on" crowd_named
+setting 8 "only a grant, watchdog on" crowd_named
 sysctl -q kernel.nmi_watchdog=0
-setting 7 "only direct, watchdog off"
+setting 9 "only a grant, watchdog off"
 END
 
 # Emulated Arm CPUs share a clock, so a second one would spoil the counts.
-in_crowded_guest 8 11 a53 arm64 <<'END'
+in_crowded_guest 10 14 a53 arm64 <<'END'
 export CROWD_ONE_CPU=1
-setting 8 "perf with system calls"
+setting 10 "perf with system calls"
 sysctl -q kernel.perf_user_access=1
-setting 9 "perf with user-space reads" crowd_stopped
+setting 11 "perf with user-space reads" crowd_stopped
+load_module
+CROWD_MODULE=1 setting 12 "the module" crowd_named
+rm /dev/pmudirect
 insmod /modules/grant.ko
-setting 10 "a grant and user-space reads"
+setting 13 "a grant and user-space reads"
 sysctl -q kernel.perf_user_access=0
-setting 11 "a grant" crowd_named
+setting 14 "a grant" crowd_named
 END
 
-in_crowded_guest 12 12 "a53 with no driver" arm64 --no-driver <<'END'
+in_crowded_guest 15 15 "a53 with no driver" arm64 --no-driver <<'END'
 export CROWD_ONE_CPU=1 CROWD_DIRECT_ONLY=1 CROWD_NO_DRIVER=1
 insmod /modules/grant.ko
-setting 12 "only direct" crowd_named
+setting 15 "only a grant" crowd_named
 END
 
 # Adds up the settings' tallies, which have the same words.

@@ -78,11 +78,12 @@ static bool would_lose_counters(const struct pmud_set *set)
 void pmud_hand_over(const struct pmud_set *newcomer, const struct pmud_request *request)
 {
     const struct pmud_thread *thread = newcomer->thread;
+    const struct pmud_options *options = &request->options;
     uint64_t counts[PMUD_MAX_EVENTS];
     struct pmud_set *set;
 
     if (!pmud_request_has(request, PMUD_HARDWARE) ||
-        (request->options.task != 0 && request->options.task != thread->counted.id))
+        (!options->whole_cpu && options->task != 0 && options->task != thread->counted.id))
         return;
     LIST_FOREACH(set, &thread->recent, recent_link) {
         if (set == newcomer || set->config == NULL || !would_lose_counters(set) ||
