@@ -24,11 +24,11 @@ static void measure_further_set(char **names, int count)
     double best = 1e18;
 
     for (long round = 0; round < rounds; round++) {
-        const double began = time_on(CLOCK_MONOTONIC);
+        const double began = meter();
         int set = set_of(names, count);
 
         require(PAPI_start(set), "a further set");
-        const double each = time_on(CLOCK_MONOTONIC) - began;
+        const double each = meter() - began;
         best = each < best ? each : best;
         require(PAPI_stop(set, values), "a further set");
         require(PAPI_cleanup_eventset(set), "a further set");

@@ -11,15 +11,15 @@ static inline int read_and_reset(int set)
 
 static int measure_beginning(char **names)
 {
-    double began = time_on(CLOCK_MONOTONIC);
+    double began = meter();
 
     init();
-    const double initialising = time_on(CLOCK_MONOTONIC) - began;
+    const double initialising = meter() - began;
 
-    began = time_on(CLOCK_MONOTONIC);
+    began = meter();
     const int set = fill(empty_set(), names);
     require(PAPI_start(set), "the first start");
-    const double first = time_on(CLOCK_MONOTONIC) - began;
+    const double first = meter() - began;
     require(PAPI_stop(set, values), "the first stop");
     printf("once: PAPI_library_init\t%.0f\nonce: add + first start\t%.0f\n", initialising, first);
     return set;

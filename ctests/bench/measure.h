@@ -1,12 +1,16 @@
 /* What the benchmarks share. They print "name<TAB>nanoseconds" lines, on whichever libpapi they
- * run. In a guest a nanosecond is an instruction. */
+ * run. In a guest a nanosecond is an instruction. On the lab's x86 PMU, BENCH_METER=rdmsr, wrmsr or
+ * rdpmc puts the number of those accesses to the PMU in place of the time. */
 #ifndef PMUD_CTESTS_BENCH_MEASURE_H
 #define PMUD_CTESTS_BENCH_MEASURE_H
 
 #include <papi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
+
+#include "ctests/bench/accesses.h"
 
 #define MAX_EVENTS 16
 
@@ -35,16 +39,42 @@ static inline double time_on(clockid_t clock)
     return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 
+static int metered_access = -1;
+
+static __attribute__((constructor)) void choose_meter(void)
+{
+    const char *name = getenv("BENCH_METER");
+    uint32_t tallies[ACCESS_KINDS];
+
+    if (name == NULL)
+        return;
+    for (int kind = 0; kind < ACCESS_KINDS; kind++)
+        if (strcmp(name, access_names[kind]) == 0)
+            metered_access = kind;
+    if (metered_access < 0 || !read_accesses(tallies)) {
+        fprintf(stderr, "BENCH_METER: this machine keeps no tally of %s\n", name);
+        exit(2);
+    }
+}
+
+static inline double meter(void)
+{
+    uint32_t tallies[ACCESS_KINDS];
+
+    return metered_access >= 0 && read_accesses(tallies) ? tallies[metered_access]
+                                                         : time_on(CLOCK_MONOTONIC);
+}
+
 /* A macro, so that the measured loop holds nothing but the calls. */
 #define MEASURE(name, expression)                                                                  \
     do {                                                                                           \
         double best = 1e18;                                                                        \
         int failed = 0;                                                                            \
         for (long round = 0; round < rounds; round++) {                                            \
-            const double began = time_on(CLOCK_MONOTONIC);                                         \
+            const double began = meter();                                                          \
             for (long call = calls; call > 0; call--)                                              \
                 failed |= (expression);                                                            \
-            const double each = (time_on(CLOCK_MONOTONIC) - began) / (double)calls;                \
+            const double each = (meter() - began) / (double)calls;                                 \
             best = each < best ? each : best;                                                      \
         }                                                                                          \
         require(failed, name);                                                                     \

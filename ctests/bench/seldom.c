@@ -26,12 +26,12 @@ static double cost_of_switches(void)
     char byte = 0;
 
     for (long round = 0; round < rounds; round++) {
-        const double began = time_on(CLOCK_MONOTONIC);
+        const double began = meter();
 
         for (long call = calls; call > 0; call--)
             if (write(there[1], &byte, 1) != 1 || read(back[0], &byte, 1) != 1)
                 require(PAPI_ESYS, "switching threads");
-        const double each = (time_on(CLOCK_MONOTONIC) - began) / (double)calls;
+        const double each = (meter() - began) / (double)calls;
         best = each < best ? each : best;
     }
     return best;
@@ -58,9 +58,9 @@ static void measure_seldom_starts(int set)
 
     for (long round = 0; round < 4 * rounds; round++) {
         usleep(PAUSE_US);
-        const double began = time_on(CLOCK_MONOTONIC);
+        const double began = meter();
         require(start_and_stop(set), "an empty region");
-        const double each = time_on(CLOCK_MONOTONIC) - began;
+        const double each = meter() - began;
         best = each < best ? each : best;
         least = least < 0 || values[0] < least ? values[0] : least;
     }
