@@ -56,19 +56,16 @@ bool pmu_is_as_probed(void)
 }
 
 /* Not the core's other thread, nor any secure state. */
-bool pmu_is_valid(const struct pmudirect_slot *slot)
+bool pmu_is_valid(const struct pmudirect_slot *slot, bool *counts_kernel)
 {
 	u64 valid = has_filter ? TYPE_EXCLUDE_EL1 | TYPE_EXCLUDE_EL0 | TYPE_INCLUDE_EL2 : 0;
 
 	if (slot->counter != CYCLE_COUNTER)
 		valid |= TYPE_EVENT;
+	if (has_filter &&
+	    (slot->selector & (TYPE_EXCLUDE_EL1 | TYPE_INCLUDE_EL2)) != TYPE_EXCLUDE_EL1)
+		*counts_kernel = true;
 	return !(slot->selector & ~valid) && slot->position != PMUDIRECT_NO_POSITION;
-}
-
-bool pmu_counts_kernel(const struct pmudirect_slot *slot)
-{
-	return has_filter &&
-	       (slot->selector & (TYPE_EXCLUDE_EL1 | TYPE_INCLUDE_EL2)) != TYPE_EXCLUDE_EL1;
 }
 
 u64 pmu_busy(u64 loaded)

@@ -67,9 +67,8 @@ extern struct pmudirect_info pmu_info;
 /* Fills pmu_info; it has no counters if there is no PMU that we know. */
 void pmu_init(void);
 bool pmu_is_as_probed(void);
-bool pmu_is_valid(const struct pmudirect_slot *slot);
-/* False too where the PMU has no filter, since nobody could count there otherwise. */
-bool pmu_counts_kernel(const struct pmudirect_slot *slot);
+/* May set the flag, but not where the PMU has no filter, since nobody could count there then. */
+bool pmu_is_valid(const struct pmudirect_slot *slot, bool *counts_kernel);
 
 /* These run with interrupts off, so that perf cannot load an event meanwhile. */
 u64 pmu_busy(u64 loaded);
@@ -95,12 +94,11 @@ static inline u64 pmu_first_value(const struct pmudirect_slot *slot)
 	return slot->position == PMUDIRECT_NO_POSITION ? 0 : pmu_info.mark;
 }
 
+/* For a slot that has a position. */
 static inline bool pmu_add_gain(const struct pmudirect_slot *slot, u64 value, u64 *counts)
 {
 	u64 gain = value - pmu_info.mark;
 
-	if (slot->position == PMUDIRECT_NO_POSITION)
-		return true;
 	if (gain >= pmu_info.mark)
 		return false;
 	counts[slot->position] += gain;

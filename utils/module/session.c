@@ -35,7 +35,7 @@ static DEFINE_PER_CPU(struct cpu_state, cpu_states);
 
 static bool has_called_exec(const struct session *session)
 {
-	return session->task->self_exec_id != session->exec_id;
+	return exec_id_of(session->task) != session->exec_id;
 }
 
 static bool has_ended(const struct session *session)
@@ -91,6 +91,7 @@ static void load(struct cpu_state *cpu, struct session *session)
 	if (!session->ticket)
 		return;
 	WRITE_ONCE(session->cpu, smp_processor_id());
+	/* While a vCPU is loaded, the register that allows reads is the guest's. */
 	if (!cpu->is_usable || has_ended(session) || hook_is_under_vcpu(session) ||
 	    !pmu_load(session->slots + session->first, session->slots + session->end)) {
 		end_program(session);
@@ -118,26 +119,39 @@ static void add_times(struct session *session)
 			session->page->time_running[session->slots[i].position] += elapsed;
 }
 
+/*
+ * A process that shared the thread's memory outlives its exec of what may be a setuid program. It
+ * can read the page, and the counters too, so a second load overwrites those.
+ */
+static noinline void unload_after_exec(struct session *session)
+{
+	const struct pmudirect_slot *first = session->slots + session->first;
+	const struct pmudirect_slot *end = session->slots + session->end;
+	static u64 discarded[PMUDIRECT_POSITIONS];
+
+	pmu_unload(first, end, discarded);
+	if (pmu_load(first, end))
+		pmu_unload(first, end, discarded);
+	end_program(session);
+}
+
 static void unload(struct cpu_state *cpu, struct session *session)
 {
-	/* The process that mapped the page may outlive this thread's exec of another program. */
-	static u64 discarded[PMUDIRECT_POSITIONS];
-	u64 *counts = has_called_exec(session) ? discarded : session->page->counts;
-
 	if (cpu->loaded != session)
 		return;
 	cpu->loaded = NULL;
 	if (session->takes_turns)
 		add_times(session);
-	if (!pmu_unload(session->slots + session->first, session->slots + session->end, counts))
+	if (has_called_exec(session))
+		unload_after_exec(session);
+	else if (!pmu_unload(session->slots + session->first, session->slots + session->end,
+			     session->page->counts))
 		end_program(session);
 }
 
-/* From an interrupt. KVM has put some registers aside while a vCPU is loaded. */
+/* From an interrupt. */
 static void reload(struct cpu_state *cpu, struct session *session, bool is_tick)
 {
-	if (hook_is_under_vcpu(session))
-		return;
 	begin_writing(session->page);
 	unload(cpu, session);
 	if (is_tick && is_idle(session))
@@ -264,14 +278,14 @@ struct session *session_create(void)
 		return ERR_PTR(-EBUSY);
 	session = kzalloc(sizeof(*session), GFP_KERNEL_ACCOUNT);
 	if (session)
-		session->page = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
+		session->page = (void *)get_zeroed_page(GFP_MAPPABLE);
 	if (!session || !session->page) {
 		kfree(session);
 		return ERR_PTR(-ENOMEM);
 	}
 	session->task = current;
 	session->mm = current->mm;
-	session->exec_id = current->self_exec_id;
+	session->exec_id = exec_id_of(current);
 	refcount_set(&session->users, 2);
 	__module_get(THIS_MODULE);
 	local_irq_disable();
@@ -313,19 +327,28 @@ static int check_slots(const struct pmudirect_slot *slots, unsigned int count, u
 {
 	const struct pmudirect_slot *slot;
 	bool counts_kernel = false;
-	u64 taken = 0;
+	u64 taken = 0, lower_halves = 0;
 
 	if (!slots[count - 1].ends_turn || first >= count || (first && !slots[first - 1].ends_turn))
 		return -EINVAL;
 	for (slot = slots; slot < slots + count; slot++) {
 		if (slot->counter >= BITS_PER_TYPE(taken) ||
-		    !(pmu_info.counters & ~taken & BIT_ULL(slot->counter)) || !pmu_is_valid(slot))
+		    !(pmu_info.counters & ~taken & BIT_ULL(slot->counter)) ||
+		    !pmu_is_valid(slot, &counts_kernel))
 			return -EINVAL;
-		if (slot->position >= PMUDIRECT_POSITIONS &&
-		    slot->position != PMUDIRECT_NO_POSITION)
-			return -EINVAL;
-		counts_kernel |= pmu_counts_kernel(slot);
-		taken = slot->ends_turn ? 0 : taken | BIT_ULL(slot->counter);
+		if (slot->position >= PMUDIRECT_POSITIONS) {
+			if (slot->position != PMUDIRECT_NO_POSITION)
+				return -EINVAL;
+			lower_halves |= BIT_ULL(slot->counter) >> 1;
+		}
+		taken |= BIT_ULL(slot->counter);
+		if (slot->ends_turn) {
+			/* An upper half alone would join a counter that may be perf's. */
+			if (lower_halves & ~taken)
+				return -EINVAL;
+			taken = 0;
+			lower_halves = 0;
+		}
 	}
 	return counts_kernel && !may_count_kernel() ? -EACCES : 0;
 }
@@ -356,6 +379,7 @@ static int copy_slots(struct session *session, const struct pmudirect_program *p
 /* Even a disabled one may take a counter at any time, and on Arm it stops the PMU at a switch. */
 static bool has_perf_hardware_events(void)
 {
+#ifdef CONFIG_PERF_EVENTS
 	/* Until Linux 6.2 this is an array, and the hardware's context is its first. */
 	struct perf_event_context __rcu **contexts = (void *)&current->perf_event_ctxp;
 	struct perf_event_context *context;
@@ -369,6 +393,9 @@ static bool has_perf_hardware_events(void)
 			found |= !is_software_event(event);
 	rcu_read_unlock();
 	return found;
+#else
+	return false;
+#endif
 }
 
 int session_start(struct session *session, const struct pmudirect_program *program)

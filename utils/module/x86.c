@@ -19,6 +19,9 @@
 #define SELECTOR_BITS (X86_RAW_EVENT_MASK | LEVELS | ARCH_PERFMON_EVENTSEL_ENABLE)
 
 #define AMD_GLOBAL_CONTROL 0xc0000301
+/* An odd counter with the first event is the upper half of the one below. perf pairs the second. */
+#define AMD_EVENT_MERGE AMD64_EVENTSEL_EVENT
+#define AMD_EVENT_FLOPS 0x003
 #define AMD_PERFMON_LEAF 0x80000022
 #define INTEL_FULL_WIDTH_WRITES BIT_ULL(13)
 #define P6_NO_EVENT 0x2e
@@ -97,7 +100,7 @@ static void __init probe_intel(void)
 			.field = 0xfULL << 4 * i,
 			.valid = 0x3ULL << 4 * i,
 			.kernel = 0x1ULL << 4 * i,
-			.busy = 0x3ULL << 4 * i,
+			.busy = 0xbULL << 4 * i,
 			.enable = BIT_ULL(PMUDIRECT_FIRST_FIXED_COUNTER + i),
 		});
 }
@@ -135,7 +138,7 @@ static void __init probe_p6(void)
 
 		counter.enable = ARCH_PERFMON_EVENTSEL_ENABLE;
 		counter.field = ~counter.enable;
-		counter.busy = LEVELS;
+		counter.busy = LEVELS | ARCH_PERFMON_EVENTSEL_INT;
 		counter.off = P6_NO_EVENT;
 		add_counter(i, counter);
 	}
@@ -179,7 +182,7 @@ void __init pmu_init(void)
 	bool is_centaur = cpu->x86_vendor == X86_VENDOR_CENTAUR;
 
 	pmu_info.mark = NARROW_MARK;
-	pmu_info.has_user_reads = __is_defined(HAVE_cr4_update_irqsoff);
+	pmu_info.has_user_reads = __is_defined(HAVE_CR4_ACCESS);
 	/* The cores of a hybrid differ in their counters. */
 	if (is_intel && cpu->cpuid_level >= 7 && (cpuid_edx(7) & BIT(15)))
 		return;
@@ -201,18 +204,20 @@ bool pmu_is_as_probed(void)
 	return true;
 }
 
-/* A selector that did not show its counter to be in use would let another user take it. */
-bool pmu_is_valid(const struct pmudirect_slot *slot)
+bool pmu_is_valid(const struct pmudirect_slot *slot, bool *counts_kernel)
 {
 	const struct counter *counter = &counters[slot->counter];
 
-	return !(slot->selector & ~counter->valid) &&
-	       (!counter->busy || (slot->selector & counter->busy));
-}
-
-bool pmu_counts_kernel(const struct pmudirect_slot *slot)
-{
-	return slot->selector & counters[slot->counter].kernel;
+	if (slot->selector & ~counter->valid)
+		return false;
+	/* A selector that did not show its counter to be in use would let another user take it. */
+	if (!(slot->selector & counter->busy) && counter->busy)
+		return false;
+	if (slot->selector & counter->kernel)
+		*counts_kernel = true;
+	if ((slot->selector & AMD64_EVENTSEL_EVENT) == AMD_EVENT_MERGE)
+		return slot->position == PMUDIRECT_NO_POSITION && slot->counter % 2;
+	return slot->position != PMUDIRECT_NO_POSITION;
 }
 
 static __always_inline bool is_busy(const struct counter *counter)
@@ -267,9 +272,12 @@ bool pmu_load(const struct pmudirect_slot *first, const struct pmudirect_slot *e
 	for (slot = first; slot < end; slot++) {
 		const struct counter *counter = &counters[slot->counter];
 
-		/* In this order, because Centaur's counters never stop. */
-		error |= write_selector(counter, slot->selector);
+		/* The value that perf left may be about to overflow, so it goes first. */
 		error |= wrmsrq_safe(counter->write_msr, pmu_first_value(slot));
+		error |= write_selector(counter, slot->selector);
+		/* Centaur's counters never stop, and have gained by the old event meanwhile. */
+		if (IS_ENABLED(CONFIG_X86_32) && !counter->busy)
+			error |= wrmsrq_safe(counter->write_msr, pmu_info.mark);
 		enable |= counter->enable;
 	}
 	if (!error && !enable_globally(enable))
@@ -279,6 +287,20 @@ bool pmu_load(const struct pmudirect_slot *first, const struct pmudirect_slot *e
 	return false;
 }
 
+/* In a pair of perf's, this half has the same selector as ours. So the lower half must tell. */
+static noinline bool unload_upper_half(const struct pmudirect_slot *slot)
+{
+	const u64 in_use = ARCH_PERFMON_EVENTSEL_ENABLE | ARCH_PERFMON_EVENTSEL_INT;
+	const struct counter *counter = &counters[slot->counter];
+	u64 upper, lower;
+
+	if (rdmsrq_safe(counter->select_msr, &upper) || upper != slot->selector ||
+	    rdmsrq_safe(counter[-1].select_msr, &lower) ||
+	    (lower & (AMD64_EVENTSEL_EVENT | in_use)) == (AMD_EVENT_FLOPS | in_use))
+		return false;
+	return !write_selector(counter, counter->off);
+}
+
 bool pmu_unload(const struct pmudirect_slot *slot, const struct pmudirect_slot *end, u64 *counts)
 {
 	bool is_intact = true;
@@ -286,13 +308,17 @@ bool pmu_unload(const struct pmudirect_slot *slot, const struct pmudirect_slot *
 	for (; slot < end; slot++) {
 		const struct counter *counter = &counters[slot->counter];
 		u64 value = 0, selector = 0;
-		int error = rdmsrq_safe(counter->read_msr, &value);
+		int error;
 
+		if (unlikely(slot->position == PMUDIRECT_NO_POSITION)) {
+			is_intact &= unload_upper_half(slot);
+			continue;
+		}
+		error = rdmsrq_safe(counter->read_msr, &value);
 		if (counter->busy) {
 			error |= rdmsrq_safe(counter->select_msr, &selector);
 			/* perf's selector can equal ours, but it always counts up from below 0. */
-			if (((selector ^ slot->selector) & counter->field) ||
-			    ((value & top_bit) && slot->position != PMUDIRECT_NO_POSITION)) {
+			if (((selector ^ slot->selector) & counter->field) || (value & top_bit)) {
 				is_intact = false;
 				continue;
 			}
@@ -307,7 +333,7 @@ void pmu_forbid_reads(void)
 {
 }
 
-#ifdef HAVE_cr4_update_irqsoff
+#ifdef HAVE_CR4_ACCESS
 
 /*
  * The kernel recomputes CR4.PCE from the process's count whenever it switches page tables, which
@@ -316,7 +342,7 @@ void pmu_forbid_reads(void)
 static void set_pce(void *mm)
 {
 	if (current->active_mm == mm)
-		cr4_set_bits_irqsoff(X86_CR4_PCE);
+		cr4_set_bits(X86_CR4_PCE);
 }
 
 /* Not where the administrator has turned rdpmc off. */
