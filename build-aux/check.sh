@@ -106,8 +106,11 @@ goals_of() {
 packages_of() {
     echo perl
     case $1 in
-    # The last is for clang-tidy on the files of architectures that are not built.
-    lint) echo clang-format clang-tidy shellcheck libmpich-dev mpich libzydis-dev libc6-dev-armhf-cross ;;
+    lint)
+        # The last is for clang-tidy on the files of architectures that are not built.
+        echo clang-format clang-tidy shellcheck libmpich-dev mpich libzydis-dev libc6-dev-armhf-cross
+        echo linux-source-6.12 xz-utils
+        ;;
     release) echo cmake cpio environment-modules gfortran rpm ;;
     old-glibc) echo python3 ;;
     host/conformance) peer_packages host ;;
@@ -124,6 +127,7 @@ packages_of() {
     host/languages) echo gfortran mpich libmpich-dev ;;
     host/report) echo python3 mpich libmpich-dev ;;
     host/*) echo python3 papi-tools ;;
+    guest/module-interface) echo sparse && peer_packages guest ;;
     guest/*) peer_packages guest ;;
     esac
 }
