@@ -43,6 +43,7 @@ END
 in_guest "VIA C3" i386 --cpu c3 <<'END'
 insmod /modules/msr.ko
 succeeds "exact, directly" "route direct" exact --one-counter
+succeeds "stat's default events fit its one counter" "^PAPI_TOT_INS" env PAPI_PMUDIRECT_ROUTE=direct pmudirect stat true
 chmod 666 /dev/cpu/0/msr
 succeeds "exact, as an ordinary user" "route direct" rawio exact --one-counter
 tap rewritten rewritten zeroed_counters_are_a_loss counters_loaded_with_a_small_value_are_a_loss \

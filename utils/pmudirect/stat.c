@@ -168,9 +168,12 @@ static void add_what_counts(struct counts *counts)
     static const char *const simulated[] = {"PAPI_FP_OPS", "PAPI_L1_DCA", "PAPI_L1_DCM",
                                             "PAPI_L3_TCM"};
     const bool is_real = counts->target.is_this_machine;
-    /* A grant cannot multiplex, and the smallest PMUs have two counters. */
-    const size_t count =
-        is_real && !pmud_has_perf_hardware(&counts->target.machine) ? 2 : LENGTH(hardware);
+    /* A grant cannot multiplex. The smallest PMUs have two counters, and the VIA C3 one. */
+    const size_t under_grant =
+        __builtin_popcountll(counts->target.machine.cpu.counters) == 1 ? 1 : 2;
+    const size_t count = is_real && !pmud_has_perf_hardware(&counts->target.machine)
+                             ? under_grant
+                             : LENGTH(hardware);
 
     for (size_t i = 0; i < count; i++)
         counts_add(counts, hardware[i]);
