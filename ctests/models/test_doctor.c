@@ -5,6 +5,7 @@
 
 #include "ctests/models/checks.h"
 #include "ctests/models/root.h"
+#include "src/routes/grant/advice.h"
 #include "utils/pmudirect/command.h"
 
 #define CAUSE(name) "\"cause\": \"" name "\""
@@ -259,4 +260,16 @@ TEST(nor_where_nothing_counts)
 
     machine.chip.virtualised = machine.perf.counts_nothing = true;
     check_silence_on_module(&machine, 1);
+}
+
+TEST(nor_on_xscale_or_a_hybrid)
+{
+    struct pmud_cpu cpu;
+
+    pmud_cpu_of_chip(&cpu, pmud_chip_named("xscale_v1"));
+    CHECK(!pmud_module_would_serve(&cpu));
+    pmud_cpu_of_chip(&cpu, pmud_chip_named("cortex_a53"));
+    CHECK(pmud_module_would_serve(&cpu));
+    cpu.hybrid = true;
+    CHECK(!pmud_module_would_serve(&cpu));
 }
