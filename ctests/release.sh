@@ -36,7 +36,7 @@ compare_module() {
 
     unpack pmudirect-dkms && test -f pmudirect-dkms/usr/lib/udev/rules.d/70-pmudirect.rules &&
         [[ -z $(find "$source/utils/module" "$module" -type l) ]] &&
-        diff -r -x local.mk "$source/utils/module" "$module" && grep VERSION "$module/dkms.conf"
+        diff -r -x local.mk -x .clang-format "$source/utils/module" "$module" && grep VERSION "$module/dkms.conf"
 }
 
 install_staged() {
