@@ -3,7 +3,11 @@
 # shellcheck source=suite.bash
 source "$(dirname "$0")/suite.bash"
 
-in_guest "VIA C3 at 64 cycles an instruction" i386 --cpu c3 --shift 6 <<'END'
+in_guest "VIA C3 at 64 cycles an instruction" i386 --cpu c3 --shift 6 \
+    --module "$source_root/utils/module" <<'END'
+load_module
+tap module env WIDTH=32 SHIFT=6 EXPECTED_ROUTE="kernel module" wraps three_wraps_with_no_read
+rm /dev/pmudirect
 insmod /modules/msr.ko
 tap direct env WIDTH=32 SHIFT=6 EXPECTED_ROUTE="route direct" wraps
 END

@@ -8,8 +8,12 @@ for arch in arm64 armhf; do
 insmod /modules/grant.ko
 tap loss loss
 END
-    in_guest "$arch at 64 cycles an instruction" "$arch" --shift 6 <<'END'
+    in_guest "$arch at 64 cycles an instruction" "$arch" --shift 6 \
+        --module "$source_root/utils/module" <<'END'
 export WIDTH=32 SHIFT=6
+load_module
+tap module env EXPECTED_ROUTE="kernel module" wraps three_wraps_with_no_read reads_across_a_wrap_never_jump
+rm /dev/pmudirect
 insmod /modules/grant.ko
 tap direct env EXPECTED_ROUTE="route direct" wraps
 rmmod grant

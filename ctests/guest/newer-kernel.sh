@@ -60,13 +60,18 @@ kernel_has_no_complaint
 END
 
 # To binutils 2.40, the GCS bit is "unknown: 4".
-for name in arm_registers user_read; do
+for name in arm_registers read user_read; do
     readelf -n "$(build_for arm64)"/src/routes/*/*landing_pads-"$name"_aarch64.o |
         grep -E 'BTI, PAC, (GCS|<unknown: 4>)' >/dev/null || printf 'not '
     echo "ok - ${name}_aarch64.S says that it suits BTI, PAC and GCS"
 done
 
-in_guest server arm64 --kernel 6.12 --cpu max,pauth-impdef=on --smp 2 --el2 <<'END'
+in_guest server arm64 --kernel 6.12 --cpu max,pauth-impdef=on --smp 2 --el2 \
+    --module "$source_root/utils/module" <<'END'
+load_module
+tap "BTI, module" env EXPECTED_ROUTE="kernel module" landing_pads reads_survive_interruption_anywhere
+succeeds "the module is exact" "kernel module" taskset -c 0 exact
+rm /dev/pmudirect
 insmod /modules/grant.ko
 tap "BTI, direct" $direct EXPECTED_ROUTE="route direct" landing_pads
 rmmod grant
