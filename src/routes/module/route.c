@@ -25,6 +25,12 @@ static struct pmud_module_part *module_part(struct pmud_part *part)
     return (struct pmud_module_part *)part;
 }
 
+/* The page goes with its thread, and a set that has met a loss may outlast that. */
+static bool has_program(const struct pmud_module_part *part)
+{
+    return part->thread != NULL && part->thread->page != NULL;
+}
+
 static enum pmud_status check_events(const struct pmud_machine *machine,
                                      const struct pmud_request *request)
 {
@@ -327,7 +333,7 @@ static enum pmud_status read_part(struct pmud_part *part, enum pmud_moment momen
     struct pmud_module_part *module = module_part(part);
     enum pmud_status status = PMUD_OK;
 
-    if (module->thread == NULL)
+    if (!has_program(module))
         return pmud_refuse(PMUD_LOST, "the set's counters were given back");
     if (moment == PMUD_AT_WARM_START && is_in_use(module->view.page))
         return refuse_second_set();
@@ -339,17 +345,18 @@ static enum pmud_status read_part(struct pmud_part *part, enum pmud_moment momen
 static bool stop_part(struct pmud_part *part, enum pmud_stop how)
 {
     struct pmud_module_part *module = module_part(part);
-    uint32_t ticket = module->thread != NULL ? module->view.ticket : 0;
+    const bool had_program = has_program(module);
 
-    if (ticket == 0)
-        return false;
     if (how != PMUD_PAUSE)
         module->thread = NULL;
-    if (how == PMUD_DISOWN)
+    if (!had_program || how == PMUD_DISOWN)
         return false;
 
     volatile struct pmudirect_page *page = module->view.page;
-    if (how != PMUD_PAUSE && page->ticket == ticket && module->owner == pmud_thread_pointer())
+    uint32_t ticket = module->view.ticket;
+    const bool is_urgent = how != PMUD_PAUSE || module->machine->settings.warm == PMUD_WARM_NEVER;
+
+    if (is_urgent && page->ticket == ticket && module->owner == pmud_thread_pointer())
         pmud_module_request(&module->machine->module, PMUDIRECT_STOP, NULL);
     /* The thread may be starting another set meanwhile, if this is not it. */
     __atomic_compare_exchange_n(&page->keep, &ticket, 0, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
