@@ -84,7 +84,9 @@ serves_the_whole_interface
 makes_no_system_call
 tap module env COUNTERS=4 HAS_FIXED=1 own_counters
 echo 0 >/sys/bus/event_source/devices/cpu/rdpmc
-succeeds "rdpmc off: exact" "" su tester -c exact
+succeeds "rdpmc off: exact" "$EXPECTED_ROUTE" su tester -c "exact --busy"
+tap "rdpmc off" env COUNTERS=4 own_counters sets_that_do_not_fit_together_take_turns \
+    multiplexing_estimates_a_first_region_of_two_milliseconds
 END
 
 in_guest_with_module "zen4, 6.12" amd64 --cpu zen4 --smp 2 --kernel 6.12 <<'END'

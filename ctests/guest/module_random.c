@@ -138,6 +138,8 @@ static void start_any(void)
                                         .ticket = TICKET};
     const unsigned damage = below(4);
 
+    if (below(4) == 0)
+        ioctl(any_device(), PMUDIRECT_RESTART, TICKET);
     if (damage == 0)
         flip_a_bit(slots, program.slot_count * sizeof *slots);
     if (damage == 1)
@@ -153,8 +155,9 @@ static void start_any(void)
 
 static void ask(void)
 {
-    static const unsigned long codes[] = {PMUDIRECT_INFO, PMUDIRECT_SURVEY, PMUDIRECT_START,
-                                          PMUDIRECT_STOP, PMUDIRECT_SUM,    PMUDIRECT_SUM + 1};
+    static const unsigned long codes[] = {PMUDIRECT_INFO,       PMUDIRECT_SURVEY, PMUDIRECT_START,
+                                          PMUDIRECT_STOP,       PMUDIRECT_SUM,    PMUDIRECT_RESTART,
+                                          PMUDIRECT_RESTART + 1};
     struct pmudirect_info buffer = {.version = PMUDIRECT_VERSION};
     const void *const arguments[] = {NULL, &buffer, any_place(), MAP_FAILED};
     const unsigned long code = codes[below(COUNT_OF(codes))];

@@ -1,5 +1,6 @@
 /* What the module refuses. It runs as root. */
 #include <errno.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -42,6 +43,20 @@ TEST(each_forbidden_selector_bit_is_refused_even_to_root)
                 accepted |= BIT(bit);
         CHECK_EQ(accepted, allowed_bits(session.device, counter));
     }
+}
+
+TEST(only_a_program_that_passed_the_checks_restarts)
+{
+    const struct session session = running_session();
+
+    CHECK_EQ(request(session.device, PMUDIRECT_STOP, NULL), 0);
+    CHECK_EQ(ioctl(session.device, PMUDIRECT_RESTART, TICKET), 0);
+    check_exact(&session);
+    CHECK_EQ(ioctl(session.device, PMUDIRECT_RESTART, TICKET + PMUDIRECT_PROGRAMS), -1);
+    CHECK_EQ(request(session.device, PMUDIRECT_RESTART, NULL), ENOENT);
+    CHECK_EQ(start_with(&session, session.slot.counter, BIT(20)), EINVAL);
+    CHECK_EQ(ioctl(session.device, PMUDIRECT_RESTART, TICKET), -1);
+    CHECK_EQ(errno, ENOENT);
 }
 
 TEST(each_absent_counter_is_refused)
@@ -158,7 +173,7 @@ TEST(a_bad_request_is_refused)
     const struct session session = open_session();
     CHECK_EQ(request(device, PMUDIRECT_SUM, &slot), ENXIO);
     CHECK_EQ(request(device, PMUDIRECT_SUM, &session.page->keep), ENXIO);
-    CHECK_EQ(request(device, PMUDIRECT_SUM + 1, NULL), ENOTTY);
+    CHECK_EQ(request(device, PMUDIRECT_RESTART + 1, NULL), ENOTTY);
     CHECK_EQ(request(device, PMUDIRECT_INFO, NULL), EFAULT);
     CHECK_EQ(request(device, PMUDIRECT_SURVEY, NULL), EFAULT);
     CHECK_EQ(request(device, PMUDIRECT_START, NULL), EFAULT);

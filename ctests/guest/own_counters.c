@@ -197,6 +197,20 @@ TEST(sets_that_do_not_fit_together_take_turns)
     CHECK(strstr(captured(), "not direct") == NULL);
 }
 
+TEST(so_do_more_sets_than_the_module_keeps)
+{
+    int sets[PMUDIRECT_PROGRAMS + 4];
+
+    setenv("PAPI_PMUDIRECT_WARM", "0", 1);
+    begin();
+    for (size_t i = 0; i < sizeof sets / sizeof *sets; i++)
+        sets[i] = instructions(1 + (int)i % 2);
+    for (long round = 0; round < 3; round++)
+        for (size_t i = 0; i < sizeof sets / sizeof *sets; i++)
+            check_region(sets[i], 1000 * (long)(i + 1));
+    CHECK(strstr(captured(), "not direct") == NULL);
+}
+
 TEST(closing_every_descriptor_loses_nothing)
 {
     int files[8];

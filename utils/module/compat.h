@@ -37,9 +37,15 @@ static inline u64 exec_id_of(const struct task_struct *task)
 #define GFP_MAPPABLE GFP_KERNEL_ACCOUNT
 #endif
 
-#ifndef HAVE_rdmsrq_safe
-#define rdmsrq_safe rdmsrl_safe
-#define wrmsrq_safe wrmsrl_safe
+#ifndef HAVE_kthread_use_mm
+#define kthread_use_mm use_mm
+#define kthread_unuse_mm unuse_mm
+#endif
+
+#ifdef HAVE_LEAVE_MM_CPU
+#define leave_lazy_mm() leave_mm(smp_processor_id())
+#else
+#define leave_lazy_mm() leave_mm()
 #endif
 
 #endif

@@ -107,33 +107,49 @@ static int sum_at(unsigned long address)
 	return error;
 }
 
+static int start(struct session *session, const void __user *address)
+{
+	struct pmudirect_program request;
+
+	if (copy_from_user(&request, address, sizeof(request)))
+		return -EFAULT;
+	return session_start(session, &request);
+}
+
 static long device_ioctl(struct file *file, unsigned int request, unsigned long argument)
 {
 	void __user *address = (void __user *)argument;
-	struct pmudirect_program program;
 	struct session *session;
 	int error = 0;
 
-	if (request == PMUDIRECT_INFO)
+	switch (request) {
+	case PMUDIRECT_INFO:
 		return give_info(address);
-	if (request == PMUDIRECT_SURVEY)
+	case PMUDIRECT_SURVEY:
 		return give_survey(address);
-	if (request == PMUDIRECT_SUM && argument)
-		return sum_at(argument);
-	if (request != PMUDIRECT_START && request != PMUDIRECT_STOP && request != PMUDIRECT_SUM)
+	case PMUDIRECT_SUM:
+		if (argument)
+			return sum_at(argument);
+		break;
+	case PMUDIRECT_START:
+	case PMUDIRECT_RESTART:
+	case PMUDIRECT_STOP:
+		break;
+	default:
 		return -ENOTTY;
+	}
 
 	session = hook_find();
 	if (!session)
 		return -ENXIO;
-	if (request == PMUDIRECT_SUM)
-		session_sum(session);
+	if (request == PMUDIRECT_RESTART)
+		error = session_restart(session, argument);
+	else if (request == PMUDIRECT_START)
+		error = start(session, address);
 	else if (request == PMUDIRECT_STOP)
 		session_stop(session);
-	else if (copy_from_user(&program, address, sizeof(program)))
-		error = -EFAULT;
 	else
-		error = session_start(session, &program);
+		session_sum(session);
 	session_put(session);
 	return error;
 }

@@ -10,14 +10,22 @@
 
 #include "interface.h"
 
+/* One that has passed the checks, unless its ticket is 0. */
+struct program {
+	struct pmudirect_slot *slots;
+	unsigned int slot_count, capacity;
+	u32 ticket, period_ns;
+};
+
 /*
  * One thread's counters. The mapping and the hook each hold a reference. Unless a field says
  * otherwise, only the thread and its CPU's interrupts touch it, with interrupts off.
  */
 struct session {
 	struct pmudirect_page *page; /* user space can write it, so nothing in it is trusted */
-	struct pmudirect_slot *slots;
-	unsigned int slot_count, capacity;
+	struct program programs[PMUDIRECT_PROGRAMS];
+	const struct pmudirect_slot *slots; /* this and the next few are the present program's */
+	unsigned int slot_count;
 	unsigned int first, end; /* the slots of the present turn */
 	u32 ticket; /* 0 while there is no program */
 	u32 period_ns;
@@ -43,7 +51,8 @@ struct session {
 struct session *session_create(void);
 void session_put(struct session *session);
 void session_unmap(struct session *session);
-int session_start(struct session *session, const struct pmudirect_program *program);
+int session_start(struct session *session, const struct pmudirect_program *request);
+int session_restart(struct session *session, unsigned long ticket);
 void session_stop(struct session *session);
 void session_sum(struct session *session);
 void session_switch_in(struct session *session);
@@ -51,6 +60,9 @@ void session_switch_out(struct session *session);
 void session_survey(struct pmudirect_survey *survey);
 int session_cpu_online(unsigned int cpu);
 int session_cpu_offline(unsigned int cpu);
+
+/* program.c */
+int program_take(struct program *program, const struct pmudirect_program *request);
 
 /* hook_*.c: calls the two session_switch functions. All act on the current thread. */
 int hook_init(void);
@@ -77,7 +89,11 @@ bool pmu_load(const struct pmudirect_slot *slot, const struct pmudirect_slot *en
 bool pmu_unload(const struct pmudirect_slot *slot, const struct pmudirect_slot *end, u64 *counts);
 /* For the thread on this CPU. */
 bool pmu_allow_reads(void);
+#ifdef CONFIG_X86
+static inline void pmu_forbid_reads(void) {}
+#else
 void pmu_forbid_reads(void);
+#endif
 
 /* For a process with a session, under its mmap lock. */
 void pmu_add_reader(struct mm_struct *mm);

@@ -13,7 +13,6 @@
 #include <linux/perf_event.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
-#include <linux/uaccess.h>
 
 #include "compat.h"
 #include "pmudirect.h"
@@ -239,9 +238,11 @@ void session_switch_out(struct session *session)
 static void free_session(struct rcu_head *head)
 {
 	struct session *session = container_of(head, struct session, rcu);
+	unsigned int i;
 
 	free_page((unsigned long)session->page);
-	kfree(session->slots);
+	for (i = 0; i < PMUDIRECT_PROGRAMS; i++)
+		kfree(session->programs[i].slots);
 	kfree(session);
 	module_put(THIS_MODULE);
 }
@@ -323,59 +324,6 @@ void session_stop(struct session *session)
 	local_irq_enable();
 }
 
-static int check_slots(const struct pmudirect_slot *slots, unsigned int count, unsigned int first)
-{
-	const struct pmudirect_slot *slot;
-	bool counts_kernel = false;
-	u64 taken = 0, lower_halves = 0;
-
-	if (!slots[count - 1].ends_turn || first >= count || (first && !slots[first - 1].ends_turn))
-		return -EINVAL;
-	for (slot = slots; slot < slots + count; slot++) {
-		if (slot->counter >= BITS_PER_TYPE(taken) ||
-		    !(pmu_info.counters & ~taken & BIT_ULL(slot->counter)) ||
-		    !pmu_is_valid(slot, &counts_kernel))
-			return -EINVAL;
-		if (slot->position >= PMUDIRECT_POSITIONS) {
-			if (slot->position != PMUDIRECT_NO_POSITION)
-				return -EINVAL;
-			lower_halves |= BIT_ULL(slot->counter) >> 1;
-		}
-		taken |= BIT_ULL(slot->counter);
-		if (slot->ends_turn) {
-			/* An upper half alone would join a counter that may be perf's. */
-			if (lower_halves & ~taken)
-				return -EINVAL;
-			taken = 0;
-			lower_halves = 0;
-		}
-	}
-	return counts_kernel && !may_count_kernel() ? -EACCES : 0;
-}
-
-static int copy_slots(struct session *session, const struct pmudirect_program *program)
-{
-	unsigned int count = program->slot_count;
-
-	if (!count || count > PMUDIRECT_MAX_SLOTS)
-		return -EINVAL;
-	if (count > session->capacity) {
-		struct pmudirect_slot *slots;
-
-		slots = kmalloc_array(count, sizeof(*slots), GFP_KERNEL_ACCOUNT);
-		if (!slots)
-			return -ENOMEM;
-		kfree(session->slots);
-		session->slots = slots;
-		session->capacity = count;
-	}
-	if (copy_from_user(session->slots, u64_to_user_ptr(program->slots),
-			   count * sizeof(*session->slots)))
-		return -EFAULT;
-	session->slot_count = count;
-	return check_slots(session->slots, count, program->first_slot);
-}
-
 /* Even a disabled one may take a counter at any time, and on Arm it stops the PMU at a switch. */
 static bool has_perf_hardware_events(void)
 {
@@ -398,33 +346,41 @@ static bool has_perf_hardware_events(void)
 #endif
 }
 
-int session_start(struct session *session, const struct pmudirect_program *program)
+static int run(struct session *session, const struct program *program, unsigned int first_slot)
 {
-	int error;
-
-	session_stop(session);
-	if (program->ticket <= PMUDIRECT_GRACE || program->period_ns < PMUDIRECT_MIN_PERIOD_NS ||
-	    program->period_ns > PMUDIRECT_MAX_PERIOD_NS)
-		return -EINVAL;
-	error = copy_slots(session, program);
-	if (error)
-		return error;
-	if (has_perf_hardware_events())
-		return -EBUSY;
-	begin_turn(session, program->first_slot);
-	session->takes_turns = session->end - session->first < session->slot_count;
-	session->period_ns = program->period_ns;
+	int error = has_perf_hardware_events() ? -EBUSY : 0;
 
 	local_irq_disable();
-	if (has_ended(session)) {
+	leave_cpu(session, true);
+	if (has_ended(session))
 		error = -ENXIO;
-	} else {
+	if (!error) {
+		session->slots = program->slots;
+		session->slot_count = program->slot_count;
+		session->period_ns = program->period_ns;
 		session->ticket = program->ticket;
+		begin_turn(session, first_slot);
+		session->takes_turns = session->end - session->first < session->slot_count;
 		load_with_timer(session);
 		error = session->ticket ? 0 : -EBUSY;
 	}
 	local_irq_enable();
 	return error;
+}
+
+int session_start(struct session *session, const struct pmudirect_program *request)
+{
+	struct program *program = &session->programs[request->ticket % PMUDIRECT_PROGRAMS];
+
+	session_stop(session);
+	return program_take(program, request) ?: run(session, program, request->first_slot);
+}
+
+int session_restart(struct session *session, unsigned long ticket)
+{
+	const struct program *program = &session->programs[ticket % PMUDIRECT_PROGRAMS];
+
+	return ticket && program->ticket == ticket ? run(session, program, 0) : -ENOENT;
 }
 
 static void survey_cpu(void *unused)

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Intel's architectural counters, AMD's, the P6's and Centaur's, each as a table of registers. */
 
+#include <linux/kthread.h>
+#include <linux/mmu_context.h>
 #include <linux/smp.h>
 
+#include <asm/asm.h>
 #include <asm/msr.h>
 #include <asm/perf_event.h>
 #include <asm/processor.h>
@@ -46,11 +49,33 @@ static struct counter counters[PMUDIRECT_FIRST_FIXED_COUNTER + MAX_FIXED] __ro_a
 static u32 global_msr __ro_after_init;
 static u64 top_bit __ro_after_init;
 
+/* rdmsr_safe() and wrmsr_safe() without their calls, which would double the cost of a switch. */
+static __always_inline int read_msr(u32 msr, u64 *value)
+{
+	u32 low = 0, high = 0;
+	int error = -EIO;
+
+	asm volatile("1: rdmsr; xor %0, %0; 2:" _ASM_EXTABLE(1b, 2b)
+		     : "+r" (error), "+a" (low), "+d" (high) : "c" (msr));
+	*value = (u64)high << 32 | low;
+	return error;
+}
+
+static __always_inline int write_msr(u32 msr, u64 value)
+{
+	int error = -EIO;
+
+	asm volatile("1: wrmsr; xor %0, %0; 2:" _ASM_EXTABLE(1b, 2b)
+		     : "+r" (error) : "c" (msr), "a" (lower_32_bits(value)),
+		       "d" (upper_32_bits(value)));
+	return error;
+}
+
 static void __init add_counter(unsigned int number, struct counter counter)
 {
 	u64 value;
 
-	if (rdmsrq_safe(counter.select_msr, &value) || rdmsrq_safe(counter.read_msr, &value))
+	if (read_msr(counter.select_msr, &value) || read_msr(counter.read_msr, &value))
 		return;
 	counter.write_msr = counter.write_msr ?: counter.read_msr;
 	counters[number] = counter;
@@ -80,7 +105,7 @@ static void __init probe_intel(void)
 	if (eax.split.version_id < 2 || width < 40 || width > 64)
 		return;
 	if (boot_cpu_has(X86_FEATURE_PDCM))
-		rdmsrq_safe(MSR_IA32_PERF_CAPABILITIES, &capabilities);
+		read_msr(MSR_IA32_PERF_CAPABILITIES, &capabilities);
 	if (capabilities & INTEL_FULL_WIDTH_WRITES)
 		pmu_info.mark = WIDE_MARK(width);
 	top_bit = BIT_ULL(width - 1);
@@ -224,7 +249,7 @@ static __always_inline bool is_busy(const struct counter *counter)
 {
 	u64 selector;
 
-	return rdmsrq_safe(counter->select_msr, &selector) || (selector & counter->busy);
+	return read_msr(counter->select_msr, &selector) || (selector & counter->busy);
 }
 
 u64 pmu_busy(u64 loaded)
@@ -242,9 +267,9 @@ static __always_inline int write_selector(const struct counter *counter, u64 val
 {
 	u64 others = 0;
 
-	if (counter->field != U64_MAX && rdmsrq_safe(counter->select_msr, &others))
+	if (counter->field != U64_MAX && read_msr(counter->select_msr, &others))
 		return -EIO;
-	return wrmsrq_safe(counter->select_msr,
+	return write_msr(counter->select_msr,
 			   (others & ~counter->field) | (value & counter->field));
 }
 
@@ -255,9 +280,9 @@ static int enable_globally(u64 bits)
 
 	if (!bits)
 		return 0;
-	if (rdmsrq_safe(global_msr, &value))
+	if (read_msr(global_msr, &value))
 		return -EIO;
-	return (value & bits) == bits ? 0 : wrmsrq_safe(global_msr, value | bits);
+	return (value & bits) == bits ? 0 : write_msr(global_msr, value | bits);
 }
 
 bool pmu_load(const struct pmudirect_slot *first, const struct pmudirect_slot *end)
@@ -273,11 +298,11 @@ bool pmu_load(const struct pmudirect_slot *first, const struct pmudirect_slot *e
 		const struct counter *counter = &counters[slot->counter];
 
 		/* The value that perf left may be about to overflow, so it goes first. */
-		error |= wrmsrq_safe(counter->write_msr, pmu_first_value(slot));
+		error |= write_msr(counter->write_msr, pmu_first_value(slot));
 		error |= write_selector(counter, slot->selector);
 		/* Centaur's counters never stop, and have gained by the old event meanwhile. */
 		if (IS_ENABLED(CONFIG_X86_32) && !counter->busy)
-			error |= wrmsrq_safe(counter->write_msr, pmu_info.mark);
+			error |= write_msr(counter->write_msr, pmu_info.mark);
 		enable |= counter->enable;
 	}
 	if (!error && !enable_globally(enable))
@@ -294,8 +319,8 @@ static noinline bool unload_upper_half(const struct pmudirect_slot *slot)
 	const struct counter *counter = &counters[slot->counter];
 	u64 upper, lower;
 
-	if (rdmsrq_safe(counter->select_msr, &upper) || upper != slot->selector ||
-	    rdmsrq_safe(counter[-1].select_msr, &lower) ||
+	if (read_msr(counter->select_msr, &upper) || upper != slot->selector ||
+	    read_msr(counter[-1].select_msr, &lower) ||
 	    (lower & (AMD64_EVENTSEL_EVENT | in_use)) == (AMD_EVENT_FLOPS | in_use))
 		return false;
 	return !write_selector(counter, counter->off);
@@ -314,9 +339,9 @@ bool pmu_unload(const struct pmudirect_slot *slot, const struct pmudirect_slot *
 			is_intact &= unload_upper_half(slot);
 			continue;
 		}
-		error = rdmsrq_safe(counter->read_msr, &value);
+		error = read_msr(counter->read_msr, &value);
 		if (counter->busy) {
-			error |= rdmsrq_safe(counter->select_msr, &selector);
+			error |= read_msr(counter->select_msr, &selector);
 			/* perf's selector can equal ours, but it always counts up from below 0. */
 			if (((selector ^ slot->selector) & counter->field) || (value & top_bit)) {
 				is_intact = false;
@@ -327,10 +352,6 @@ bool pmu_unload(const struct pmudirect_slot *slot, const struct pmudirect_slot *
 		is_intact &= !error && pmu_add_gain(slot, value, counts);
 	}
 	return is_intact;
-}
-
-void pmu_forbid_reads(void)
-{
 }
 
 #ifdef HAVE_CR4_ACCESS
@@ -345,15 +366,32 @@ static void set_pce(void *mm)
 		cr4_set_bits(X86_CR4_PCE);
 }
 
-/* Not where the administrator has turned rdpmc off. */
 bool pmu_allow_reads(void)
 {
 	return pmu_info.has_user_reads && (cr4_read_shadow() & X86_CR4_PCE);
 }
 
+/*
+ * No module can see whether the administrator has turned rdpmc off. So a worker switches to the
+ * process's page tables, from others, and looks at what the kernel then does with the bit.
+ */
+static int kernel_sets_pce(void *mm)
+{
+	bool is_set;
+
+	preempt_disable();
+	leave_lazy_mm();
+	preempt_enable();
+	kthread_use_mm(mm);
+	is_set = cr4_read_shadow() & X86_CR4_PCE;
+	kthread_unuse_mm(mm);
+	return is_set;
+}
+
 void pmu_add_reader(struct mm_struct *mm)
 {
-	if (pmu_info.has_user_reads && atomic_inc_return(&mm->context.perf_rdpmc_allowed) == 1)
+	if (pmu_info.has_user_reads && atomic_inc_return(&mm->context.perf_rdpmc_allowed) == 1 &&
+	    smp_call_on_cpu(raw_smp_processor_id(), kernel_sets_pce, mm, false) > 0)
 		on_each_cpu_mask(mm_cpumask(mm), set_pce, mm, true);
 }
 

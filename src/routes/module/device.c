@@ -44,7 +44,7 @@ enum pmud_status pmud_module_open(struct pmud_module_host *host)
     host->is_loaded = error != ENOENT;
     host->info.version = PMUDIRECT_VERSION;
     if (error == 0)
-        error = pmud_module_request(host, PMUDIRECT_INFO, &host->info);
+        error = pmud_module_request(host, PMUDIRECT_INFO, (uintptr_t)&host->info);
     return error == 0 ? PMUD_OK : refuse_device(error);
 }
 
@@ -63,7 +63,7 @@ static int open_for_a_moment(void)
 }
 
 int pmud_module_request(const struct pmud_module_host *host, unsigned long request,
-                        const volatile void *argument)
+                        uintptr_t argument)
 {
     if (ioctl(pmud_descriptor_for_reading(&host->device), request, argument) == 0)
         return 0;

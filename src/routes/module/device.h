@@ -18,6 +18,7 @@ struct pmud_module_host {
 /* What the module's route keeps for a thread. All zeros is nothing. */
 struct pmud_module_thread {
     volatile struct pmudirect_page *page;
+    uint32_t tickets; /* how many it has used */
     bool has_survey;
     struct pmudirect_survey survey;
 };
@@ -29,7 +30,7 @@ void pmud_module_close(const struct pmud_module_host *host);
 
 /* Gives 0 or an errno. This and the next two are safe in a signal handler. */
 int pmud_module_request(const struct pmud_module_host *host, unsigned long request,
-                        const volatile void *argument);
+                        uintptr_t argument);
 
 /* Begins the calling thread's session, unless it has one. */
 enum pmud_status pmud_module_map(const struct pmud_module_host *host,

@@ -3,7 +3,7 @@
  * The interface of /dev/pmudirect, which gives a thread counters of its own.
  *
  * A thread maps one shared page of the device, and then has a session until that page is
- * unmapped, or the thread ends or calls exec. Requests act on the calling thread, so any
+ * unmapped or moved, or the thread ends or calls exec. Requests act on the calling thread, so any
  * descriptor of the device serves, and none needs to stay open.
  *
  * The module sets each counter to `mark` whenever it loads it, and adds what it has gained to
@@ -31,6 +31,7 @@
 #define PMUDIRECT_FIRST_FIXED_COUNTER 32
 
 #define PMUDIRECT_POSITIONS 128
+#define PMUDIRECT_PROGRAMS 16
 #define PMUDIRECT_MAX_SLOTS 1024
 #define PMUDIRECT_MIN_PERIOD_NS 50000
 #define PMUDIRECT_MAX_PERIOD_NS 1000000000
@@ -50,7 +51,7 @@ struct pmudirect_survey {
 	__u64 most_on_one_cpu;
 };
 
-/* The slot's counter has no count of its own, and is set to zero. */
+/* For the upper half of AMD's merged pair, which is set to zero and has no count of its own. */
 #define PMUDIRECT_NO_POSITION 0xff
 
 struct pmudirect_slot {
@@ -58,7 +59,7 @@ struct pmudirect_slot {
 	__u8 counter;
 	__u8 position;
 	__u8 ends_turn; /* the slots up to here are on the counters together */
-	__u8 zeros[5];
+	__u8 unused[5];
 };
 
 struct pmudirect_program {
@@ -98,6 +99,11 @@ struct pmudirect_page {
  * hardware events on this thread.
  */
 #define PMUDIRECT_START _IOW(0xbd, 0xe2, struct pmudirect_program)
+/*
+ * The same, from the first turn, for the program whose ticket is the argument. ENOENT if the module
+ * has it no more: a start replaces the one whose ticket is the same modulo PMUDIRECT_PROGRAMS.
+ */
+#define PMUDIRECT_RESTART _IO(0xbd, 0xe5)
 #define PMUDIRECT_STOP _IO(0xbd, 0xe3)
 /* Adds up now. The argument is the address of another thread's page, or 0 for the caller's. */
 #define PMUDIRECT_SUM _IO(0xbd, 0xe4)

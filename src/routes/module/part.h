@@ -15,8 +15,7 @@ struct pmud_module_part {
     struct pmud_module_thread *thread; /* NULL unless it has started, and so has a program */
     void *owner;                       /* that thread's pointer */
     struct pmud_program program;
-    struct pmudirect_program start; /* the request that loads it */
-    uint32_t loads;
+    uint32_t sendings; /* how often the module has been given it */
     bool has_user_reads;
     /* With one turn, of its events in the set's order. With more, only the first fields. */
     struct pmud_module_view view;

@@ -30,10 +30,10 @@ static enum pmud_status check_counting(const struct pmud_module_host *host,
                                             .ticket = PMUDIRECT_GRACE + 1};
     thread.page->keep = start.ticket;
     /* Counters that are in use count, and may be free later. */
-    if (pmud_module_request(host, PMUDIRECT_START, &start) == 0) {
+    if (pmud_module_request(host, PMUDIRECT_START, (uintptr_t)&start) == 0) {
         for (volatile unsigned turn = 0; turn < SELF_CHECK_TURNS; turn++)
             continue;
-        pmud_module_request(host, PMUDIRECT_STOP, NULL);
+        pmud_module_request(host, PMUDIRECT_STOP, 0);
         if (thread.page->counts[0] == 0)
             status = pmud_refuse_not_counting();
     }

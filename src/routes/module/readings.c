@@ -96,7 +96,7 @@ enum pmud_status pmud_module_take(const struct pmud_module_part *part, void *thr
         if (pmud_module_take_quickly(part, thread_pointer, readings))
             return PMUD_OK;
     if (pmud_module_request(&part->machine->module, PMUDIRECT_SUM,
-                            thread_pointer != NULL ? NULL : page) != 0)
+                            thread_pointer != NULL ? 0 : (uintptr_t)page) != 0)
         return pmud_refuse(PMUD_LOST, PMUD_MODULE_DEVICE " was closed, and cannot be opened again");
     do {
         sequence = page->sequence;

@@ -4,7 +4,6 @@
  * it, and the module ends it soon after its set has stopped. Either way, the next start loads it
  * again with one system call. */
 #include <errno.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -94,7 +93,6 @@ static enum pmud_status create(const struct pmud_machine *machine,
     module->machine = machine;
     module->request = request;
     module->thread = NULL;
-    module->loads = 0;
     module->program = (struct pmud_program){.slots = (struct pmudirect_slot *)(module + 1)};
     module->estimates = estimates > 0 ? calloc(estimates, sizeof *module->estimates) : NULL;
     if (estimates > 0 && module->estimates == NULL) {
@@ -140,23 +138,40 @@ static uint32_t period_of(const struct pmud_module_part *part)
     return pmud_module_takes_turns(part) ? TURN_NS : (uint32_t)MIN(to_wrap, LONGEST_PERIOD_NS);
 }
 
-/* Puts the part on the counters, and has the module keep it. */
-static enum pmud_status load(struct pmud_module_part *part)
+static PMUD_NOINLINE int send_program(struct pmud_module_part *part)
 {
-    volatile struct pmudirect_page *page = part->view.page;
-
     /* Regions that are shorter than a turn must not all begin with the same. */
-    if (pmud_module_takes_turns(part))
-        part->start.first_slot = pmud_first_slot_of_turn(
-            &part->program, pmud_spread(part->loads++, part->program.turn_count));
-    page->keep = part->start.ticket;
-    const int error = pmud_module_request(&part->machine->module, PMUDIRECT_START, &part->start);
-    if (error == 0)
-        return PMUD_OK;
-    page->keep = 0;
+    const unsigned turn = pmud_spread(part->sendings++, part->program.turn_count);
+    const struct pmudirect_program program = {
+        .slots = (uintptr_t)part->program.slots,
+        .slot_count = part->program.slot_count,
+        .first_slot = pmud_first_slot_of_turn(&part->program, turn),
+        .period_ns = period_of(part),
+        .ticket = part->view.ticket,
+    };
+
+    return pmud_module_request(&part->machine->module, PMUDIRECT_START, (uintptr_t)&program);
+}
+
+static PMUD_COLD enum pmud_status refuse_load(const struct pmud_module_part *part, int error)
+{
+    part->view.page->keep = 0;
     part->thread->has_survey = false;
     errno = error;
     return error == EBUSY ? refuse_busy() : pmud_refuse_errno("starting " PMUD_MODULE_DEVICE);
+}
+
+/* Puts the part on the counters, and has the module keep it. */
+static enum pmud_status load(struct pmud_module_part *part)
+{
+    int error = ENOENT;
+
+    part->view.page->keep = part->view.ticket;
+    if (part->sendings > 0 && !pmud_module_takes_turns(part))
+        error = pmud_module_request(&part->machine->module, PMUDIRECT_RESTART, part->view.ticket);
+    if (error == ENOENT)
+        error = send_program(part);
+    return error == 0 ? PMUD_OK : refuse_load(part, error);
 }
 
 /* The NMI watchdog stays on its counter. Any other user of perf may soon want more of them. */
@@ -171,7 +186,7 @@ static enum pmud_status find_free_counters(const struct pmud_machine *machine,
                                            struct pmud_module_thread *thread, uint64_t *counters)
 {
     if (!thread->has_survey) {
-        errno = pmud_module_request(&machine->module, PMUDIRECT_SURVEY, &thread->survey);
+        errno = pmud_module_request(&machine->module, PMUDIRECT_SURVEY, (uintptr_t)&thread->survey);
         if (errno != 0)
             return pmud_refuse_errno(PMUD_MODULE_DEVICE);
     }
@@ -180,15 +195,9 @@ static enum pmud_status find_free_counters(const struct pmud_machine *machine,
     return is_crowded(machine, thread) ? refuse_busy() : PMUD_OK;
 }
 
-static uint32_t new_ticket(void)
+static uint32_t new_ticket(struct pmud_module_thread *thread)
 {
-    static atomic_uint tickets;
-    uint32_t ticket;
-
-    do
-        ticket = atomic_fetch_add_explicit(&tickets, 1, memory_order_relaxed);
-    while (ticket <= PMUDIRECT_GRACE);
-    return ticket;
+    return thread->tickets++ % INT32_MAX + PMUDIRECT_GRACE + 1;
 }
 
 static PMUD_NOINLINE int load_and_read(const struct pmud_module_view *view,
@@ -215,7 +224,8 @@ static void make_reader(struct pmud_module_part *part)
 
     view->count = 0;
     view->enabled = view->fixed = 0;
-    part->has_user_reads = part->machine->module.info.has_user_reads &&
+    /* On x86 the administrator may have turned rdpmc off. */
+    part->has_user_reads = part->machine->module.info.has_user_reads && view->page->readable != 0 &&
                            pmud_guard_install(0, &view->rseq_offset) == PMUD_OK;
     if (!pmud_module_takes_turns(part))
         for (unsigned position = 0; position < part->request->count; position++)
@@ -249,15 +259,13 @@ static enum pmud_status place_and_load(struct pmud_module_part *part,
     part->owner = pmud_thread_pointer();
     part->view.page = thread->page;
     part->view.mark = machine->module.info.mark;
-    part->view.ticket = new_ticket();
+    part->view.ticket = new_ticket(thread);
     part->view.part = part;
-    part->start = (struct pmudirect_program){.slots = (uintptr_t)part->program.slots,
-                                             .slot_count = part->program.slot_count,
-                                             .period_ns = period_of(part),
-                                             .ticket = part->view.ticket};
+    part->sendings = 0;
     part->part.keep = (struct pmud_keep){&thread->page->keep, PMUDIRECT_GRACE};
+    status = load(part);
     make_reader(part);
-    return load(part);
+    return status;
 }
 
 static enum pmud_status take_readings(const struct pmud_module_part *part, enum pmud_moment moment,
@@ -337,7 +345,9 @@ static enum pmud_status read_part(struct pmud_part *part, enum pmud_moment momen
         return pmud_refuse(PMUD_LOST, "the set's counters were given back");
     if (moment == PMUD_AT_WARM_START && is_in_use(module->view.page))
         return refuse_second_set();
-    if (moment == PMUD_AT_WARM_START && !pmud_module_claim(&module->view))
+    if (moment == PMUD_AT_WARM_START)
+        module->view.page->keep = module->view.ticket;
+    if (moment == PMUD_AT_WARM_START && module->view.page->ticket != module->view.ticket)
         status = load(module);
     return status == PMUD_OK ? take_readings(module, moment, thread_pointer, counts) : status;
 }
@@ -357,7 +367,7 @@ static bool stop_part(struct pmud_part *part, enum pmud_stop how)
     const bool is_urgent = how != PMUD_PAUSE || module->machine->settings.warm == PMUD_WARM_NEVER;
 
     if (is_urgent && page->ticket == ticket && module->owner == pmud_thread_pointer())
-        pmud_module_request(&module->machine->module, PMUDIRECT_STOP, NULL);
+        pmud_module_request(&module->machine->module, PMUDIRECT_STOP, 0);
     /* The thread may be starting another set meanwhile, if this is not it. */
     __atomic_compare_exchange_n(&page->keep, &ticket, 0, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
     /* It had no descriptor, so a search for those has gained nothing. */
