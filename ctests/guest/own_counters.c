@@ -235,6 +235,10 @@ static int running_set;
 static void count_in_child(void)
 {
     CHECK_EQ(PAPI_read(running_set, values), PAPI_ECLOST);
+    CHECK(is_on_the_counters());
+    known_loop(MILLION);
+    CHECK_OK(PAPI_read(running_set, values));
+    check_turns(values[0], MILLION, 25 * OVERHEAD);
     PAPI_shutdown();
     init_papi();
     check_region(instructions(1), 2 * MILLION);
@@ -284,6 +288,40 @@ TEST(and_the_sum_of_regions_that_are_shorter_than_a_turn)
     }
     for (int i = 0; i < count; i++)
         CHECK_RANGE(sums[i], total * 9 / 10, sums[0] * 11 / 10);
+}
+
+static void read_in_handler(int signal)
+{
+    long long counts[MAX_EVENTS];
+
+    (void)signal;
+    PAPI_read(running_set, counts);
+}
+
+/* On Zen, the FLOPs take two counters, of which one has no count. */
+TEST(multiplexed_reads_stay_right_when_turns_and_signal_handlers_interrupt_them)
+{
+    volatile char canary[8192] = {0};
+    long long last = 0;
+
+    begin();
+    running_set = multiplexed_instructions(3 * usable_counters());
+    if (PAPI_query_event(PAPI_FP_OPS) == PAPI_OK)
+        CHECK_OK(PAPI_add_event(running_set, PAPI_FP_OPS));
+    start_on(running_set, MODULE);
+    known_loop(5 * MILLION);
+    CHECK_OK(PAPI_reset(running_set));
+    signal(SIGALRM, read_in_handler);
+    ualarm(73, 73);
+    for (int i = 0; i < 3000; i++) {
+        CHECK_OK(PAPI_read(running_set, values));
+        CHECK_RANGE(values[0], last, last + MILLION);
+        CHECK_RANGE(values[1], 0, 2 * values[0] + MILLION);
+        last = values[0];
+    }
+    ualarm(0, 0);
+    for (size_t i = 0; i < sizeof canary; i++)
+        CHECK_EQ(canary[i], 0);
 }
 
 TEST(where_perf_was_first_the_set_uses_it)

@@ -21,7 +21,9 @@ static PMUD_COLD enum pmud_status report_loss(struct pmud_set *set)
         set->config->is_intact = cause.status == PMUD_SPOILT;
     if (pmud_resume(set) == PMUD_OK) {
         const struct pmud_part *after = set->config->hardware;
-        const bool has_moved = after != NULL && (before == NULL || before->route != after->route);
+        const struct pmud_route_ops *perf = pmud_threads_machine->software_route;
+        const bool has_moved =
+            after != NULL && after->route == perf && (before == NULL || before->route != perf);
 
         pmud_record_refusal(PMUD_LOST, "%.400s; counting goes on%s", cause.text,
                             has_moved ? " through perf" : "");

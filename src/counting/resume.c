@@ -51,6 +51,7 @@ enum pmud_status pmud_resume(struct pmud_set *set)
     struct pmud_start start = {.thread = &set->thread->counted,
                                .cpu = set->config->chosen_on,
                                .resumes = true,
+                               .has_forked = set->state == PMUD_SET_FORKED,
                                .is_by_other_thread = set->thread->pointer != pmud_thread_pointer()};
 
     set->fast_owner = NULL;

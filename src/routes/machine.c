@@ -121,9 +121,8 @@ void pmud_machine_probe(struct pmud_machine *machine, const struct pmud_settings
         pmud_module_probe(&machine->module, &machine->cpu, &machine->perf);
 
     if (route != PMUD_ROUTE_DIRECT && !pmud_has_grant(machine)) {
-        /* Only now, because counting through perf destroys direct access. */
-        if (!pmud_has_module(machine))
-            pmud_perf_probe_hardware(&machine->perf, &machine->cpu);
+        /* Only now, because counting through perf destroys a grant. */
+        pmud_perf_probe_hardware(&machine->perf, &machine->cpu);
         if (route == PMUD_ROUTE_AUTO && !pmud_has_perf_hardware(machine) &&
             (pmud_cpu_is_arm(&machine->cpu) ? machine->grant.is_trapped
                                             : machine->grant.access.status == PMUD_NOT_GRANTED)) {

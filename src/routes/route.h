@@ -37,6 +37,7 @@ struct pmud_start {
     int cpu;                 /* the one that the thread is pinned to, or -1 */
     bool polled;             /* the set will be read or switched from a timer's handler */
     bool resumes;            /* after a loss, and so perhaps in a signal handler */
+    bool has_forked;         /* that loss was only the fork */
     bool is_by_other_thread; /* which has met that loss */
     /* If the route is to log that it was chosen: why the one before it was not. */
     const char *passed_over;

@@ -61,27 +61,28 @@ enum pmud_status pmud_module_estimate(const struct pmud_module_part *part, enum 
     return PMUD_OK;
 }
 
-static int read_at(const struct pmud_module_part *part, enum pmud_moment moment, uint64_t *out,
-                   void *thread_pointer)
+/* A signal handler's read may use `out` too, so that gets nothing but the results. */
+static int read_at(const struct pmud_module_part *part, enum pmud_moment moment,
+                   const uint64_t *baseline, uint64_t *out, void *thread_pointer)
 {
     struct pmud_module_readings readings;
+    uint64_t counts[PMUD_MAX_EVENTS];
 
     if (!pmud_module_take_quickly(part, thread_pointer, &readings))
         return PMUD_INTERRUPTED;
-    return pmud_module_estimate(part, moment, &readings, out) == PMUD_OK ? PMUD_DONE : PMUD_LATE;
+    if (pmud_module_estimate(part, moment, &readings, counts) != PMUD_OK)
+        return PMUD_LATE;
+    for (unsigned i = 0; i < part->request->count; i++)
+        out[i] = counts[i] - baseline[i];
+    return PMUD_DONE;
 }
 
 static int read_quickly(const void *source, const uint64_t *baseline, uint64_t *out,
                         void *thread_pointer)
 {
-    const struct pmud_module_part *part = source;
     /* A reading with no baseline is to be the next one. */
-    const int result =
-        read_at(part, baseline == pmud_zeros ? PMUD_AT_BASELINE : PMUD_AT_END, out, thread_pointer);
-
-    for (unsigned i = 0; i < part->request->count && result == PMUD_DONE; i++)
-        out[i] -= baseline[i];
-    return result;
+    return read_at(source, baseline == pmud_zeros ? PMUD_AT_BASELINE : PMUD_AT_END, baseline, out,
+                   thread_pointer);
 }
 
 static int start_quickly(const void *source, const uint64_t *baseline, uint64_t *out,
@@ -89,10 +90,9 @@ static int start_quickly(const void *source, const uint64_t *baseline, uint64_t 
 {
     const struct pmud_module_part *part = source;
 
-    (void)baseline;
     if (!pmud_module_claim(&part->view))
         return PMUD_NO_ACCESS;
-    const int result = read_at(part, PMUD_AT_WARM_START, out, thread_pointer);
+    const int result = read_at(part, PMUD_AT_WARM_START, baseline, out, thread_pointer);
     if (result != PMUD_DONE)
         part->view.page->keep = PMUDIRECT_GRACE;
     return result;

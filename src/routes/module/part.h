@@ -46,7 +46,9 @@ static inline bool pmud_module_claim(const struct pmud_module_view *view)
     return true;
 }
 
-/* readings.c. Adds the turn's counter for that event; with PMUDIRECT_NO_POSITION, for each. */
+#define PMUD_EVERY_POSITION UINT32_MAX
+
+/* readings.c. Adds the turn's counter for the event at that position. */
 void pmud_module_add_to_view(struct pmud_module_view *view, const struct pmudirect_slot *turn,
                              unsigned position);
 /* By the thread itself, with no system call. False at any doubt. */

@@ -7,7 +7,7 @@
 /* User mode only, in PMCCFILTR. */
 #define WITNESS_SELECTOR PMUD_BIT(31)
 
-_Static_assert(PMUD_MAX_EVENTS <= PMUDIRECT_POSITIONS &&
+_Static_assert(PMUD_WITNESS_POSITION < PMUDIRECT_POSITIONS &&
                    PMUD_CYCLE_COUNTER == PMUDIRECT_ARM_CYCLE_COUNTER &&
                    PMUD_FIRST_FIXED_COUNTER == PMUDIRECT_FIRST_FIXED_COUNTER,
                "the module numbers events and counters as we do");

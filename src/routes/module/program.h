@@ -9,7 +9,7 @@
 
 /* An event's count is at its position in the set. A counter that only shows that the PMU runs has
  * this one. */
-#define PMUD_WITNESS_POSITION (PMUDIRECT_POSITIONS - 1)
+#define PMUD_WITNESS_POSITION PMUD_MAX_EVENTS
 
 struct pmud_program {
     struct pmudirect_slot *slots; /* the caller's, with room for pmud_most_slots */

@@ -30,8 +30,8 @@ void pmud_module_add_to_view(struct pmud_module_view *view, const struct pmudire
 {
     do {
         view->enabled |= 1UL << turn->counter % PMUDIRECT_FIRST_FIXED_COUNTER;
-        if (turn->position == position ||
-            (position == PMUDIRECT_NO_POSITION && turn->position < PMUD_WITNESS_POSITION))
+        if (turn->position < PMUD_MAX_EVENTS &&
+            (turn->position == position || position == PMUD_EVERY_POSITION))
             pmud_module_view_add(view, turn);
     } while (!turn++->ends_turn);
 }
@@ -48,7 +48,7 @@ static bool take_turn(const struct pmud_module_part *part, void *thread_pointer,
     if (page->readable != part->view.ticket || first >= part->program.slot_count)
         return false;
     memcpy(&view, &part->view, offsetof(struct pmud_module_view, counters));
-    pmud_module_add_to_view(&view, &part->program.slots[first], PMUDIRECT_NO_POSITION);
+    pmud_module_add_to_view(&view, &part->program.slots[first], PMUD_EVERY_POSITION);
     if (view.count == 0 || pmud_module_read(&view, pmud_zeros, counts, thread_pointer) != PMUD_DONE)
         return false;
     const uint64_t age = pmud_clock_ns(CLOCK_MONOTONIC) - page->loaded_at;

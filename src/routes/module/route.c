@@ -115,13 +115,22 @@ static enum pmud_status refuse_second_set(void)
     return pmud_refuse(PMUD_BUSY, "another set of this thread is counting directly");
 }
 
+/* Where this is the only route, the user also needs to know why. */
+static enum pmud_status pass_on(const struct pmud_machine *machine, enum pmud_status status)
+{
+    return status == PMUD_OK || pmud_has_perf_hardware(machine) ? status
+                                                                : pmud_refuse_both_routes(machine);
+}
+
 static enum pmud_status can_start(struct pmud_part *part, const struct pmud_start *start)
 {
-    if (start->resumes && pmud_has_perf_hardware(module_part(part)->machine))
+    const struct pmud_machine *machine = module_part(part)->machine;
+
+    if (start->resumes && !start->has_forked && pmud_has_perf_hardware(machine))
         return pmud_refuse(PMUD_LOST, "the set has lost its counters once");
     if (start->is_by_other_thread)
         return pmud_refuse(PMUD_LOST, "only the set's own thread can take its counters again");
-    return is_in_use(start->thread->module.page) ? refuse_second_set() : PMUD_OK;
+    return is_in_use(start->thread->module.page) ? pass_on(machine, refuse_second_set()) : PMUD_OK;
 }
 
 static enum pmud_status refuse_busy(void)
@@ -313,9 +322,7 @@ static enum pmud_status start_part(struct pmud_part *part, const struct pmud_sta
         status = take_readings(module, PMUD_AT_WARM_START, module->owner, counts);
     if (status == PMUD_OK && start->passed_over != NULL)
         pmud_explain("route direct, through the kernel module");
-    if (status != PMUD_OK && !pmud_has_perf_hardware(module->machine))
-        return pmud_refuse_both_routes(module->machine);
-    return status;
+    return pass_on(module->machine, status);
 }
 
 static struct pmud_reader select_events(struct pmud_part *part, const uint8_t *positions,
