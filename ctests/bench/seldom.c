@@ -2,11 +2,14 @@
  * Usage: seldom ROUNDS CALLS EVENT... */
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "ctests/bench/measure.h"
 
 #define PAUSE_US 10000
+#define TRIALS 5UL
 
 static int there[2], back[2];
 
@@ -67,26 +70,64 @@ static void measure_seldom_starts(int set)
     printf("start + stop, 10 ms apart\t%.0f\ncounted in that region\t%lld\n", best, least);
 }
 
-int main(int argc, char **argv)
+static int measure_switches(char **names, double *stopped, double *running)
 {
-    if (argc < 4 || argc - 3 > MAX_EVENTS) {
-        fprintf(stderr, "Usage: seldom ROUNDS CALLS EVENT...\n");
-        return 2;
-    }
-    rounds = strtol(argv[1], NULL, 10);
-    calls = strtol(argv[2], NULL, 10);
     start_partner();
     init();
     const double alone = cost_of_switches();
-    const int set = fill(empty_set(), argv + 3);
+    const int set = fill(empty_set(), names);
 
     require(start_and_stop(set), "the first region");
-    printf("switch, extra, once stopped\t%.0f\n", cost_of_switches() - alone);
+    *stopped = cost_of_switches() - alone;
     require(PAPI_start(set), "PAPI_start");
-    printf("switch, extra, while running\t%.0f\n", cost_of_switches() - alone);
+    *running = cost_of_switches() - alone;
     /* Where only the CPU can be counted, the other thread has spoilt this count. */
     if (PAPI_stop(set, NULL) == PAPI_ECLOST)
         require(PAPI_stop(set, NULL), "PAPI_stop");
+    return set;
+}
+
+static int by_size(const void *one, const void *other)
+{
+    const double first = *(const double *)one, second = *(const double *)other;
+
+    return (first > second) - (first < second);
+}
+
+static double median(double *trials)
+{
+    qsort(trials, TRIALS, sizeof *trials, by_size);
+    return trials[TRIALS / 2];
+}
+
+int main(int argc, char **argv)
+{
+    double *stopped = mmap(NULL, 2 * TRIALS * sizeof *stopped, PROT_READ | PROT_WRITE,
+                           MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+    if (argc < 4 || argc - 3 > MAX_EVENTS || stopped == MAP_FAILED) {
+        fprintf(stderr, "Usage: seldom ROUNDS CALLS EVENT...\n");
+        return 2;
+    }
+    double *running = stopped + TRIALS;
+
+    rounds = strtol(argv[1], NULL, 10);
+    calls = strtol(argv[2], NULL, 10);
+    /* The scheduler's own cost varies, and only a process that has never counted shows it alone. */
+    for (unsigned trial = 1; trial < TRIALS; trial++) {
+        int status = 1;
+
+        if (fork() == 0) {
+            measure_switches(argv + 3, &stopped[trial], &running[trial]);
+            exit(0);
+        }
+        if (wait(&status) < 0 || status != 0)
+            return 1;
+    }
+    const int set = measure_switches(argv + 3, stopped, running);
+
+    printf("switch, extra, once stopped\t%.0f\n", median(stopped));
+    printf("switch, extra, while running\t%.0f\n", median(running));
     measure_seldom_starts(set);
     return 0;
 }

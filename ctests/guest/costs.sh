@@ -54,7 +54,21 @@ in_guest_with_costs() {
     { echo "$functions" && cat; } | in_guest "$@"
 }
 
-in_guest_with_costs a53 arm64 <<'END'
+module=(--module "$source_root/utils/module")
+
+in_guest_with_costs zen4 amd64 --cpu zen4 "${module[@]}" <<'END'
+load_module
+four="PAPI_TOT_INS PAPI_TOT_CYC PAPI_BR_INS PAPI_BR_MSP"
+within module 300 140 245 115
+uses_within module "$in_turn|read, 12 multiplexed=3700" turns rotating
+seldom 2 200 $four | judge module "switch, extra, while running=1500|start + stop, 10 ms apart=3000"
+changes 3 50 $four r00c4 r0129 r00c1 r00c8 | judge module "two sets that do not fit together=4200"
+END
+
+in_guest_with_costs a53 arm64 "${module[@]}" <<'END'
+load_module
+within module 280 135 235 108
+rm /dev/pmudirect
 insmod /modules/grant.ko
 export PAPI_PMUDIRECT_ROUTE=direct
 within direct 300 135 225 105
