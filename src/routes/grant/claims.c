@@ -51,9 +51,10 @@ void pmud_claims_unlist(struct pmud_session *session)
 
     if (claim->session != session)
         return;
-    lock(claim);
+    const bool has_lock = lock(claim);
     claim->session = NULL;
-    claim->is_locked = false;
+    if (has_lock)
+        claim->is_locked = false;
 }
 
 void pmud_claims_disown(struct pmud_session *session)
