@@ -33,8 +33,11 @@ judge() {
 
     for ((try = 0; try < tries; try++)); do
         gives "$1" "$ours" "$2" || continue
-        [[ $2 == skip ]] || echo "ok - $1: $2${3:+, since $3}"
-        [[ $2 != skip ]] || skipping=$((skipping + 1))
+        case $2 in
+        pass) echo "ok - $1" ;;
+        skip) echo "ok - $1 # SKIP ${3:-it skips without a PMU}" ;;
+        *) echo "ok - $1 # SKIP its verdict here is $2, as listed${3:+, since $3}" ;;
+        esac
         return
     done
     sed 's/^/# /' "$scratch/latest"
@@ -45,7 +48,6 @@ judge() {
     fi
 }
 
-skipping=0 not_run=0
 for test in "${all_tests[@]}"; do
     read -r _ kept reason < <(grep "^$test " "$conformance_folder/without-pmu")
     if [[ $kept == omitted ]]; then
@@ -53,10 +55,7 @@ for test in "${all_tests[@]}"; do
     elif $list_is_for_here || [[ $kept == pass ]]; then
         judge "$test" "${kept:-no line for it}" "$reason"
     else
-        not_run=$((not_run + 1))
+        echo "ok - $test # SKIP the list is for PAPI 7.0 on software events alone;" \
+            "./setup conformance host compares it with stock"
     fi
 done
-
-((skipping == 0)) || echo "ok - $skipping of PAPI's tests # SKIP they skip without a PMU, as the list has it"
-((not_run == 0)) || echo "ok - $not_run of PAPI's tests # SKIP the list is for PAPI 7.0 on software" \
-    "events alone; ./setup conformance host compares them with stock"

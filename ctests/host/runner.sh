@@ -23,7 +23,10 @@ expect_status 1 "a failure needs no exit status" '|0 passed, 1 failed' run 'echo
 expect_status 1 "a bad exit status is a failure" 'exit status 3.*|1 passed, 1 failed' \
     run 'echo "ok - a"; exit 3'
 expect_status 1 "so is a crash" '|1 passed, 1 failed' run 'echo "ok - a"; kill -KILL $$'
-expect_status 1 "so is silence" '|0 passed, 1 failed' run true
+expect_status 1 "so is an early exit" 'runs to its end.*|1 passed, 1 failed' \
+    run 'echo "ok - a"; exit 0; echo "ok - b"'
+expect "unless a skip explains it" '|0 passed, 0 failed, 1 skipped$' run 'echo "ok - a # SKIP no PMU"; exit'
+expect_status 1 "silence is a failure" '|0 passed, 1 failed' run true
 TEST_TIMEOUT=1 expect_status 1 "so is a hang" 'within 1 seconds|0 passed, 1 failed' run 'sleep 1000'
 
 expect_status 2 "an unknown suite lists the suites" '^  host: .* runner' \
