@@ -121,8 +121,7 @@ EXTRA_DIST += ctests/guest/failover.h ctests/guest/exact.c ctests/guest/suite.ba
 
 EXTRA_DIST += ctests/reports
 EXTRA_DIST += ctests/host/languages/mpi.c ctests/host/languages/openmp.c
-EXTRA_DIST += ctests/host/bindings/extension.c ctests/host/bindings/rates.f90 \
-	ctests/host/bindings/by_value.f90
+EXTRA_DIST += ctests/host/bindings/extension.c ctests/host/bindings/rates.f90
 
 host_scripts = $(sort $(wildcard $(abs_srcdir)/ctests/host/*.sh))
 HOST_TESTS = $(abspath $(filter ctests/unit/% ctests/papi/% ctests/models/test_% \

@@ -1,35 +1,22 @@
 /* Fortran's rate calls that take an event. overrides_fortran.h says why. */
-#include <stdint.h>
-
 #include "components/pmudirect/overrides.h"
-
-/* Programs have got round the fault by passing 0 or a preset with %VAL. */
-static int event_of(const int *argument)
-{
-    const int value = (int)(intptr_t)argument;
-    const bool fits = (intptr_t)argument == value || (uintptr_t)argument == (unsigned)value;
-    const bool is_code =
-        value == 0 || (unsigned)value - (unsigned)PAPI_PRESET_MASK < PAPI_MAX_PRESET_EVENTS;
-
-    return fits && is_code ? value : *argument;
-}
 
 static void epc(const int *event, float *real_time, float *process_time, long long *reference,
                 long long *core, long long *count, float *per_cycle, int *status)
 {
-    *status = PAPI_epc(event_of(event), real_time, process_time, reference, core, count, per_cycle);
+    *status = PAPI_epc(*event, real_time, process_time, reference, core, count, per_cycle);
 }
 
 static void flips_rate(const int *event, float *real_time, float *process_time, long long *count,
                        float *rate, int *status)
 {
-    *status = PAPI_flips_rate(event_of(event), real_time, process_time, count, rate);
+    *status = PAPI_flips_rate(*event, real_time, process_time, count, rate);
 }
 
 static void flops_rate(const int *event, float *real_time, float *process_time, long long *count,
                        float *rate, int *status)
 {
-    *status = PAPI_flops_rate(event_of(event), real_time, process_time, count, rate);
+    *status = PAPI_flops_rate(*event, real_time, process_time, count, rate);
 }
 
 /* The four ways in which Fortran compilers spell a name. */

@@ -54,7 +54,7 @@ END
 
 # rates NAME GFORTRAN ARGUMENT...
 rates() {
-    gfortran -O1 -I"$STAGE/include" "$here"/{rates,by_value}.f90 "${@:2}" -o rates &&
+    gfortran -O1 -I"$STAGE/include" "$here"/rates.f90 "${@:2}" -o rates &&
         pmudirect run --sim -- ./rates >tap 2>&1 && grep -q '^ok' tap || echo "not ok - $1: the program runs"
     sed -E "/^pmudirect: counts are/d; s/^(not )?ok - /&$1: /" tap
 }

@@ -250,18 +250,10 @@ TEST(a_file_means_the_same_however_it_was_saved)
         check_as_clean(text, fill_in(forms[i], text));
 }
 
-TEST(zero_bytes_are_padding_unless_the_file_is_no_text)
+TEST(a_file_with_a_zero_byte_is_refused)
 {
-    char text[1000];
-    const size_t size = fill_in(
-        "CPU,@\nEVENT,MINE~~,DERIVED_INFIX,N0*1.5," FAULTS ",LDESC,'one, and a half'~\n~~", text);
-
-    for (size_t i = 0; i < size; i++)
-        if (text[i] == '~')
-            text[i] = '\0';
-    check_as_clean(text, size);
-    load_bytes("C\0P\0U\0", 6);
-    CHECK_STR_HAS(captured(), "it is not UTF-8");
+    load_bytes("CPU,x\nEVENT\0,MINE", 17);
+    CHECK_STR_HAS(captured(), "it has a zero byte");
 }
 
 TEST(a_file_may_be_in_utf16)

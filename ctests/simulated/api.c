@@ -192,37 +192,6 @@ TEST(misses_and_the_next_levels_accesses_overflow_each_at_its_own_threshold)
     CHECK_EQ(overflows[1], 2);
 }
 
-/* As the first release's libpapi.a asks, with its numbers. */
-TEST(a_program_with_the_first_protocol_is_served)
-{
-    enum {
-        HELLO = 'P' << 24 | 'D' << 16,
-        HOLD,
-        RELEASE,
-        TRIM,
-        READ
-    };
-    enum {
-        L1_READ_MISSES = 35,
-        L2_WRITES = 46,
-        L3_READ_MISSES = 55,
-        LINES = 20000,
-        LINE = 64
-    };
-    static const uint8_t codes[] = {L1_READ_MISSES, L2_WRITES, L3_READ_MISSES};
-    static volatile char untouched[LINES][LINE];
-    uint64_t counts[3];
-
-    CHECK_EQ(VALGRIND_DO_CLIENT_REQUEST_EXPR(0, HELLO, 0, 0, 0, 0, 0), 1);
-    VALGRIND_DO_CLIENT_REQUEST_STMT(HOLD, 1ULL << L3_READ_MISSES, 0, 0, 0, 0);
-    for (unsigned line = 0; line < LINES; line++)
-        untouched[line][0]++;
-    CHECK(VALGRIND_DO_CLIENT_REQUEST_EXPR(0, READ, getpid(), codes, 3, counts, 0));
-    CHECK_RANGE(counts[0], LINES, LINES + 500);
-    CHECK_RANGE(counts[1], 0, 500);
-    CHECK_RANGE(counts[2], LINES, LINES + 500);
-}
-
 TEST(profil_puts_its_samples_in_the_loop)
 {
     unsigned short buckets[64] = {0};

@@ -46,16 +46,6 @@ static enum pmud_status read_all(FILE *file, char **text, size_t *size)
     return pmud_refuse(PMUD_BAD_ARGUMENT, "it has %d MiB or more", LARGEST_FILE >> 20);
 }
 
-/* Some exports pad their fields with zero bytes. A program's file has one in its first line. */
-static enum pmud_status blank_out_padding(char *text, size_t size)
-{
-    if (strlen(text) < size && strpbrk(text, "\r\n") == NULL)
-        return pmud_refuse(PMUD_BAD_ARGUMENT, "it is not UTF-8, nor UTF-16 with a byte order mark");
-    for (char *at = text; (at = strchr(at, '\0')) < text + size;)
-        *at = ' ';
-    return PMUD_OK;
-}
-
 enum pmud_status pmud_event_file_load(const char *path, char **text)
 {
     FILE *file = fopen(path, "re");
@@ -69,8 +59,10 @@ enum pmud_status pmud_event_file_load(const char *path, char **text)
     if (status == PMUD_OK && *text != NULL &&
         (strncmp(*text, "\xff\xfe", 2) == 0 || strncmp(*text, "\xfe\xff", 2) == 0))
         status = decode_utf16(text, &size);
-    if (status == PMUD_OK && *text != NULL)
-        status = blank_out_padding(*text, size);
+    if (status == PMUD_OK && *text != NULL && strlen(*text) < size)
+        status =
+            pmud_refuse(PMUD_BAD_ARGUMENT, "it has a zero byte, so it is not UTF-8, nor UTF-16 "
+                                           "with a byte order mark");
     if (status != PMUD_OK) {
         free(*text);
         *text = NULL;

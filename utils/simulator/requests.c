@@ -89,41 +89,8 @@ void requests_expect_changing_files(void)
     translate_anew();
 }
 
-/* Version 1 had ten codes for each level, accesses and misses in turn, where the later events now
- * begin. Gives the code's alarm, or PMUD_SIM_ALARMS if there was no such code. */
-static UWord alarm_of_old_code(UWord code)
-{
-    if (code < PMUD_SIM_COHERENCE_MISSES)
-        return code;
-    const UWord pair = (code - PMUD_SIM_COHERENCE_MISSES) / 2;
-
-    if (pair / PMUD_SIM_TRAFFIC_KINDS >= 3)
-        return PMUD_SIM_ALARMS;
-    return pair + ((code - PMUD_SIM_COHERENCE_MISSES) % 2 != 0
-                       ? PMUD_SIM_MISSES(1, ALL)
-                       : PMUD_SIM_ACCESSES(1, ALL) + PMUD_SIM_EVENTS);
-}
-
-static UWord event_of(UWord code, bool is_old)
-{
-    if (!is_old)
-        return code;
-    const UWord alarm = alarm_of_old_code(code);
-    return alarm < PMUD_SIM_ALARMS ? alarm % PMUD_SIM_EVENTS : PMUD_SIM_SKIP;
-}
-
-static uint64_t events_of(uint64_t codes, bool is_old)
-{
-    uint64_t events = 0;
-
-    for (unsigned code = 0; code < 64; code++)
-        if ((codes & BIT(code)) != 0 && event_of(code, is_old) < PMUD_SIM_EVENTS)
-            events |= BIT(event_of(code, is_old));
-    return events;
-}
-
 /* The request ends with the codes, their number and the place for their values. */
-static bool store_values(const struct counts *counts, const UWord *request, bool is_old)
+static bool store_values(const struct counts *counts, const UWord *request)
 {
     const Addr codes = request[2], values = request[4];
     const UWord count = request[3];
@@ -132,7 +99,7 @@ static bool store_values(const struct counts *counts, const UWord *request, bool
         !VG_(am_is_valid_for_client)(values, count * sizeof(uint64_t), VKI_PROT_WRITE))
         return false;
     for (UWord i = 0; i < count; i++) {
-        const unsigned event = (unsigned)event_of(((const uint8_t *)codes)[i], is_old);
+        const unsigned event = ((const uint8_t *)codes)[i];
 
         if (event < PMUD_SIM_EVENTS)
             ((uint64_t *)values)[i] = value_of_event(event, counts);
@@ -140,13 +107,12 @@ static bool store_values(const struct counts *counts, const UWord *request, bool
     return true;
 }
 
-static enum pmud_sim_reading read_thread(const UWord *request, bool is_old)
+static enum pmud_sim_reading read_thread(const UWord *request)
 {
     const struct thread *thread = threads_find((Int)request[1]);
 
-    return thread != NULL && store_values(counts_of_thread(thread), request, is_old)
-               ? PMUD_SIM_WHOLE
-               : PMUD_SIM_GONE;
+    return thread != NULL && store_values(counts_of_thread(thread), request) ? PMUD_SIM_WHOLE
+                                                                             : PMUD_SIM_GONE;
 }
 
 static enum pmud_sim_reading read_family(const UWord *request)
@@ -154,8 +120,7 @@ static enum pmud_sim_reading read_family(const UWord *request)
     struct counts counts;
     const enum pmud_sim_reading reading = families_read((Word)request[1], &counts);
 
-    return reading != PMUD_SIM_GONE && store_values(&counts, request, false) ? reading
-                                                                             : PMUD_SIM_GONE;
+    return reading != PMUD_SIM_GONE && store_values(&counts, request) ? reading : PMUD_SIM_GONE;
 }
 
 static Word found_family(Int kernel_id, uint64_t events)
@@ -186,27 +151,16 @@ static bool describe(UWord index, struct pmud_sim_geometry *geometry)
     return true;
 }
 
-static UWord version_for(UWord askers)
-{
-    if (askers == 0)
-        return 1;
-    return askers >= PMUD_SIM_COMPATIBLE_VERSION ? VG_MIN(askers, PMUD_SIM_VERSION)
-                                                 : PMUD_SIM_VERSION;
-}
-
 // NOLINTNEXTLINE(readability-non-const-parameter): the type is Valgrind's
 Bool requests_answer(ThreadId id, UWord *request, UWord *answer)
 {
-    const bool is_old =
-        request[0] > PMUD_SIM_HELLO && request[0] < PMUD_SIM_HELLO + PMUD_SIM_RENUMBERED;
-
     (void)id;
-    switch (is_old ? request[0] + PMUD_SIM_RENUMBERED : request[0]) {
+    switch (request[0]) {
     case PMUD_SIM_HELLO:
-        *answer = version_for(request[1]);
+        *answer = PMUD_SIM_VERSION;
         return True;
     case PMUD_SIM_READ:
-        *answer = read_thread(request, is_old);
+        *answer = read_thread(request);
         return True;
     case PMUD_SIM_FOUND_FAMILY:
         *answer = (UWord)found_family((Int)request[1], request[2]);
@@ -218,26 +172,22 @@ Bool requests_answer(ThreadId id, UWord *request, UWord *answer)
         families_dissolve((Word)request[1]);
         break;
     case PMUD_SIM_SET_ALARM:
-        *answer = set_alarm((Int)request[1], is_old ? alarm_of_old_code(request[2]) : request[2],
-                            request[3], (Int)request[4]);
+        *answer = set_alarm((Int)request[1], request[2], request[3], (Int)request[4]);
         return True;
-    case PMUD_SIM_TAKE_ALARMS: {
-        const UWord alarm = is_old ? alarm_of_old_code(request[1]) : request[1];
-
-        *answer = alarm < PMUD_SIM_ALARMS ? alarms_take((unsigned)alarm) : 0;
+    case PMUD_SIM_TAKE_ALARMS:
+        *answer = request[1] < PMUD_SIM_ALARMS ? alarms_take((unsigned)request[1]) : 0;
         return True;
-    }
     case PMUD_SIM_DESCRIBE:
         *answer = describe(request[1], (void *)request[2]);
         return True;
     case PMUD_SIM_HOLD:
-        change_holds(&counted, events_of(request[1], is_old), 1);
-        change_holds(&alarmed, events_of(request[2], is_old), 1);
+        change_holds(&counted, request[1], 1);
+        change_holds(&alarmed, request[2], 1);
         do_what_is_held_and(work);
         break;
     case PMUD_SIM_RELEASE:
-        change_holds(&counted, events_of(request[1], is_old), -1);
-        change_holds(&alarmed, events_of(request[2], is_old), -1);
+        change_holds(&counted, request[1], -1);
+        change_holds(&alarmed, request[2], -1);
         break;
     case PMUD_SIM_TRIM:
         do_what_is_held_and((struct work){0});

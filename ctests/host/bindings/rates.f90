@@ -20,13 +20,6 @@ program rates
     end do
     call report('PAPIF_flops_rate', counted_additions() .and. is_per_microsecond())
 
-    ! From 7.2 on, the binding is PAPI's own.
-    if (PAPI_VER_CURRENT < int(z'07020000')) then
-        call add
-        call flops_by_value(count, status)
-        call report('PAPIF_flops_rate takes %VAL too', counted_additions())
-    end if
-
     do pass = 1, 2
         call add
         call PAPIF_flops_rate(PAPI_SP_OPS, real_time, process_time, count, rate, status)

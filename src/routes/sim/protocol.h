@@ -9,21 +9,14 @@
 
 /* Goes up with every change to this file or to the event codes. */
 #define PMUD_SIM_VERSION 4
-/* Since this one, requests have only been added. */
-#define PMUD_SIM_COMPATIBLE_VERSION 3
-
-/* Programs that hold version 1 of libpapi.a are still served. Their requests after the first are
- * lower by this, and have other event codes. */
-#define PMUD_SIM_RENUMBERED 0x100
 
 /* Client requests, with their arguments. Anything but our tool answers each with 0.
  * EVENTS has a bit for each event code. THREAD is the kernel's id of a thread in this process. */
 enum pmud_sim_request {
-    /* The asker's version. Gives that if it is served, else PMUD_SIM_VERSION. Version 1 passes 0.
-     */
+    /* Gives the tool's version, which must be the asker's. */
     PMUD_SIM_HELLO = 'P' << 24 | 'D' << 16,
     /* EVENTS to count, EVENTS that may overflow. They work until released as often as held. */
-    PMUD_SIM_HOLD = PMUD_SIM_HELLO + PMUD_SIM_RENUMBERED + 1,
+    PMUD_SIM_HOLD = PMUD_SIM_HELLO + 0x101,
     PMUD_SIM_RELEASE,
     /* Stops the work for events that nobody holds. A change costs milliseconds. */
     PMUD_SIM_TRIM,

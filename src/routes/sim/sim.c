@@ -11,7 +11,7 @@
 
 enum pmud_status pmud_sim_find(bool *is_running)
 {
-    const uint64_t version = pmud_sim_ask(PMUD_SIM_HELLO, PMUD_SIM_VERSION, 0, 0, 0);
+    const uint64_t version = pmud_sim_ask(PMUD_SIM_HELLO, 0, 0, 0, 0);
 
     *is_running = version != 0;
     if (version == 0 || version == PMUD_SIM_VERSION)
