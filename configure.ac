@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([pmudirect], [0.1.0])
+AC_INIT([pmudirect], [0.2.0])
 AC_CONFIG_SRCDIR([components/pmudirect/Rules.pmudirect])
 AC_CONFIG_AUX_DIR([build-aux/autotools])
 AC_CONFIG_MACRO_DIR([m4])
