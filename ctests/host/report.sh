@@ -22,6 +22,8 @@ def variant(name, change="", sample="stat.json"):
 variant("second.json", """r.update(rank=1, elapsed_seconds=4); e[0]["value"] *= 3
 r["intervals"][0]["time"] = 0.5; r["intervals"][1]["time"] = 4; r["functions"][0]["name"] = "axpy" """)
 variant("alone.json", "r.update(rank=None, ranks=None)")
+variant("wide.json", """r.update(rank=None, ranks=None, metrics=[], functions=[], intervals=[], threads=[],
+    events=[dict(name=name, value=1000) for name in ("gr\\u00f6\\u00dfe", "\\u547d\\u4ee4", "plain")])""")
 variant("simulated.json", 'r.update(rank=1, route="sim", simulated=True)')
 variant("direct.json", 'r.update(rank=1, route="direct", host="other")')
 variant("of-eight.json", "r.update(rank=3, ranks=8)")
@@ -132,6 +134,20 @@ incomplete "another job's file" 'of-eight.json: its job has 8 ranks, not 2' stat
 incomplete "a simulated file" 'simulated.json: its counts are simulated' stat.json simulated.json
 incomplete "a high-level file" 'regions.json: it counts only regions' stat.json regions.json
 incomplete "an incomplete run" 'cut-short.json is incomplete: a thread' stat.json cut-short.json
+mkdir again && cp stat.json second.json again && pmudirect report --json again >all.json && mv all.json again
+incomplete "an earlier report among the ranks" "again/all.json: it is the output of 'report'" again
+expect_status 1 "and is left out" '^PAPI_FP_OPS  *32,000,000,000 ' pmudirect report again
+expect "reports alone are summed" '^PAPI_FP_OPS  *64,000,000,000 ' pmudirect report again/all.json again/all.json
+
+# Prints the different columns in which the counts of those events end.
+ends_of_counts() {
+    pmudirect report wide.json | python3 -c 'import re, sys, unicodedata
+width = lambda text: sum(1 + (unicodedata.east_asian_width(c) == "W") for c in text)
+rows = (re.match(r"(größe|命令|plain) +[0-9,]+", line) for line in sys.stdin.buffer.read().decode().splitlines())
+ends = [width(row[0]) for row in rows if row]
+print(len(ends), "rows in", len(set(ends)), "column")'
+}
+LC_ALL=C expect "names that are not ASCII keep the columns in line" '^3 rows in 1 column$' ends_of_counts
 head -c 300 second.json >truncated.json
 incomplete "a truncated file" 'truncated.json:1: this is not JSON' stat.json truncated.json
 expect_status 1 "a flaw late in a file leaves none of it in the sums" '^8000000000 .*flawed.json.* 1,5' \

@@ -211,6 +211,8 @@ done
 expect "ranks that share a name keep their reports" \
     '^all.0.json all.1.json all.2.json own-0 own-1 own-2$' sh -c 'echo $(ls -A job)'
 expect "and say where they went" '^3 3$' sh -c 'echo $(grep -c "writes job/all.[012].json" said) $(wc -l <said)'
+PMI_RANK=4 PMI_SIZE=8 "$command" stat --json -o zen4.json -e page-faults true 2>/dev/null
+expect "a digit that ends a word is not the rank" '^zen4.4.json$' sh -c 'echo zen4*'
 cp job/all.2.json out
 holds "a report has its rank" '(r["rank"], r["ranks"]) == (2, 3)'
 

@@ -35,7 +35,8 @@ static char *expand_rank(const char *pattern, bool *has_rank)
     return allocated(name);
 }
 
-/* As when a script has put it there. Only one rank can find this true of one name. */
+/* As when a script has put it there, and unlike the 4 of zen4. Only one rank can find this true of
+ * one name. */
 static bool last_number_is(const char *name, long rank)
 {
     const char *base = basename(name), *at = strchr(base, '\0');
@@ -44,7 +45,8 @@ static bool last_number_is(const char *name, long rank)
         at--;
     while (at > base && isdigit((unsigned char)at[-1]))
         at--;
-    return isdigit((unsigned char)*at) && strtol(at, NULL, 10) == rank;
+    return isdigit((unsigned char)*at) && (at == base || !isalpha((unsigned char)at[-1])) &&
+           strtol(at, NULL, 10) == rank;
 }
 
 /* counts.json becomes counts.3.json. */

@@ -1,5 +1,6 @@
 /* The pmudirect command: finds the subcommand, and answers misuse. */
 #include <fcntl.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,5 +52,7 @@ static void hold_closed_streams(void)
 int main(int argc, char **argv)
 {
     hold_closed_streams();
+    /* All our text is UTF-8, whatever the user's locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
     return after_flushing(dispatch(argc, argv));
 }

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "utils/pmudirect/command.h"
@@ -103,7 +104,7 @@ static void print_row(const struct table *table, const struct cell *cells, const
     while (count > 1 && *cells[count - 1].text == '\0')
         count--;
     for (size_t i = 0; i < count; i++) {
-        const int padding = widths[i] - (int)strlen(cells[i].text);
+        const int padding = widths[i] - display_width(cells[i].text);
         const bool to_right = table->alignment[i] == 'r';
 
         fprintf(out, "%s%*s", i > 0 ? "  " : "", to_right ? padding : 0, "");
@@ -119,8 +120,7 @@ void table_print(struct table *table, FILE *out)
     int *widths = allocated(calloc(columns, sizeof *widths));
 
     for (size_t i = 0; i < table->cell_count; i++)
-        if ((int)strlen(table->cells[i].text) > widths[i % columns])
-            widths[i % columns] = (int)strlen(table->cells[i].text);
+        widths[i % columns] = MAX(widths[i % columns], display_width(table->cells[i].text));
     for (size_t i = 0; i < table->cell_count; i += columns)
         print_row(table, table->cells + i, widths, out);
     free(widths);

@@ -129,15 +129,15 @@ static void add_csv_counts(struct table *table, const struct report *report,
         sample != NULL ? counts_of_sample(report->counts, sample) : report->counts;
 
     FOR_EACH_QUANTITY(quantity, counts)
-    add_csv_row(table, report,
-                (struct csv_row){"event", quantity->name, value_of(quantity),
-                                 is_whole_number(quantity) ? 0 : 6, unit_of(quantity),
-                                 share_of(quantity), note_of(counts, quantity), &quantity->spread,
-                                 sample});
+        add_csv_row(table, report,
+                    (struct csv_row){"event", quantity->name, value_of(quantity),
+                                     is_whole_number(quantity) ? 0 : 6, unit_of(quantity),
+                                     share_of(quantity), note_of(counts, quantity),
+                                     &quantity->spread, sample});
     FOR_EACH_METRIC(metric, counts)
-    add_csv_row(table, report,
-                (struct csv_row){"metric", metric->name, metric_value(counts, metric), 6,
-                                 metric->unit, NAN, "", &metric->spread, sample});
+        add_csv_row(table, report,
+                    (struct csv_row){"metric", metric->name, metric_value(counts, metric), 6,
+                                     metric->unit, NAN, "", &metric->spread, sample});
 }
 
 /* No row is added if it would have neither a value nor a note. */
@@ -169,10 +169,10 @@ void report_as_csv(const struct report *report, FILE *out)
 
     if (!has_begun)
         FOR_EACH_SAMPLE(interval, counts->intervals)
-    add_csv_counts(&table, report, interval);
+            add_csv_counts(&table, report, interval);
     add_csv_counts(&table, report, NULL);
     FOR_EACH_SAMPLE(thread, counts->threads)
-    add_csv_counts(&table, report, thread);
+        add_csv_counts(&table, report, thread);
     add_csv_row(&table, report,
                 (struct csv_row){"run", "elapsed", counts->seconds, 6, "s", NAN, "",
                                  .spread = &counts->runs});
@@ -195,8 +195,7 @@ static void json_events(json_object *parent, const struct report *report,
                         const struct counts *counts)
 {
     json_object *events = json_add_array(parent, "events");
-    FOR_EACH_QUANTITY(quantity, counts)
-    {
+    FOR_EACH_QUANTITY(quantity, counts) {
         const bool is_of_host = term_of(quantity, 0)->outside != NULL || report->plan->cpus != NULL;
         json_object *event = json_add_object(events, NULL);
 
@@ -213,8 +212,7 @@ static void json_events(json_object *parent, const struct report *report,
 static void json_metrics(json_object *parent, const struct counts *counts)
 {
     json_object *metrics = json_add_array(parent, "metrics");
-    FOR_EACH_METRIC(metric, counts)
-    {
+    FOR_EACH_METRIC(metric, counts) {
         json_object *object = json_add_object(metrics, NULL);
         json_text(object, "name", metric->name);
         json_text(object, "group", metric->group);
@@ -236,8 +234,7 @@ static void json_functions(json_object *parent, const struct report *report)
         json_text(function, "name", report->profile->functions[n]->name);
         json_text(function, "file", file_of(report->profile->functions[n]));
         json_object *events = json_add_array(function, "events");
-        FOR_EACH_QUANTITY(quantity, part)
-        {
+        FOR_EACH_QUANTITY(quantity, part) {
             if (share_of(quantity) == 0)
                 continue;
             json_object *event = json_add_object(events, NULL);
@@ -253,8 +250,7 @@ static void json_samples(json_object *parent, const char *key, const struct repo
 {
     json_object *array = json_add_array(parent, key);
 
-    FOR_EACH_SAMPLE(sample, samples)
-    {
+    FOR_EACH_SAMPLE(sample, samples) {
         const struct counts *part = counts_of_sample(report->counts, sample);
         json_object *object = json_add_object(array, NULL);
 

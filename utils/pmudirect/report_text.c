@@ -56,15 +56,14 @@ static void print_events(const struct counts *counts, FILE *out)
     char alignment[8];
 
     FOR_EACH_QUANTITY(quantity, counts)
-    is_multiplexed |= share_of(quantity) < 1;
+        is_multiplexed |= share_of(quantity) < 1;
     snprintf(alignment, sizeof alignment, "lr%sl%sl", is_repeated ? "r" : "",
              is_multiplexed ? "r" : "");
     struct table table = {.alignment = alignment};
 
     table_add_heading(&table, is_repeated ? "event,mean,stddev,unit" : "event,count,unit");
     table_add_heading(&table, is_multiplexed ? "counted,note" : "note");
-    FOR_EACH_QUANTITY(quantity, counts)
-    {
+    FOR_EACH_QUANTITY(quantity, counts) {
         table_add(&table, "%s", quantity->name);
         table_add(&table, "%s", count_as_text(quantity));
         if (is_repeated)
@@ -88,8 +87,7 @@ static void print_metrics(const struct counts *counts, FILE *out)
         return;
     fputc('\n', out);
     table_add_heading(&table, is_repeated ? "metric,mean,stddev,unit" : "metric,value,unit");
-    FOR_EACH_METRIC(metric, counts)
-    {
+    FOR_EACH_METRIC(metric, counts) {
         table_add(&table, "%s", metric->name);
         table_add(&table, "%s", metric_as_text(counts, metric));
         if (is_repeated)
@@ -110,19 +108,18 @@ static void print_threads(const struct counts *counts, FILE *out)
     alignment[1] = 'l';
     table_add_heading(&table, "tid,thread");
     FOR_EACH_QUANTITY(quantity, counts)
-    table_add(&table, "%s", quantity->name);
+        table_add(&table, "%s", quantity->name);
     FOR_EACH_METRIC(metric, counts)
-    table_add(&table, "%s", metric->name);
-    FOR_EACH_SAMPLE(thread, counts->threads)
-    {
+        table_add(&table, "%s", metric->name);
+    FOR_EACH_SAMPLE(thread, counts->threads) {
         const struct counts *part = counts_of_sample(counts, thread);
 
         table_add(&table, "%d", thread->tid);
         table_add(&table, "%s", thread->name);
         FOR_EACH_QUANTITY(quantity, part)
-        table_add(&table, "%s", count_as_text(quantity));
+            table_add(&table, "%s", count_as_text(quantity));
         FOR_EACH_METRIC(metric, part)
-        table_add(&table, "%s", metric_as_text(part, metric));
+            table_add(&table, "%s", metric_as_text(part, metric));
     }
     fputc('\n', out);
     table_print(&table, out);
@@ -145,9 +142,9 @@ static void print_interval(const struct counts *counts, const struct sample *int
     if (interval == counts->intervals.all)
         fprintf(out, "\n%12s  %19s  %s\n", "time", "value", "event or metric");
     FOR_EACH_QUANTITY(quantity, part)
-    print_interval_row(interval->time, count_as_text(quantity), quantity->name, out);
+        print_interval_row(interval->time, count_as_text(quantity), quantity->name, out);
     FOR_EACH_METRIC(metric, part)
-    print_interval_row(interval->time, metric_as_text(part, metric), metric->name, out);
+        print_interval_row(interval->time, metric_as_text(part, metric), metric->name, out);
 }
 
 void last_interval_as_text(const struct report *report, FILE *out)
@@ -185,8 +182,7 @@ static void print_functions(const struct report *report, FILE *out)
 
     if (part == NULL)
         return;
-    FOR_EACH_QUANTITY(quantity, part)
-    {
+    FOR_EACH_QUANTITY(quantity, part) {
         if (share_of(quantity) == 0 || count == MOST_COLUMNS)
             continue;
         table_add(&table, "%s", quantity->name);
@@ -214,7 +210,7 @@ void report_as_text(const struct report *report, FILE *out)
 
     if (!report->has_shown_intervals)
         FOR_EACH_SAMPLE(interval, counts->intervals)
-    print_interval(counts, interval, out);
+            print_interval(counts, interval, out);
     print_origin(report, out);
     fprintf(out, "\nroute:   %s%s\nelapsed: %.3f s", counts->route,
             !counts->target.is_this_machine        ? " (" SIMULATED_NOTICE ")"

@@ -1,9 +1,12 @@
 #include "utils/pmudirect/text.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <wchar.h>
 
 #include "utils/pmudirect/command.h"
 
@@ -11,23 +14,25 @@
 
 size_t decode_utf8(const char *text, uint32_t *character)
 {
-    static const uint32_t least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text;
+    wchar_t wide = (unsigned char)*text;
+    const size_t length = wide < 0x80 ? 1 : mbrtowc(&wide, text, MB_LEN_MAX, &(mbstate_t){0});
 
-    *character = bytes[0];
-    if (bytes[0] < 0x80)
-        return 1;
-    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
-        return 0;
-    const size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
-    *character &= 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        *character = *character << 6 | (bytes[i] & 0x3fU);
+    *character = (uint32_t)wide;
+    return length <= 4 && wide <= (length == 1 ? 0x7f : 0x10ffff) ? length : 0;
+}
+
+int display_width(const char *text)
+{
+    int width = 0;
+
+    for (size_t length; *text != '\0'; text += MAX(length, 1)) {
+        uint32_t character;
+
+        length = decode_utf8(text, &character);
+        /* One that is newer than the C library has no width there. */
+        width += abs(wcwidth((wchar_t)character));
     }
-    const bool is_surrogate = *character >= 0xd800 && *character <= 0xdfff;
-    return *character < least[length] || *character > 0x10ffff || is_surrogate ? 0 : length;
+    return width;
 }
 
 bool is_control(uint32_t character)

@@ -9,6 +9,9 @@
 /* The length of the UTF-8 character at `text`, or 0 if it is not one. */
 size_t decode_utf8(const char *text, uint32_t *character);
 
+/* The columns that printable text takes on a terminal. */
+int display_width(const char *text);
+
 /* Whether it steers a terminal, breaks a line, or reorders the text around it. */
 bool is_control(uint32_t character);
 

@@ -31,11 +31,19 @@ enum difference {
     DIFFERENCES
 };
 
+/* The output of an earlier `report`, which waits until the other files are known. */
+struct sum_of_files {
+    char *path;
+    json_object *top;
+};
+
 struct survey {
     struct merge *merge;
     unsigned char *has_rank; /* a bit for each */
     long ranks, highest_rank;
     void *hosts, *rankless_files;
+    struct sum_of_files *sums;
+    size_t sum_count;
     char *first[DIFFERENCES];
     bool is_told[DIFFERENCES], shares_hosts, is_single, is_file;
 };
@@ -237,20 +245,16 @@ static void add_file(struct survey *survey, struct merge *alone, json_object *to
     merge->origin.repeats = MIN(merge->origin.repeats, origin.repeats);
 }
 
-static void take_file(struct survey *survey, const char *path)
+/* Takes `top`. */
+static void take_report(struct survey *survey, const char *path, json_object *top)
 {
     struct merge *alone = allocated(calloc(1, sizeof *alone));
     struct reader reader = {alone, &alone->origin, NULL};
-    json_object *top = NULL;
-    size_t size;
-    char *text = input_text(path, &limits, &size, &reader.flaw);
 
     alone->is_over_threads = survey->merge->is_over_threads;
     alone->origin = (struct origin){formatted("%s", path), .rank = -1, .ranks = -1, .repeats = -1,
                                     .exit_status = -1};
-    if (text != NULL && input_json(path, text, &limits, &top, &reader.flaw))
-        read_alone(&reader, top);
-    free(text);
+    read_alone(&reader, top);
     if (reader.flaw == NULL)
         check_belonging(survey, &reader);
     if (reader.flaw == NULL)
@@ -261,6 +265,49 @@ static void take_file(struct survey *survey, const char *path)
     json_object_put(top);
     merge_free(alone);
     free(alone);
+}
+
+static void take_file(struct survey *survey, const char *path)
+{
+    json_object *top = NULL;
+    char *fault = NULL;
+    size_t size;
+    char *text = input_text(path, &limits, &size, &fault);
+    const bool is_json = text != NULL && input_json(path, text, &limits, &top, &fault);
+
+    free(text);
+    if (!is_json) {
+        merge_fault(survey->merge, formatted("left out %s", fault));
+        json_object_put(top);
+        free(fault);
+    } else if (survey->is_single || !json_object_object_get_ex(top, "merged", NULL)) {
+        take_report(survey, path, top);
+    } else {
+        survey->sums =
+            allocated(reallocarray(survey->sums, survey->sum_count + 1, sizeof *survey->sums));
+        survey->sums[survey->sum_count++] = (struct sum_of_files){formatted("%s", path), top};
+    }
+}
+
+/* Beside the files of single runs, such a sum most likely holds them already. */
+static void take_sums(struct survey *survey)
+{
+    const bool has_other_files = survey->merge->files > 0;
+
+    for (size_t i = 0; i < survey->sum_count; i++) {
+        const struct sum_of_files *sum = &survey->sums[i];
+
+        if (has_other_files) {
+            merge_fault(survey->merge, formatted("left out %s: it is the output of 'report', and "
+                                                 "may hold the other files already",
+                                                 sum->path));
+            json_object_put(sum->top);
+        } else {
+            take_report(survey, sum->path, sum->top);
+        }
+        free(sum->path);
+    }
+    free(survey->sums);
 }
 
 static int is_report(const struct dirent *entry)
@@ -371,6 +418,7 @@ void merge_files(struct merge *merge, char *const *paths, size_t count, long ran
 
     for (size_t i = 0; i < count; i++)
         take_path(&survey, paths[i], count == 1);
+    take_sums(&survey);
     if (merge->files > 0) {
         tell_missing_ranks(&survey);
         tell_doubtful_events(&survey);
