@@ -44,7 +44,7 @@ include ctests/checkers/local.mk
 include ctests/simulated/local.mk
 include ctests/unit/vector_decoder.mk
 include utils/local.mk
-include utils/pmudirect/reports/local.mk
+include utils/pmudirect/local.mk
 include utils/module/local.mk
 include utils/simulator/local.mk
 include examples/local.mk

@@ -21,8 +21,8 @@ check_PROGRAMS += ctests/unit/encodings ctests/unit/estimate ctests/unit/fit cte
 EXTRA_DIST += ctests/host/documented-events.csv ctests/host/papi-presets.txt
 check_PROGRAMS += ctests/unit/quirks ctests/unit/reasons
 check_PROGRAMS += ctests/unit/formulas ctests/unit/metrics
-ctests_unit_metrics_SOURCES = ctests/unit/metrics.c utils/pmudirect/metrics.c \
-	utils/pmudirect/command.c utils/pmudirect/text.c
+ctests_unit_metrics_SOURCES = ctests/unit/metrics.c utils/pmudirect/common/named_formula.c \
+	utils/pmudirect/command.c utils/pmudirect/common/text.c
 ctests_unit_quirks_LDFLAGS = -Wl,--wrap=pmud_cpuid
 check_PROGRAMS += ctests/unit/intel_chips ctests/unit/libpfm_errata
 ctests_unit_intel_chips_LDFLAGS = -Wl,--wrap=pmud_cpuid

@@ -4,7 +4,7 @@
 #include <sys/time.h>
 
 #include "components/pmudirect/natives.h"
-#include "components/pmudirect/overrides.h"
+#include "components/pmudirect/papi_fixes/overrides.h"
 
 int pmud_control_init(hwd_control_state_t *state)
 {

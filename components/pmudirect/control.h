@@ -50,7 +50,7 @@ bool pmud_control_fail_stop(const EventSetInfo_t *papi_set);
 PMUD_NOINLINE int pmud_evaluate_events(const EventSetInfo_t *papi_set, const uint64_t *totals,
                                        long long *values);
 
-/* overrides_calls.c: whether plain calls may take their short way past PAPI's core. */
+/* papi_fixes/calls.c: whether plain calls may take their short way past PAPI's core. */
 void pmud_allow_short_cuts(bool allowed);
 
 /* options.c */

@@ -1,7 +1,7 @@
 /* Reading a set that holds derived events. PAPI's own evaluator lets a count go negative, and ends
  * the program on a deep formula or a rate over no cycles. */
 #include "components/pmudirect/control.h"
-#include "components/pmudirect/overrides.h"
+#include "components/pmudirect/papi_fixes/overrides.h"
 #include "components/pmudirect/presets.h"
 
 int pmud_evaluate_events(const EventSetInfo_t *papi_set, const uint64_t *totals, long long *values)

@@ -5,7 +5,7 @@
 
 #include "components/pmudirect/component.h"
 #include "components/pmudirect/natives.h"
-#include "components/pmudirect/overrides.h"
+#include "components/pmudirect/papi_fixes/overrides.h"
 #include "components/pmudirect/unload.h"
 #include "components/pmudirect/versions.h"
 #include "src/base/log.h"

@@ -9,7 +9,7 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-#include "components/pmudirect/overrides.h"
+#include "components/pmudirect/papi_fixes/overrides.h"
 #include "src/routes/grant/claims.h"
 
 #define EXPORTED __attribute__((visibility("default")))

@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "components/pmudirect/control.h"
-#include "components/pmudirect/overrides.h"
+#include "components/pmudirect/papi_fixes/overrides.h"
 
 #include "extras.h"
 

@@ -1,6 +1,6 @@
 /* What we rely on in PAPI's headers and configuration, so that a PAPI that differs fails to build
  * and says why. check-overrides.awk looks at its sources. */
-#include "components/pmudirect/overrides.h"
+#include "components/pmudirect/papi_fixes/overrides.h"
 
 #include "extras.h"
 

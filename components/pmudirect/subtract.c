@@ -6,7 +6,7 @@
 
 #include "components/pmudirect/control.h"
 #include "components/pmudirect/natives.h"
-#include "components/pmudirect/overrides.h"
+#include "components/pmudirect/papi_fixes/overrides.h"
 
 /* A cost stays at this if a loss cuts the rehearsal short. */
 #define UNMEASURED UINT64_MAX

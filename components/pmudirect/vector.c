@@ -7,7 +7,7 @@
 
 #include "components/pmudirect/control.h"
 #include "components/pmudirect/natives.h"
-#include "components/pmudirect/overrides.h"
+#include "components/pmudirect/papi_fixes/overrides.h"
 #include "components/pmudirect/presets.h"
 #include "src/base/log.h"
 #include "src/catalog/imported.h"

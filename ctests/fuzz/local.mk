@@ -23,7 +23,8 @@ ctests/fuzz/imported_events: ctests/fuzz/imported_events.c libpmud.a \
 	$(AM_V_CCLD)$(link_fuzzer) $(PMUD_LIBS)
 
 ctests/fuzz/reports: ctests/fuzz/reports.c libpmud.a $(reports_sources) \
-		$(addprefix utils/pmudirect/,command.c geometry.c input.c job.c json.c metrics.c output.c text.c)
+		$(addprefix utils/pmudirect/,command.c simulate/geometry.c) \
+		$(addprefix utils/pmudirect/common/,input.c job.c json.c named_formula.c table.c text.c)
 	$(AM_V_CCLD)$(link_fuzzer) $(JSON_CFLAGS) $(PMUD_LIBS) $(JSON_LIBS) -lm
 
 .PHONY: fuzz

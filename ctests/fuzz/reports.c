@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "utils/pmudirect/command.h"
-#include "utils/pmudirect/reports/files.h"
-#include "utils/pmudirect/reports/forms.h"
+#include "utils/pmudirect/results/files.h"
+#include "utils/pmudirect/results/report_forms.h"
 
 #define MOST_FILES 3
 /* The samples have it in every text. */

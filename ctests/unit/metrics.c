@@ -9,7 +9,7 @@
 #include "ctests/harness.h"
 #include "src/catalog/encode.h"
 #include "src/catalog/tables.h"
-#include "utils/pmudirect/metrics.h"
+#include "utils/pmudirect/common/named_formula.h"
 
 /* An invented pipeline, over 1000 cycles. */
 static const char pipeline[] =

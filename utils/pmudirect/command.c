@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "utils/pmudirect/text.h"
+#include "utils/pmudirect/common/text.h"
 
 static const struct command *chosen;
 

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "utils/pmudirect/command.h"
-#include "utils/pmudirect/diagnosis.h"
-#include "utils/pmudirect/output.h"
-#include "utils/pmudirect/reasons.h"
+#include "utils/pmudirect/common/reasons.h"
+#include "utils/pmudirect/common/table.h"
+#include "utils/pmudirect/inspect/diagnosis.h"
 
 #define TITLE_WIDTH 28
 

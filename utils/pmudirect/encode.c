@@ -7,8 +7,8 @@
 #include "src/routes/direct/direct.h"
 #include "src/routes/perf/open.h"
 #include "utils/pmudirect/command.h"
-#include "utils/pmudirect/output.h"
-#include "utils/pmudirect/target.h"
+#include "utils/pmudirect/common/table.h"
+#include "utils/pmudirect/common/target.h"
 
 struct encoding {
     struct target target;

@@ -10,8 +10,8 @@
 #include "src/catalog/tables.h"
 #include "src/resolver/listing.h"
 #include "utils/pmudirect/command.h"
-#include "utils/pmudirect/output.h"
-#include "utils/pmudirect/target.h"
+#include "utils/pmudirect/common/table.h"
+#include "utils/pmudirect/common/target.h"
 
 #define COLUMNS "pmu,name,code,umask,counters,description"
 

@@ -1,13 +1,13 @@
 /* pmudirect import */
-#include "utils/pmudirect/import.h"
+#include "utils/pmudirect/import/import.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "src/catalog/imported.h"
 #include "utils/pmudirect/command.h"
-#include "utils/pmudirect/output.h"
-#include "utils/pmudirect/text.h"
+#include "utils/pmudirect/common/table.h"
+#include "utils/pmudirect/common/text.h"
 
 static void print_summary(const struct import_table *tables, const char *folder)
 {

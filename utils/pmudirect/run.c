@@ -1,10 +1,10 @@
 /* pmudirect run */
 #include <stdlib.h>
 
-#include "utils/pmudirect/child.h"
-#include "utils/pmudirect/linkage.h"
-#include "utils/pmudirect/simulation.h"
-#include "utils/pmudirect/waiting.h"
+#include "utils/pmudirect/launch/child.h"
+#include "utils/pmudirect/launch/linkage.h"
+#include "utils/pmudirect/simulate/simulation.h"
+#include "utils/pmudirect/simulate/waiting.h"
 
 static void check_route(void)
 {

@@ -7,13 +7,13 @@
 
 #include "src/catalog/selector.h"
 #include "src/routes/grant/advice.h"
-#include "utils/pmudirect/answers.h"
-#include "utils/pmudirect/child.h"
-#include "utils/pmudirect/diagnosis.h"
-#include "utils/pmudirect/output.h"
-#include "utils/pmudirect/reasons.h"
-#include "utils/pmudirect/simulation.h"
-#include "utils/pmudirect/target.h"
+#include "utils/pmudirect/common/reasons.h"
+#include "utils/pmudirect/common/table.h"
+#include "utils/pmudirect/common/target.h"
+#include "utils/pmudirect/inspect/diagnosis.h"
+#include "utils/pmudirect/launch/child.h"
+#include "utils/pmudirect/selftest/known_counts.h"
+#include "utils/pmudirect/simulate/simulation.h"
 
 #define WORKER_OPTION "--worker"
 #define MOST_RESULTS 64

@@ -4,13 +4,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "utils/pmudirect/callgrind.h"
-#include "utils/pmudirect/child.h"
-#include "utils/pmudirect/cpu_list.h"
-#include "utils/pmudirect/destination.h"
-#include "utils/pmudirect/groups.h"
-#include "utils/pmudirect/report.h"
-#include "utils/pmudirect/text.h"
+#include "utils/pmudirect/common/destination.h"
+#include "utils/pmudirect/common/text.h"
+#include "utils/pmudirect/launch/child.h"
+#include "utils/pmudirect/measure/cpu_list.h"
+#include "utils/pmudirect/measure/groups.h"
+#include "utils/pmudirect/results/stat_forms.h"
+#include "utils/pmudirect/simulate/callgrind.h"
 
 #define MOST_REPEATS 1000000
 #define LONGEST_INTERVAL_MS 86400000

@@ -1,0 +1,144 @@
+/* Overrides of what PAPI knows of its components. overrides.h says why. */
+#include "components/pmudirect/papi_fixes/overrides.h"
+
+#include <string.h>
+
+#include "components/pmudirect/control.h"
+#include "components/pmudirect/natives.h"
+
+/* The number of native events */
+
+static bool native_count_is_due;
+
+void pmud_native_count_set_due(bool due)
+{
+    native_count_is_due = due;
+}
+
+static void count_natives(const PAPI_component_info_t *info)
+{
+    if (info != &pmud_cpu_vector.cmp_info)
+        return;
+    _papi_hwi_lock(NAMELIB_LOCK);
+    if (native_count_is_due)
+        pmud_cpu_vector.cmp_info.num_native_events = (int)pmud_count_listed(&pmud_machine);
+    native_count_is_due = false;
+    _papi_hwi_unlock(NAMELIB_LOCK);
+}
+
+PMUD_EXPORTED const PAPI_component_info_t *PAPI_get_component_info(int cidx)
+{
+    const PAPI_component_info_t *info = pmud_papis_get_component_info(cidx);
+
+    count_natives(info);
+    return info;
+}
+
+PMUD_EXPORTED int PAPI_get_cmp_opt(int option, PAPI_option_t *ptr, int cidx)
+{
+    /* The list of libraries would go into tables that are not set up. */
+    if (option == PAPI_SHLIBINFO && init_level == PAPI_NOT_INITED)
+        return pmud_fail(PAPI_ENOINIT);
+    const int result = pmud_papis_get_cmp_opt(option, ptr, cidx);
+
+    if (result == PAPI_OK && option == PAPI_COMPONENTINFO)
+        count_natives(ptr->cmp_info);
+    return result;
+}
+
+/* Names that PAPI answers itself */
+
+static bool is_preset_with_modifier(const char *name, size_t length)
+{
+    for (int i = 0; i < PAPI_MAX_PRESET_EVENTS; i++) {
+        const char *preset = _papi_hwi_presets[i].symbol;
+
+        if (preset != NULL && strncasecmp(preset, name, length) == 0 && preset[length] == '\0')
+            return true;
+    }
+    return false;
+}
+
+/* Whether the name is pmu::NAME, and no component lists that PMU. */
+static bool has_unknown_pmu(const char *name, size_t length)
+{
+    if (name[length + 1] != ':' || strstr(name, ":::") != NULL ||
+        _papi_hwd[PMUD_CPU_SLOT] != &pmud_cpu_vector || pmud_cpu_vector.cmp_info.disabled)
+        return false;
+    for (int component = 0; component < papi_num_components; component++)
+        for (int i = 0; i < PAPI_PMU_MAX; i++) {
+            const char *pmu = _papi_hwd[component]->cmp_info.pmu_names[i];
+
+            if (pmu != NULL && strncmp(pmu, name, length) == 0 && pmu[length] == '\0')
+                return false;
+        }
+    return true;
+}
+
+static int refuse_name(const char *name, const char *why)
+{
+    return pmud_fail(pmud_report(pmud_refuse(PMUD_UNKNOWN_EVENT, "%s", why), name));
+}
+
+PMUD_EXPORTED int PAPI_event_name_to_code(const char *in, int *out)
+{
+    static const char no_such_pmu[] =
+        "this machine has no PMU of that name" PMUD_FIX "papi_component_avail lists them";
+    const char *colon = in != NULL ? strchr(in, ':') : NULL;
+
+    if (colon == NULL || out == NULL || init_level == PAPI_NOT_INITED)
+        return pmud_papis_event_name_to_code(in, out);
+    const size_t length = (size_t)(colon - in);
+
+    if (strncmp(in, "PAPI_", strlen("PAPI_")) == 0 && is_preset_with_modifier(in, length))
+        return refuse_name(in, "a preset takes no modifier" PMUD_FIX
+                               "set the domain, or name its native events");
+    if (length >= PAPI_MAX_STR_LEN && strstr(colon, "::") != NULL)
+        return refuse_name(in, no_such_pmu);
+    const int result = pmud_papis_event_name_to_code(in, out);
+
+    return result < PAPI_OK && has_unknown_pmu(in, length) ? refuse_name(in, no_such_pmu) : result;
+}
+
+/* Other components. Each name that we refuse goes on to them. */
+
+static int (*uncores_name_to_code)(const char *, unsigned *);
+
+static papi_vector_t *find_component(const char *name)
+{
+    for (int i = 0; i < papi_num_components; i++)
+        if (strcmp(_papi_hwd[i]->cmp_info.name, name) == 0)
+            return _papi_hwd[i];
+    return NULL;
+}
+
+/* The uncore component copies a name to its stack, whatever the length. PAPI could not give a
+ * longer one back. */
+static int refuse_long_name(const char *name, unsigned *code)
+{
+    return strlen(name) < PAPI_HUGE_STR_LEN ? uncores_name_to_code(name, code) : PAPI_ENOEVNT;
+}
+
+static int keep_devices(void)
+{
+    return PAPI_OK;
+}
+
+void pmud_override_neighbours(bool installed)
+{
+    papi_vector_t *uncore = find_component("perf_event_uncore");
+    papi_vector_t *sysdetect = find_component("sysdetect");
+
+    /* It finds its devices once in a process, but would free them at every shutdown. */
+    if (sysdetect != NULL)
+        sysdetect->shutdown_component = keep_devices;
+    /* PAPI reports what the last component said of a bare name. That is sysdetect, which has no
+     * events and says "Not supported by component". We have it repeat our answer. */
+    if (sysdetect != NULL && sysdetect == _papi_hwd[papi_num_components - 1])
+        sysdetect->ntv_name_to_code = installed ? pmud_native_repeat_refusal : NULL;
+    if (uncore == NULL)
+        return;
+    if (uncores_name_to_code == NULL)
+        uncores_name_to_code = uncore->ntv_name_to_code;
+    uncore->ntv_name_to_code = installed ? refuse_long_name : uncores_name_to_code;
+}

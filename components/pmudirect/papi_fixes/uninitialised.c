@@ -1,0 +1,54 @@
+/* Overrides of the calls that crash before PAPI_library_init or after PAPI_shutdown. */
+#include <pthread.h>
+
+#include "components/pmudirect/component.h"
+#include "components/pmudirect/papi_fixes/overrides.h"
+
+/* Some timers are null until PAPI fills in its defaults. A wrapper would slow every call. */
+__attribute__((constructor(101))) static void complete_timers(void)
+{
+    _papi_hwi_innoculate_os_vector(&_papi_os_vector);
+}
+
+void pmud_load_error_texts(void)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+    pthread_mutex_lock(&lock);
+    if (_papi_hwi_num_errors == 0)
+        _papi_hwi_init_errors();
+    pthread_mutex_unlock(&lock);
+}
+
+PMUD_EXPORTED char *PAPI_strerror(int errorCode)
+{
+    if (init_level == PAPI_NOT_INITED)
+        pmud_load_error_texts();
+    /* PAPI's reads one text past the last. */
+    return errorCode > -_papi_hwi_num_errors ? pmud_papis_strerror(errorCode) : NULL;
+}
+
+PMUD_EXPORTED int PAPI_enum_cmp_event(int *EventCode, int modifier, int cidx)
+{
+    if (init_level == PAPI_NOT_INITED && IS_NATIVE(*EventCode))
+        return pmud_fail(PAPI_ENOINIT);
+    return pmud_papis_enum_cmp_event(EventCode, modifier, cidx);
+}
+
+int pmud_enum_dev_type(int modifier, void **handle)
+{
+    return init_level == PAPI_NOT_INITED ? pmud_fail(PAPI_ENOINIT)
+                                         : _papi_hwi_enum_dev_type(modifier, handle);
+}
+
+int pmud_get_dev_type_attr(void *handle, PAPI_dev_type_attr_e attribute, void *value)
+{
+    return init_level == PAPI_NOT_INITED ? pmud_fail(PAPI_ENOINIT)
+                                         : _papi_hwi_get_dev_type_attr(handle, attribute, value);
+}
+
+int pmud_get_dev_attr(void *handle, int id, PAPI_dev_attr_e attribute, void *value)
+{
+    return init_level == PAPI_NOT_INITED ? pmud_fail(PAPI_ENOINIT)
+                                         : _papi_hwi_get_dev_attr(handle, id, attribute, value);
+}

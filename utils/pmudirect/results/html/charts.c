@@ -1,0 +1,199 @@
+/* The bars of the ranks or threads, and the line over the intervals. */
+#include <math.h>
+#include <string.h>
+
+#include "utils/pmudirect/results/html/html.h"
+
+#define LEFT 52.0
+#define RIGHT 470.0
+#define TOP 10.0
+#define BOTTOM 160.0
+#define LETTER_WIDTH 7.0
+#define MOST_POINTS 1000
+
+struct axis {
+    double least, most, step;
+};
+
+/* From 0, or from below, in steps of 1, 2 or 5 times a power of ten. */
+static struct axis axis_for(double least, double most)
+{
+    least = fmin(least, 0);
+    most = fmax(most, least + 1e-6);
+
+    const double rough = (most - least) / 5, power = pow(10, floor(log10(rough)));
+    const double step = power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : 2);
+
+    return (struct axis){floor(least / step) * step, ceil(most / step) * step, step};
+}
+
+static double height_of(const struct axis *axis, double value)
+{
+    return BOTTOM - (BOTTOM - TOP) * (value - axis->least) / (axis->most - axis->least);
+}
+
+static void open_figure(const char *name, const char *remark, const struct axis *axis, FILE *out)
+{
+    fputs("<figure><figcaption><b>", out);
+    html_text(out, "%s", name);
+    fputs("</b> ", out);
+    html_text(out, "%s", remark);
+    fputs("</figcaption>\n<svg viewBox=\"0 0 480 184\" role=\"img\" aria-label=\"", out);
+    html_text(out, "%s %s", name, remark);
+    fputs("\">\n", out);
+    for (long i = lround(axis->least / axis->step); i <= lround(axis->most / axis->step); i++) {
+        const double value = (double)i * axis->step, y = height_of(axis, value);
+
+        fprintf(out,
+                "<path class=\"grid\" d=\"M%.0f %.1fH%.0f\"/>"
+                "<text class=\"end\" x=\"%.0f\" y=\"%.1f\">%s</text>\n",
+                LEFT, y, RIGHT, LEFT - 6, y + 4, shortened(value).text);
+    }
+}
+
+static void draw_tick(double x, const char *text, FILE *out)
+{
+    fprintf(out, "<text class=\"middle\" x=\"%.1f\" y=\"%.0f\">", x, BOTTOM + 17);
+    html_text(out, "%s", text);
+    fputs("</text>\n", out);
+}
+
+static void draw_box(const char *class, double x, double width, const struct axis *axis,
+                     long double value, FILE *out)
+{
+    const double base = height_of(axis, 0), top = height_of(axis, (double)value);
+
+    fprintf(out, "<rect class=\"%s\" x=\"%.2f\" y=\"%.2f\" width=\"%.2f\" height=\"%.2f\"/>", class,
+            x, fmin(base, top), width, fabs(base - top));
+}
+
+/* One that stands for several members is solid up to their least, and pale up to their most. */
+static void draw_bar(const struct bar *bar, bool is_highest, double x, double width,
+                     const struct axis *axis, FILE *out)
+{
+    const struct range *range = &bar->range;
+
+    fprintf(out, "<g class=\"%s\"><title>", is_highest ? "highest" : "bar");
+    if (range->count == 1)
+        html_text(out, "%s: %.0Lf", bar->first.label, range->max);
+    else
+        html_text(out, "%s to %s: from %.0Lf to %.0Lf", bar->first.label, bar->last.label,
+                  range->min, range->max);
+    fputs("</title>", out);
+    if (range->count > 1)
+        draw_box("pale", x, width, axis, range->max, out);
+    draw_box("solid", x, width, axis, range->min, out);
+    fputs("</g>\n", out);
+}
+
+static void draw_bars_of(const char *name, const struct bars *bars, const struct summary *summary,
+                         FILE *out)
+{
+    const struct axis axis = axis_for((double)summary->min, (double)summary->max);
+    double count = 0, tick_width = 0, free_from = 0;
+    char remark[160] = "";
+
+    for (const struct bar *bar = bars->each; bar < bars->each + MOST_BARS; bar++) {
+        count += bar->range.count > 0;
+        tick_width = fmax(tick_width, LETTER_WIDTH * (double)(strlen(bar->first.tick) + 1));
+    }
+    if (summary->imbalance > 0)
+        snprintf(remark, sizeof remark, "imbalance %.1f%%, most at %s", 100 * summary->imbalance,
+                 summary->max_at);
+    open_figure(name, remark, &axis, out);
+
+    const double pitch = (RIGHT - LEFT) / fmax(count, 1), gap = count > 64 ? 0 : pitch / 5;
+    double x = LEFT;
+    for (const struct bar *bar = bars->each; bar < bars->each + MOST_BARS; bar++) {
+        const double middle = x + pitch / 2;
+
+        if (bar->range.count == 0)
+            continue;
+        draw_bar(bar, summary->max > summary->min && bar->range.max == summary->max, x + gap / 2,
+                 pitch - gap, &axis, out);
+        if (middle >= free_from && middle + tick_width / 2 < RIGHT + 15) {
+            draw_tick(middle, bar->first.tick, out);
+            free_from = middle + tick_width * (count > 64 ? 2 : 1);
+        }
+        x += pitch;
+    }
+    fprintf(out, "<path class=\"mean\" d=\"M%.0f %.1fH%.0f\"/></svg></figure>\n", LEFT,
+            height_of(&axis, (double)summary->mean), RIGHT);
+}
+
+void draw_bars(const struct merge *merge, const struct part *part, FILE *out)
+{
+    fputs("<div class=\"figures\">\n", out);
+    for (size_t i = 0; i < part->sum_count; i++) {
+        const struct summary summary = summarise(merge, part, i);
+
+        if (part->sums[i].bars != NULL && (summary.max > 0 || summary.min < 0))
+            draw_bars_of(merge->events[i].name, part->sums[i].bars, &summary, out);
+    }
+    fputs("</div>\n", out);
+}
+
+struct step {
+    double start, end, rate;
+};
+
+/* A long run has several intervals to a step. The rate is NaN if one of them has no count. */
+static struct step step_at(const struct merge *merge, size_t event, size_t first, size_t stride)
+{
+    const struct parts *all = &merge->parts[INTERVAL];
+    struct step step = {.start = first > 0 ? all->each[first - 1]->end : 0};
+    long double sum = 0;
+
+    for (size_t i = first; i < first + stride && i < all->count; i++) {
+        /* A level gives its mean over the step. */
+        sum += summarise(merge, all->each[i], event).value *
+               (merge->events[event].is_level ? all->each[i]->seconds : 1);
+        step.end = all->each[i]->end;
+    }
+    step.rate = step.end - step.start > 1e-9 ? (double)sum / (step.end - step.start) : NAN;
+    return step;
+}
+
+static void draw_line_of(const struct merge *merge, size_t event, FILE *out)
+{
+    const struct parts *all = &merge->parts[INTERVAL];
+    const size_t stride = (all->count - 1) / MOST_POINTS + 1;
+    const struct axis time = axis_for(0, all->each[all->count - 1]->end);
+    const double scale = (RIGHT - LEFT - 8) / time.most;
+    double least = 0, most = 0;
+    bool is_joined = false;
+
+    for (size_t i = 0; i < all->count; i += stride) {
+        least = fmin(least, step_at(merge, event, i, stride).rate);
+        most = fmax(most, step_at(merge, event, i, stride).rate);
+    }
+    if (least == most)
+        return;
+    const struct axis axis = axis_for(least, most);
+    open_figure(merge->events[event].name, merge->events[event].is_level ? "as read" : "per second",
+                &axis, out);
+    for (long i = 0; i <= lround(time.most / time.step); i++) {
+        char text[32];
+
+        snprintf(text, sizeof text, "%g s", (double)i * time.step);
+        draw_tick(LEFT + scale * (double)i * time.step, text, out);
+    }
+    fputs("<path class=\"line\" d=\"", out);
+    for (size_t i = 0; i < all->count; i += stride) {
+        const struct step step = step_at(merge, event, i, stride);
+
+        if (!isnan(step.rate))
+            fprintf(out, "%c%.1f %.1fH%.1f", is_joined ? 'L' : 'M', LEFT + scale * step.start,
+                    height_of(&axis, step.rate), LEFT + scale * step.end);
+        is_joined = !isnan(step.rate);
+    }
+    fputs("\"/></svg></figure>\n", out);
+}
+
+void draw_intervals(const struct merge *merge, FILE *out)
+{
+    fputs("<div class=\"figures\">\n", out);
+    for (size_t i = 0; i < merge->event_count; i++)
+        draw_line_of(merge, i, out);
+    fputs("</div>\n", out);
+}

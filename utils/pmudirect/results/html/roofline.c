@@ -1,0 +1,249 @@
+/* Operations per second against operations per byte, under the machine's two limits. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "utils/pmudirect/command.h"
+#include "utils/pmudirect/common/job.h"
+#include "utils/pmudirect/results/files.h"
+#include "utils/pmudirect/results/html/html.h"
+#include "utils/pmudirect/results/tables.h"
+
+#define LEFT 64.0
+#define RIGHT 744.0
+#define TOP 14.0
+#define BOTTOM 354.0
+#define MOST_POINTS 25
+
+struct point {
+    const struct part *part;
+    double operations, intensity, gflops; /* the last is NaN without real time */
+};
+
+struct plot {
+    struct point points[MOST_POINTS + 1]; /* those with most operations, and room for one to drop */
+    size_t count;
+    struct roofs roofs;
+    double least_x, most_x, least_y, most_y; /* powers of ten */
+};
+
+static bool is_drawable(double value)
+{
+    return value > 1e-12 && value < 1e12;
+}
+
+static void consider(struct plot *plot, const struct merge *merge, const struct part *part,
+                     const char *intensity)
+{
+    const double operations = formula_value(
+        merge, part,
+        has_events_of(merge, "PAPI_FP_OPS") ? "PAPI_FP_OPS" : "PAPI_SP_OPS + PAPI_DP_OPS");
+    /* The roofs are one host's. */
+    const double hosts = part->kind == RUN ? 1 : (double)MAX(merge->host_count, 1);
+    struct point point = {part, operations, formula_value(merge, part, intensity),
+                          operations / part->seconds / hosts / 1e9};
+    size_t at = plot->count;
+
+    if (!is_drawable(point.intensity))
+        return;
+    if (merge->origin.is_simulated || !is_drawable(point.gflops))
+        point.gflops = NAN;
+    for (; at > 0 && plot->points[at - 1].operations < operations; at--)
+        plot->points[at] = plot->points[at - 1];
+    plot->points[at] = point;
+    plot->count = MIN(plot->count + 1, MOST_POINTS);
+}
+
+static void find_points(struct plot *plot, const struct merge *merge, const char *intensity)
+{
+    consider(plot, merge, &merge->whole, intensity);
+    for (enum part_kind kind = REGION; kind < PART_KINDS; kind++)
+        for (size_t i = 0; kind != INTERVAL && i < merge->parts[kind].count; i++)
+            consider(plot, merge, merge->parts[kind].each[i], intensity);
+}
+
+static double ridge_of(const struct plot *plot)
+{
+    return plot->roofs.gflops / plot->roofs.gbytes;
+}
+
+static double roof_at(const struct plot *plot, double intensity)
+{
+    return fmin(plot->roofs.gflops, plot->roofs.gbytes * intensity);
+}
+
+static void fit_axes(struct plot *plot)
+{
+    double least_x = ridge_of(plot), most_x = least_x;
+    double least_y = INFINITY, most_y = plot->roofs.gflops;
+
+    for (const struct point *point = plot->points; point < plot->points + plot->count; point++) {
+        least_x = fmin(least_x, point->intensity);
+        most_x = fmax(most_x, point->intensity);
+        least_y = fmin(least_y, point->gflops);
+        most_y = fmax(most_y, point->gflops);
+    }
+    plot->least_x = floor(log10(least_x / 1.5));
+    plot->most_x = ceil(log10(most_x * 3));
+    plot->least_y = floor(log10(fmin(least_y / 1.2, roof_at(plot, pow(10, plot->least_x)))));
+    plot->most_y = ceil(log10(most_y * 1.5));
+}
+
+static double x_of(const struct plot *plot, double intensity)
+{
+    return LEFT +
+           (RIGHT - LEFT) * (log10(intensity) - plot->least_x) / (plot->most_x - plot->least_x);
+}
+
+static double y_of(const struct plot *plot, double gflops)
+{
+    return BOTTOM -
+           (BOTTOM - TOP) * (log10(gflops) - plot->least_y) / (plot->most_y - plot->least_y);
+}
+
+static void draw_axes(const struct plot *plot, FILE *out)
+{
+    for (int power = (int)plot->least_x; power <= plot->most_x; power++) {
+        const double x = x_of(plot, pow(10, power));
+
+        fprintf(out,
+                "<path class=\"grid\" d=\"M%.1f %.0fV%.0f\"/>"
+                "<text class=\"middle\" x=\"%.1f\" y=\"%.0f\">%s</text>\n",
+                x, TOP, BOTTOM, x, BOTTOM + 17, shortened(pow(10, power)).text);
+    }
+    for (int power = (int)plot->least_y; power <= plot->most_y; power++) {
+        const double y = y_of(plot, pow(10, power));
+
+        fprintf(out,
+                "<text class=\"end\" x=\"%.0f\" y=\"%.1f\">%s</text>"
+                "<path class=\"grid\" d=\"M%.0f %.1fH%.0f\"/>\n",
+                LEFT - 6, y + 4, shortened(pow(10, power)).text, LEFT, y, RIGHT);
+    }
+    fprintf(out,
+            "<text class=\"middle\" x=\"%.0f\" y=\"%.0f\">operations per byte</text>\n"
+            "<text class=\"middle\" transform=\"translate(14 %.0f) rotate(-90)\">GFLOP/s</text>\n",
+            (LEFT + RIGHT) / 2, BOTTOM + 37, (TOP + BOTTOM) / 2);
+}
+
+static void draw_roofs(const struct plot *plot, FILE *out)
+{
+    const double x = x_of(plot, ridge_of(plot)), y = y_of(plot, plot->roofs.gflops);
+    const double foot = y_of(plot, roof_at(plot, pow(10, plot->least_x)));
+
+    fprintf(out,
+            "<path class=\"roof\" d=\"M%.0f %.1fL%.1f %.1fH%.0f\"/>"
+            "<path class=\"mean\" d=\"M%.1f %.1fV%.0f\"/>\n"
+            "<text x=\"%.1f\" y=\"%.0f\">ridge %.3g</text>\n"
+            "<text class=\"end\" x=\"%.0f\" y=\"%.1f\">%.4g GFLOP/s</text>\n"
+            "<text transform=\"translate(%.0f %.1f) rotate(%.1f)\" x=\"8\" y=\"-15\">%.4g GB/s"
+            "</text>\n",
+            LEFT, foot, x, y, RIGHT, x, y, BOTTOM, x + 5, BOTTOM - 6, ridge_of(plot), RIGHT - 4,
+            y - 14, plot->roofs.gflops, LEFT, foot, atan2(y - foot, x - LEFT) * 180 / M_PI,
+            plot->roofs.gbytes);
+}
+
+static char *name_of(const struct point *point)
+{
+    return point->part->kind == WHOLE ? formatted("the whole") : title_of(point->part);
+}
+
+/* One with no time is hollow, and lies on the roof: the most that its intensity allows. */
+static void draw_point(const struct plot *plot, size_t index, FILE *out)
+{
+    const struct point *point = &plot->points[index];
+    const bool is_timed = !isnan(point->gflops);
+    const double x = x_of(plot, point->intensity);
+    const double y = y_of(plot, is_timed ? point->gflops : roof_at(plot, point->intensity));
+    char *name = name_of(point);
+
+    fprintf(out, "<g class=\"%s\"><title>", is_timed ? "timed" : "untimed");
+    html_text(out, "%s: %.3g operations per byte", name, point->intensity);
+    fprintf(out,
+            "</title><circle cx=\"%.1f\" cy=\"%.1f\" r=\"9\"/>"
+            "<text class=\"middle\" x=\"%.1f\" y=\"%.1f\">%zu</text></g>\n",
+            x, y, x, y + 4, index + 1);
+    free(name);
+}
+
+static struct table legend_of(const struct plot *plot, bool is_timed)
+{
+    struct table table = {.alignment = is_timed ? "rlrrlrr" : "rlrrl"};
+
+    table_add_heading(&table, "point,of,operations,per byte,limit");
+    table_add_heading(&table, is_timed ? "GFLOP/s,of the roof" : "");
+    for (size_t i = 0; i < plot->count; i++) {
+        const struct point *point = &plot->points[i];
+        char *name = name_of(point);
+
+        table_add(&table, "%zu", i + 1);
+        table_add(&table, "%s", name);
+        table_add_count(&table, point->operations);
+        table_add(&table, "%.3g", point->intensity);
+        table_add(&table, "%s", point->intensity < ridge_of(plot) ? "memory" : "compute");
+        if (is_timed)
+            table_add_number(&table, 3, point->gflops);
+        if (is_timed && isnan(point->gflops))
+            table_add(&table, "%s", "");
+        else if (is_timed)
+            table_add(&table, "%.1f%%", 100 * point->gflops / roof_at(plot, point->intensity));
+        free(name);
+    }
+    return table;
+}
+
+static void explain(const struct merge *merge, const struct merged_metric *intensity,
+                    const struct roofs *given, unsigned threads, FILE *out)
+{
+    const char *host = this_job()->host;
+
+    fputs("<p>", out);
+    html_text(out, "The intensity is in %s. ", intensity->unit);
+    if (threads > 0)
+        html_text(out, "%s measured on %s, with %u thread%s. ",
+                  given->gflops > 0   ? "The roof of bandwidth was"
+                  : given->gbytes > 0 ? "The roof of operations was"
+                                      : "The roofs were",
+                  host, threads, threads > 1 ? "s" : "");
+    if (given->is_disturbed)
+        fputs("<b>That is too low, because other programs were using the CPUs.</b> ", out);
+    if (threads > 0 && texts_differ(host, merge->origin.host))
+        fputs("<b>The job ran elsewhere:</b> give its roofs with --peak-flops and "
+              "--peak-bandwidth. ",
+              out);
+    if (merge->origin.is_simulated)
+        fputs("A simulated run has no real time, so each point shows only its intensity against "
+              "the ridge, and lies on the roof that this allows.",
+              out);
+    else if (merge->host_count > 1)
+        fputs("Rates are per host.", out);
+    fputs("</p>\n", out);
+}
+
+void draw_roofline(const struct merge *merge, struct roofs roofs, FILE *out)
+{
+    const struct merged_metric *intensity = find_metric(merge, "intensity");
+    struct plot plot = {.roofs = roofs};
+
+    if (intensity != NULL)
+        find_points(&plot, merge, intensity->formula);
+    if (plot.count == 0) {
+        fputs("<p class=\"aside\">There is no roofline, because nothing here has both "
+              "floating-point operations and bytes. <code>stat -g flops</code> counts them.</p>\n",
+              out);
+        return;
+    }
+    const unsigned threads = measure_roofs(&plot.roofs);
+    fit_axes(&plot);
+    fputs("<h2>Roofline</h2>\n", out);
+    roofs.is_disturbed = plot.roofs.is_disturbed;
+    explain(merge, intensity, &roofs, threads, out);
+    fputs("<svg class=\"roofline\" viewBox=\"0 0 760 398\" role=\"img\" aria-label=\"roofline\">\n",
+          out);
+    draw_axes(&plot, out);
+    draw_roofs(&plot, out);
+    for (size_t i = plot.count; i-- > 0;)
+        draw_point(&plot, i, out);
+    fputs("</svg>\n", out);
+    html_table(legend_of(&plot, !merge->origin.is_simulated), true, out);
+}

@@ -1,0 +1,122 @@
+#include "utils/pmudirect/simulate/simulation.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "utils/pmudirect/launch/child.h"
+#include "utils/pmudirect/launch/linkage.h"
+
+#define TOOL_FOLDER "%s/pmudirect"
+/* Valgrind would cut the main thread's stack down to the first. */
+#define VALGRINDS_STACK (16 << 20)
+#define LARGEST_STACK (1 << 30)
+
+static const char *const fixed_arguments[] = {
+    "--tool=pmudirect",
+    "--quiet",
+    "--command-line-only=yes",
+    "--trace-children=yes",
+    "--vgdb=no",
+    "--max-threads=2048",
+    "--sigill-diagnostics=no",
+    /* Else a thread that spins on a lock can keep its holder from running. */
+    "--fair-sched=try",
+    /* Our counting between an exclusive load and its store would make the store fail for ever. */
+    "--sim-hints=fallback-llsc",
+};
+
+bool simulation_take_option(struct simulation *simulation, int option)
+{
+    if (option == SIM_OPTION) {
+        simulation->is_wanted = true;
+    } else if (option == MACHINE_OPTION) {
+        simulation->geometry.machine = optarg;
+    } else if (option > SIM_OPTION) {
+        const enum pmud_sim_cache cache = (enum pmud_sim_cache)(option - SIM_OPTION - 1);
+
+        geometry_choose(&simulation->geometry, cache, optarg);
+    }
+    return option >= SIM_OPTION;
+}
+
+enum pmud_status simulator_availability(void)
+{
+    char *folder = formatted(TOOL_FOLDER, our_library_folder());
+    const bool is_installed = access(folder, X_OK) == 0;
+
+    free(folder);
+    if (*PMUD_VALGRIND == '\0' || !is_installed)
+        return pmud_refuse(PMUD_UNSUPPORTED,
+                           "this pmudirect was built without the simulator" PMUD_FIX
+                           "on x86-64 or arm64, install Valgrind and pkg-config, and build again");
+    if (access(PMUD_VALGRIND, X_OK) != 0)
+        return pmud_refuse(PMUD_UNSUPPORTED,
+                           "the simulator needs %s: %m" PMUD_FIX "install Valgrind", PMUD_VALGRIND);
+    return PMUD_OK;
+}
+
+void simulation_check(struct simulation *simulation)
+{
+    for (unsigned cache = 0; cache < PMUD_SIM_CACHES && !simulation->is_wanted; cache++)
+        if (simulation->geometry.caches[cache].name != NULL)
+            misuse("--%s needs --sim", simulation->geometry.caches[cache].name);
+    if (simulation->geometry.machine != NULL && !simulation->is_wanted)
+        misuse("--machine needs --sim");
+    geometry_complete(&simulation->geometry);
+    if (simulation->is_wanted && simulator_availability() != PMUD_OK)
+        quit(EXIT_NOT_RUN, "%s", pmud_last_refusal()->text);
+}
+
+char **simulated_command(const struct simulation *simulation, char *const *words)
+{
+    char *folder = formatted(TOOL_FOLDER, our_library_folder());
+    struct rlimit stack;
+    size_t count = 0;
+
+    set_variable("VALGRIND_LIB", folder);
+    /* The site's default may be "off". */
+    set_variable("PAPI_PMUDIRECT_ROUTE", "auto");
+
+    while (words[count] != NULL)
+        count++;
+    char **command =
+        allocated(calloc(LENGTH(fixed_arguments) + PMUD_SIM_CACHES + 9 + count, sizeof *command));
+    char **next = mempcpy(command + 1, fixed_arguments, sizeof fixed_arguments);
+
+    command[0] = formatted("%s/" PMUD_SIM_PROGRAM, folder);
+    free(folder);
+    for (const struct pmud_sim_geometry *cache = simulation->geometry.caches;
+         cache < simulation->geometry.caches + PMUD_SIM_CACHES; cache++)
+        if (cache->name != NULL)
+            *next++ = formatted("--%s=%" PRIu64 ",%" PRIu64 ",%" PRIu64, cache->name, cache->lines,
+                                cache->ways, cache->line_size);
+    if (getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur > VALGRINDS_STACK)
+        *next++ = formatted("--main-stacksize=%d", (int)MIN(stack.rlim_cur, LARGEST_STACK));
+    if (simulation->tally.pipe_name != NULL) {
+        *next++ = formatted("--events=%" PRIu64, simulation->whole_run_events);
+        *next++ = formatted("--totals=%s", simulation->tally.pipe_name);
+    }
+    if (simulation->profile != NULL)
+        *next++ = "--profile=yes";
+    if (simulation->tally.shows_progress)
+        *next++ = "--progress=yes";
+    if (simulation->by_thread)
+        *next++ = "--per-thread=yes";
+    *next++ = "--";
+    memcpy(next, words, count * sizeof *words);
+    return command;
+}
+
+void simulation_count_throughout(struct simulation *simulation, uint64_t events)
+{
+    if (simulation->profile != NULL)
+        profile_empty(simulation->profile);
+    tally_begin(&simulation->tally, simulation->profile);
+    simulation->whole_run_events =
+        simulation->tally.shows_progress ? events | UINT64_C(1) << PMUD_SIM_INSTRUCTIONS : events;
+}

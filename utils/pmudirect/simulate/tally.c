@@ -1,0 +1,144 @@
+#include "utils/pmudirect/simulate/tally.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "src/arch/arch.h"
+#include "utils/pmudirect/command.h"
+#include "utils/pmudirect/launch/child.h"
+
+#define FIRST_PROGRESS_SECONDS 3
+#define LONGEST_SILENCE_SECONDS 60
+
+/* The path is absolute, since the command may change its folder. NULL if it cannot be made. */
+static char *make_pipe_in(const char *folder)
+{
+    char *base = folder != NULL ? realpath(folder, NULL) : NULL;
+
+    if (base == NULL)
+        return NULL;
+    char *name = formatted("%s/pmudirect-XXXXXX", base);
+    const int file = mkstemp(name);
+
+    free(base);
+    if (file >= 0 && close(file) == 0 && unlink(name) == 0 && mkfifo(name, 0600) == 0)
+        return name;
+    free(name);
+    return NULL;
+}
+
+/* Records are written whole. Not through stdio, whose lock would hold up a fork. */
+static bool read_part(const struct tally *tally, void *part, size_t size)
+{
+    return TEMP_FAILURE_RETRY(read(tally->pipe, part, size)) == (ssize_t)size;
+}
+
+static time_t seconds_now(void)
+{
+    return (time_t)(pmud_clock_ns(CLOCK_MONOTONIC) / 1000000000);
+}
+
+/* In whole lines, ever more rarely: one that is redrawn would wipe out the command's own output. */
+static void show_progress(struct tally *tally)
+{
+    const time_t elapsed = seconds_now() - tally->began;
+
+    if (elapsed < tally->next_progress || tcgetpgrp(STDERR_FILENO) != getpgrp())
+        return;
+    tally->next_progress = elapsed + MIN(elapsed, LONGEST_SILENCE_SECONDS);
+    complain("%.2f billion instructions simulated in %ld s",
+             (double)tally->counts[PMUD_SIM_INSTRUCTIONS] / 1e9, (long)elapsed);
+}
+
+static void add_to_thread(struct tally *tally, const struct pmud_sim_record *record,
+                          const char *name)
+{
+    size_t place = tally->thread_count;
+
+    while (place > 0 && tally->threads[place - 1].id > record->thread)
+        place--;
+    if (place == 0 || tally->threads[place - 1].id != record->thread) {
+        tally->threads = allocated(
+            reallocarray(tally->threads, tally->thread_count + 1, sizeof *tally->threads));
+        memmove(tally->threads + place + 1, tally->threads + place,
+                (tally->thread_count++ - place) * sizeof *tally->threads);
+        tally->threads[place++] = (struct tallied_thread){.id = (pid_t)record->thread};
+    }
+    struct tallied_thread *thread = &tally->threads[place - 1];
+    snprintf(thread->name, sizeof thread->name, "%.15s", name);
+    for (unsigned event = 0; event < PMUD_SIM_EVENTS; event++)
+        thread->counts[event] += record->counts[event];
+}
+
+/* A record without names is our own, and ends the reading. */
+static void *read_records(void *context)
+{
+    struct tally *tally = context;
+    struct pmud_sim_record record;
+    char text[PMUD_SIM_LONGEST_WRITE + PMUD_SIM_NAMES];
+
+    while (read_part(tally, &record, sizeof record) && record.names_size != 0 &&
+           record.names_size <= PMUD_SIM_LONGEST_WRITE &&
+           read_part(tally, text, record.names_size)) {
+        const char *names[PMUD_SIM_NAMES] = {text};
+
+        memset(text + record.names_size, '\0', PMUD_SIM_NAMES);
+        for (unsigned i = 1; i < PMUD_SIM_NAMES; i++)
+            names[i] = strchr(names[i - 1], '\0') + 1;
+        if (record.thread != 0) {
+            add_to_thread(tally, &record, names[0]);
+            continue;
+        }
+        tally->missing += record.processes;
+        tally->signalled += record.was_signalled;
+        tally->failed += record.has_failed;
+        for (unsigned event = 0; event < PMUD_SIM_EVENTS; event++)
+            tally->counts[event] += record.counts[event];
+        if (tally->profile != NULL)
+            profile_add(tally->profile, &record, names);
+        /* Not for a process's last record, nor for the source lines that precede one. */
+        if (tally->shows_progress && record.processes >= 0 && record.names_size == PMUD_SIM_NAMES)
+            show_progress(tally);
+    }
+    return NULL;
+}
+
+void tally_begin(struct tally *tally, struct profile *profile)
+{
+    /* The command itself is missing until it ends. */
+    *tally = (struct tally){.missing = 1,
+                            .shows_progress = isatty(STDERR_FILENO),
+                            .began = seconds_now(),
+                            .next_progress = FIRST_PROGRESS_SECONDS,
+                            .profile = profile,
+                            .pipe_name = make_pipe_in(getenv("TMPDIR"))};
+    if (tally->pipe_name == NULL)
+        tally->pipe_name = make_pipe_in("/tmp");
+    if (tally->pipe_name == NULL)
+        quit(EXIT_NOT_RUN,
+             "cannot create a named pipe in /tmp: %m" PMUD_FIX "set TMPDIR to a folder of yours");
+    tally->pipe = open(tally->pipe_name, O_RDWR | O_CLOEXEC);
+    if (tally->pipe < 0 || pthread_create(&tally->reader, NULL, read_records, tally) != 0) {
+        unlink(tally->pipe_name);
+        quit(EXIT_NOT_RUN, "cannot read the simulator's counts: %m");
+    }
+}
+
+void tally_end(struct tally *tally)
+{
+    static const struct pmud_sim_record last;
+
+    unlink(tally->pipe_name);
+    if (TEMP_FAILURE_RETRY(write(tally->pipe, &last, sizeof last)) < 0)
+        quit(EXIT_NOT_RUN, "cannot read the simulator's counts: %m");
+    pthread_join(tally->reader, NULL);
+    close(tally->pipe);
+    free(tally->pipe_name);
+}
