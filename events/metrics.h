@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-/* Of several rows with one name, the first whose events can all be counted wins. */
+/* Of several rows with one name, the first whose events can all be counted wins. Estimates are
+ * tried last, and otherwise the common rows come before a vendor's. */
 struct pmud_metric {
     const char *group; /* NULL ends the list */
     const char *name;
@@ -16,7 +17,16 @@ struct pmud_metric {
     bool is_estimate;        /* given only if its group is asked for */
 };
 
-extern const struct pmud_metric pmud_metrics[];
+extern const struct pmud_metric pmud_common_metrics[];
+extern const struct pmud_metric pmud_intel_metrics[];
+extern const struct pmud_metric pmud_zen_metrics[];
+extern const struct pmud_metric pmud_arm_metrics[];
+
+#define PMUD_MAX_METRIC_ROWS 512
+
+/* Those tables as one list, with the rows of a group together, and within it those of a name.
+ * Groups and names are in the order of their first rows, which is the order that stat prints. */
+const struct pmud_metric *pmud_metrics(void);
 
 /* The groups for which the simulator is no way out. */
 struct pmud_real_group {

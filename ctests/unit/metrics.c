@@ -68,9 +68,25 @@ TEST(what_is_no_formula_is_refused)
     CHECK(isnan(value));
 }
 
+TEST(the_list_keeps_groups_and_names_together_with_estimates_last)
+{
+    const struct pmud_metric *const list = pmud_metrics(), *row = list;
+
+    for (; row->group != NULL; row++)
+        for (const struct pmud_metric *earlier = list; earlier < row; earlier++) {
+            if (strcmp(earlier->group, row->group) == 0)
+                CHECK(strcmp(row[-1].group, row->group) == 0);
+            if (strcmp(earlier->name, row->name) == 0) {
+                CHECK(strcmp(row[-1].name, row->name) == 0);
+                CHECK(row->is_estimate || !earlier->is_estimate);
+            }
+        }
+    CHECK(row - list < PMUD_MAX_METRIC_ROWS);
+}
+
 static long topdown(const char *chip, const char *name, unsigned revision)
 {
-    const struct pmud_metric *row = pmud_metrics;
+    const struct pmud_metric *row = pmud_metrics();
 
     for (; row->group != NULL; row++)
         if (strcmp(row->name, name) == 0 && strstr(row->chips, chip) != NULL &&
@@ -127,7 +143,7 @@ static bool is_on_chip(const char *name, void *cpu, double *value)
 TEST(each_row_names_chips_that_have_its_events)
 {
     pfm_initialize();
-    for (const struct pmud_metric *row = pmud_metrics; row->group != NULL; row++) {
+    for (const struct pmud_metric *row = pmud_metrics(); row->group != NULL; row++) {
         char *chips = row->chips != NULL ? strdup(row->chips) : NULL;
         char *formula = metric_with_lines(row->formula, (unsigned[]){64, 64, 64});
 

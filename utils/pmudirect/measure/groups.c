@@ -130,8 +130,8 @@ static _Noreturn void refuse_unknown_group(const char *group)
 {
     char names[256] = "";
 
-    for (const struct pmud_metric *row = pmud_metrics; row->group != NULL; row++)
-        if (row == pmud_metrics || strcmp(row->group, row[-1].group) != 0)
+    for (const struct pmud_metric *row = pmud_metrics(); row->group != NULL; row++)
+        if (row == pmud_metrics() || strcmp(row->group, row[-1].group) != 0)
             snprintf(strchr(names, '\0'), sizeof names - strlen(names), " %s", row->group);
     misuse("there is no group '%s'; there are:%s", group, names);
 }
@@ -198,11 +198,11 @@ void add_group(struct counts *counts, const char *group)
 {
     bool exists = false, has_any = false;
 
-    for (const struct pmud_metric *row = pmud_metrics; row->group != NULL; row++) {
+    for (const struct pmud_metric *row = pmud_metrics(); row->group != NULL; row++) {
         struct pmud_reason reason = {0};
 
         if (strcasecmp(row->group, group) != 0 ||
-            (row != pmud_metrics && is_alternative_to(row, row - 1)))
+            (row != pmud_metrics() && is_alternative_to(row, row - 1)))
             continue;
         exists = true;
         if (add_first_of(counts, row, &reason))
@@ -259,7 +259,7 @@ void complete_metrics(struct counts *counts)
     struct marking marking = {counts, 1};
     double value;
 
-    for (const struct pmud_metric *row = pmud_metrics; row->group != NULL; row++)
+    for (const struct pmud_metric *row = pmud_metrics(); row->group != NULL; row++)
         if (!row->is_estimate && is_for_chip(counts, row) && !has_metric(counts, row->name))
             add_row(counts, row, is_counted);
     for (const struct quantity *quantity = counts->quantities;

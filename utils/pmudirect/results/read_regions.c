@@ -204,7 +204,7 @@ void add_group_metrics(struct merge *merge)
 {
     const unsigned line = merge->line_bytes != 0 ? merge->line_bytes : USUAL_LINE;
 
-    for (const struct pmud_metric *row = pmud_metrics; row->group != NULL; row++) {
+    for (const struct pmud_metric *row = pmud_metrics(); row->group != NULL; row++) {
         char *formula = metric_with_lines(row->formula, (unsigned[]){line, line, line});
 
         if (row->chips == NULL && !row->is_estimate && find_metric(merge, row->name) == NULL &&

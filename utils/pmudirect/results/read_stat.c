@@ -211,7 +211,7 @@ static char *guess_formula(const struct merge *alone, const struct merged_metric
 {
     static const unsigned sizes[] = {64, 128, 256, 32, 16, 512, 1024};
 
-    for (const struct pmud_metric *row = pmud_metrics; row->group != NULL; row++)
+    for (const struct pmud_metric *row = pmud_metrics(); row->group != NULL; row++)
         for (size_t i = 0; i < LENGTH(sizes) && strcmp(row->name, metric->name) == 0; i++) {
             char *formula =
                 metric_with_lines(row->formula, (unsigned[]){sizes[i], sizes[i], sizes[i]});
