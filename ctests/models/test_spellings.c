@@ -5,6 +5,8 @@
 #include "ctests/models/cpus.h"
 #include "ctests/models/perf_drivers.h"
 #include "ctests/models/root.h"
+#include "src/catalog/perf_syntax.h"
+#include "src/catalog/tables.h"
 
 #define PMUS "/sys/bus/event_source/devices/"
 
@@ -85,6 +87,35 @@ TEST(a_wrong_spelling_names_its_fault)
     check_refused("cpu/page-faults/", PAPI_ENOEVNT, "has no event or term");
     check_refused("power/energy-pkg/", PAPI_ENOEVNT, "other components");
     check_refused("topdown-total-slots", PAPI_EATTR, "multiplies the count");
+}
+
+TEST(an_uncore_alias_brings_its_scale_and_unit)
+{
+    uint64_t configs[PMUD_PERF_CONFIGS];
+    struct pmud_alias alias;
+    struct pmud_cpu cpu;
+
+    boot_and_init(&skylake, PERF_READ);
+    root_write(PMUS "power/format/event", "config:0-7");
+    root_write(PMUS "power/format/umask", "config:8-15");
+    root_write(PMUS "power/events/energy-pkg", "event=0x02");
+    root_write(PMUS "power/events/energy-pkg.scale", "0.001");
+    root_write(PMUS "power/events/energy-pkg.unit", "Joules");
+    root_write(PMUS "power/events/level", "event=0x03");
+    root_write(PMUS "power/events/level.snapshot", "1");
+    pmud_cpu_of_chip(&cpu, pmud_chip_named("intel_arch"));
+
+    CHECK_EQ(pmud_encode_for_pmu(&cpu, "power", "energy-pkg,umask=1", configs, &alias), PMUD_OK);
+    CHECK_EQ(configs[0], 0x102);
+    CHECK(strcmp(alias.scale, "0.001") == 0 && strcmp(alias.unit, "Joules") == 0);
+    CHECK(!alias.is_snapshot);
+    CHECK_EQ(pmud_encode_for_pmu(&cpu, "power", "umask,event=2", configs, &alias), PMUD_OK);
+    CHECK_EQ(configs[0], 0x102);
+    CHECK(alias.scale[0] == '\0' && alias.unit[0] == '\0');
+    CHECK_EQ(pmud_encode_for_pmu(&cpu, "power", "level", configs, &alias), PMUD_OK);
+    CHECK(alias.is_snapshot);
+    CHECK_EQ(pmud_encode_for_pmu(&cpu, "power", "energy-pkh", configs, &alias), PMUD_UNKNOWN_EVENT);
+    CHECK(strstr(pmud_last_refusal()->text, "did you mean energy-pkg?") != NULL);
 }
 
 TEST(with_no_pmu_a_right_spelling_is_not_blamed)

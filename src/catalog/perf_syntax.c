@@ -50,14 +50,6 @@ struct spelling {
     bool has_code;
 };
 
-static bool read_entry(const struct spelling *spelling, const char *folder, const char *name,
-                       const char *suffix, char text[TEXT_SIZE])
-{
-    return spelling->pmu != NULL && *name != '.' &&
-           pmud_read_text(text, TEXT_SIZE, PMUD_PMU_FOLDER "/%s/%s/%.200s%s", spelling->pmu->name,
-                          folder, name, suffix);
-}
-
 static void consider_folder(const struct pmud_core_pmu *pmu, const char *name,
                             struct pmud_guess *guess)
 {
@@ -106,6 +98,12 @@ static enum pmud_interface layout_of(const struct pmud_cpu *cpu)
                                                                  : PMUD_INTERFACE_OTHER;
 }
 
+static bool read_format(const struct pmud_core_pmu *pmu, const char *term, char text[TEXT_SIZE])
+{
+    return *term != '.' &&
+           pmud_read_text(text, TEXT_SIZE, PMUD_PMU_FOLDER "/%s/format/%.200s", pmu->name, term);
+}
+
 static const char *find_format(const struct spelling *spelling, struct pmud_guess *term,
                                char text[TEXT_SIZE])
 {
@@ -115,7 +113,7 @@ static const char *find_format(const struct spelling *spelling, struct pmud_gues
     if (bits != NULL)
         return bits;
     if (spelling->pmu != NULL)
-        return read_entry(spelling, "format", term->typed, "", text) ? text : NULL;
+        return read_format(spelling->pmu, term->typed, text) ? text : NULL;
     if (interface != PMUD_INTERFACE_ZEN && interface != PMUD_INTERFACE_INTEL)
         return find_in(interface == PMUD_INTERFACE_P6 ? x86_formats : other_formats, term);
     bits = find_in(interface == PMUD_INTERFACE_ZEN ? zen_formats : intel_formats, term);
@@ -242,16 +240,16 @@ static enum pmud_status take_code_of(struct spelling *spelling, const struct pmu
     return PMUD_OK;
 }
 
-static enum pmud_status apply_alias(struct spelling *spelling, const char *name, char *terms)
+/* A core's counts are never scaled. */
+static enum pmud_status apply_core_alias(struct spelling *spelling, const char *name,
+                                         struct pmud_alias *alias)
 {
-    char scale[TEXT_SIZE];
-
-    if (read_entry(spelling, "events", name, ".scale", scale) && strcmp(scale, "1") != 0)
+    if (alias->scale[0] != '\0' && strcmp(alias->scale, "1") != 0)
         return pmud_refuse(PMUD_BAD_MODIFIER,
                            "perf multiplies the count of %.80s by %.40s" PMUD_FIX
                            "count %s/%.160s/, and scale it in a formula",
-                           name, scale, spelling->pmu->name, terms);
-    return apply_terms(spelling, terms);
+                           name, alias->scale, spelling->pmu->name, alias->terms);
+    return apply_terms(spelling, alias->terms);
 }
 
 static enum pmud_status encode_configs(const struct spelling *spelling, struct pmud_event *event)
@@ -275,22 +273,37 @@ static enum pmud_status encode_configs(const struct spelling *spelling, struct p
     return PMUD_OK;
 }
 
-/* The first of the terms may name an event, which the others then change. */
+/* The first of the terms may name an event, which the others then change, as in "cycles,cmask=1".
+ * If it does, this takes it off the list. */
+static bool take_name(const struct spelling *spelling, char **terms, struct pmud_guess *name)
+{
+    char *const comma = strchr(*terms, ',');
+    char format[TEXT_SIZE];
+
+    if (comma != NULL)
+        *comma = '\0';
+    *name = (struct pmud_guess){.typed = *terms};
+    const bool is_name = strchr(*terms, '=') == NULL && find_format(spelling, name, format) == NULL;
+    if (is_name)
+        *terms = comma != NULL ? comma + 1 : NULL;
+    else if (comma != NULL)
+        *comma = ',';
+    return is_name;
+}
+
 static enum pmud_status encode_list(struct spelling *spelling, char *terms,
                                     struct pmud_event *event)
 {
-    char first[PMUD_NAME_SIZE], text[TEXT_SIZE];
-    struct pmud_guess name = {.typed = first};
+    struct pmud_guess name;
+    struct pmud_alias alias;
     enum pmud_status status = PMUD_OK;
 
-    snprintf(first, sizeof first, "%.*s", (int)strcspn(terms, ","), terms);
-    if (strchr(first, '=') == NULL && find_format(spelling, &name, text) == NULL) {
-        const bool is_alias =
-            strchr(first, '.') == NULL && read_entry(spelling, "events", first, "", text);
+    if (take_name(spelling, &terms, &name)) {
+        const bool is_alias = spelling->pmu != NULL && strchr(name.typed, '.') == NULL &&
+                              pmud_read_alias(spelling->pmu->name, name.typed, &alias);
 
-        strsep(&terms, ",");
-        status =
-            is_alias ? apply_alias(spelling, first, text) : encode_name(spelling, &name, event);
+        status = is_alias ? apply_core_alias(spelling, name.typed, &alias)
+                          : encode_name(spelling, &name, event);
         if (status == PMUD_OK && !is_alias) {
             if (terms == NULL && spelling->kind == NULL)
                 return PMUD_OK;
@@ -357,12 +370,12 @@ enum pmud_status pmud_encode_terms(const struct pmud_cpu *cpu, const char *text,
 }
 
 enum pmud_status pmud_encode_for_pmu(const struct pmud_cpu *cpu, const char *pmu, const char *text,
-                                     uint64_t configs[PMUD_PERF_CONFIGS])
+                                     uint64_t configs[PMUD_PERF_CONFIGS], struct pmud_alias *alias)
 {
     struct pmud_core_pmu folder = {0};
     struct spelling spelling = {.cpu = cpu, .pmu = &folder};
-    char copy[PMUD_NAME_SIZE], first[PMUD_NAME_SIZE], alias[TEXT_SIZE], *rest = copy;
-    struct pmud_guess name = {.typed = first};
+    char copy[PMUD_NAME_SIZE], *rest = copy;
+    struct pmud_guess name;
     enum pmud_status status = PMUD_OK;
 
     if (strlen(text) >= sizeof copy)
@@ -370,14 +383,13 @@ enum pmud_status pmud_encode_for_pmu(const struct pmud_cpu *cpu, const char *pmu
                            sizeof copy - 1);
     snprintf(folder.name, sizeof folder.name, "%s", pmu);
     snprintf(copy, sizeof copy, "%s", text);
-    snprintf(first, sizeof first, "%.*s", (int)strcspn(text, ","), text);
-    if (strchr(first, '=') == NULL && find_format(&spelling, &name, alias) == NULL) {
-        if (!read_entry(&spelling, "events", first, "", alias)) {
+    *alias = (struct pmud_alias){0};
+    if (take_name(&spelling, &rest, &name)) {
+        if (!pmud_read_alias(folder.name, name.typed, alias)) {
             consider_folder(&folder, "events", &name);
             return refuse_term(&spelling, &name, true);
         }
-        strsep(&rest, ",");
-        status = apply_terms(&spelling, alias);
+        status = apply_terms(&spelling, alias->terms);
     }
     if (status == PMUD_OK)
         status = apply_terms(&spelling, rest);
@@ -392,7 +404,8 @@ enum pmud_status pmud_encode_alias(const struct pmud_cpu *cpu, const char *text,
     struct spelling spelling = {.cpu = cpu, .encode = encode};
     const struct pmud_core_pmu *owner = NULL;
     struct pmud_core_pmus found = {0};
-    char name[TEXT_SIZE], terms[TEXT_SIZE];
+    struct pmud_alias alias;
+    char name[TEXT_SIZE];
     unsigned owners = 0;
 
     /* The names in PAPI's tables are in upper case, and so cost no look at sysfs. */
@@ -400,7 +413,7 @@ enum pmud_status pmud_encode_alias(const struct pmud_cpu *cpu, const char *text,
         pmud_find_core_pmus(cpu, &found);
     snprintf(name, sizeof name, "%.*s", (int)length, text);
     for (spelling.pmu = found.pmus; spelling.pmu < found.pmus + found.count; spelling.pmu++)
-        if (read_entry(&spelling, "events", name, "", terms)) {
+        if (pmud_read_alias(spelling.pmu->name, name, &alias)) {
             owner = spelling.pmu;
             owners++;
         }

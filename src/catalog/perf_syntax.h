@@ -6,6 +6,7 @@
 #include "src/base/status.h"
 #include "src/catalog/cpu.h"
 #include "src/catalog/event.h"
+#include "src/catalog/sysfs.h"
 
 /* Encodes a name in PAPI's syntax. */
 typedef enum pmud_status pmud_encoder(const struct pmud_cpu *cpu, const char *text,
@@ -21,9 +22,10 @@ enum pmud_status pmud_encode_alias(const struct pmud_cpu *cpu, const char *text,
 
 #define PMUD_PERF_CONFIGS 3
 
-/* ALIAS[,TERM...] or TERM,..., for any PMU in sysfs. The caller applies the alias's scale. */
+/* ALIAS[,TERM...] or TERM,..., for any PMU in sysfs. The caller applies the alias's scale and
+ * unit, which are empty if the text names no alias. */
 enum pmud_status pmud_encode_for_pmu(const struct pmud_cpu *cpu, const char *pmu, const char *text,
-                                     uint64_t configs[PMUD_PERF_CONFIGS]);
+                                     uint64_t configs[PMUD_PERF_CONFIGS], struct pmud_alias *alias);
 
 /* Offers the aliases, and perf's generic names. */
 void pmud_consider_perf_names(const struct pmud_cpu *cpu, struct pmud_guess *guess);

@@ -34,3 +34,18 @@ void pmud_find_core_pmus(const struct pmud_cpu *cpu, struct pmud_core_pmus *foun
     if (folder != NULL)
         closedir(folder);
 }
+
+#define ALIAS_FILE PMUD_PMU_FOLDER "/%s/events/%.200s"
+
+bool pmud_read_alias(const char *pmu, const char *name, struct pmud_alias *alias)
+{
+    char flag[8];
+
+    *alias = (struct pmud_alias){0};
+    if (*name == '.' || !pmud_read_text(alias->terms, sizeof alias->terms, ALIAS_FILE, pmu, name))
+        return false;
+    pmud_read_text(alias->scale, sizeof alias->scale, ALIAS_FILE ".scale", pmu, name);
+    pmud_read_text(alias->unit, sizeof alias->unit, ALIAS_FILE ".unit", pmu, name);
+    alias->is_snapshot = pmud_read_text(flag, sizeof flag, ALIAS_FILE ".snapshot", pmu, name);
+    return true;
+}

@@ -1,4 +1,4 @@
-/* What Linux says of the cores' PMUs. For a CPU that is not this machine's, it says nothing. */
+/* What Linux says of the PMUs. For a CPU that is not this machine's, it says nothing. */
 #ifndef PMUD_CATALOG_SYSFS_H
 #define PMUD_CATALOG_SYSFS_H
 
@@ -20,5 +20,16 @@ struct pmud_core_pmus {
 };
 
 void pmud_find_core_pmus(const struct pmud_cpu *cpu, struct pmud_core_pmus *found);
+
+/* An event that a PMU names in its folder events/, such as power's energy-pkg. */
+struct pmud_alias {
+    char terms[256];  /* as "event=0x02" */
+    char scale[64];   /* what perf multiplies the count by; empty if nothing */
+    char unit[32];    /* of the scaled count, as "Joules"; or empty */
+    bool is_snapshot; /* a level, such as a cache's occupancy, and no count */
+};
+
+/* If the PMU has no such alias, this gives false and leaves every field empty. */
+bool pmud_read_alias(const char *pmu, const char *name, struct pmud_alias *alias);
 
 #endif

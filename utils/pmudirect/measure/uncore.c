@@ -101,21 +101,6 @@ static void destroy(struct outside *event)
     free(uncore);
 }
 
-static double read_scale_and_unit(struct outside *event, const char *pmu, const char *terms)
-{
-    const int length = (int)strcspn(terms, ",");
-    char text[64];
-
-    if (!pmud_read_text(event->unit, sizeof event->unit, PMUD_PMU_FOLDER "/%s/events/%.*s.unit",
-                        pmu, length, terms))
-        strcpy(event->unit, "events");
-    event->is_level = pmud_read_text(text, sizeof text, PMUD_PMU_FOLDER "/%s/events/%.*s.snapshot",
-                                     pmu, length, terms);
-    event->has_fraction = pmud_read_text(text, sizeof text, PMUD_PMU_FOLDER "/%s/events/%.*s.scale",
-                                         pmu, length, terms);
-    return event->has_fraction ? strtod(text, NULL) : 1;
-}
-
 /* Its cpumask names one CPU for each socket or die that has such a unit. */
 static enum pmud_status open_unit(struct uncore *uncore, const struct pmud_machine *machine,
                                   const char *pmu, const char *terms)
@@ -124,6 +109,7 @@ static enum pmud_status open_unit(struct uncore *uncore, const struct pmud_machi
                                                   PERF_FORMAT_TOTAL_TIME_RUNNING};
     char mask[4096], type[16];
     uint64_t configs[PMUD_PERF_CONFIGS];
+    struct pmud_alias alias;
 
     if (!pmud_read_text(type, sizeof type, PMUD_PMU_FOLDER "/%s/type", pmu) ||
         !pmud_read_text(mask, sizeof mask, PMUD_PMU_FOLDER "/%s/cpumask", pmu))
@@ -131,7 +117,7 @@ static enum pmud_status open_unit(struct uncore *uncore, const struct pmud_machi
                            "the PMU %.80s is neither a core's nor a socket's" PMUD_FIX
                            "count it with perf stat",
                            pmu);
-    const enum pmud_status status = pmud_encode_for_pmu(&machine->cpu, pmu, terms, configs);
+    const enum pmud_status status = pmud_encode_for_pmu(&machine->cpu, pmu, terms, configs, &alias);
     if (status != PMUD_OK)
         return status;
     attr.type = (uint32_t)strtoul(type, NULL, 10);
@@ -139,10 +125,13 @@ static enum pmud_status open_unit(struct uncore *uncore, const struct pmud_machi
     attr.config1 = configs[1];
     attr.config2 = configs[2];
 
-    const double scale = read_scale_and_unit(&uncore->outside, pmu, terms);
-    if (uncore->outside.is_level)
+    if (alias.is_snapshot)
         return pmud_refuse(PMUD_UNSUPPORTED,
                            "this event is a level, and no count" PMUD_FIX "read it with perf stat");
+    snprintf(uncore->outside.unit, sizeof uncore->outside.unit, "%s",
+             alias.unit[0] != '\0' ? alias.unit : "events");
+    uncore->outside.has_fraction = alias.scale[0] != '\0';
+    const double scale = uncore->outside.has_fraction ? strtod(alias.scale, NULL) : 1;
     for (int cpu = -1; (cpu = next_cpu(mask, cpu)) >= 0;) {
         const int descriptor = pmud_perf_open_attr(&attr, PMUD_EVERY_TASK, cpu, -1);
 
