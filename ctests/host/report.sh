@@ -54,6 +54,10 @@ for rank, heat in enumerate([40, 60]):
 r["intervals"][0]["time"] = {1 - rank / 2}
 for row in e[0], *(i["events"][0] for i in r["intervals"]):
     row.update(name="heat", value={heat}, scope="host", note="by coretemp; the last reading")""")
+for rank, n in enumerate([10, 20, 30]):
+    variant(f"shapes/{rank}.json", f"""r.update(rank={rank}, ranks=3, metrics=[], functions=[], intervals=[], threads=[],
+    events=[dict(name=k, value=v) for k, v in {{"up": {n}, "flat<i>": {n} + 5000, "down": 40 - {n},
+        "twin<i>": {n} * 100 + 2000, "zero": 0, "idle": 9 * ({rank} > 0)}}.items()])""")
 os.mkdir("many")
 for rank in range(10000):
     open(f"many/{rank}.json", "w").write(json.dumps(dict(
@@ -78,7 +82,8 @@ page() {
     pmudirect report --html page.html "${@:2}" >/dev/null &&
         python3 -c "import xml.etree.ElementTree as x; p = x.parse('page.html').getroot()
 rows = [[cell.text for cell in row] for row in p.iter('tr')]
-bars = lambda: [(g[0].text, float(g[-1].get('height'))) for g in next(p.iter('svg')).iter('g')]
+bars = lambda: [(g[0].text, float(g[-1].get('height'))) for g in p.find('.//figure').iter('g')]
+texts = lambda path: [''.join(n.itertext()) for n in p.findall(path)]
 print($1)"
 }
 
@@ -172,7 +177,7 @@ expect "which the page does not divide by time" '^True$' page \
 refuses() {
     expect_status 1 "it refuses $1" "$2" pmudirect report "$3"
 }
-truncate -s 65M large.json
+head -c 65M /dev/zero | tr '\0' ' ' >large.json
 python3 -c 'print([{}] * 500000)' >objects.json
 python3 -c 'print([0] * 4000002)' >values.json
 refuses "a large file" 'over 64 MiB' large.json
@@ -197,6 +202,17 @@ expect "and share their bars" 'rank 9984 to rank 9999: from 9984 to 9999' cat ma
 expect "users' text stays text in the page, which fetches nothing" '^True set()$' page \
     '"<i>\"&\\x1b[31m" in rows[0][1], {k for n in p.iter() for k in [n.tag, *n.attrib]} & {"i", "script", "src", "href"}' \
     "${roofs[@]}" stat.json second.json
+expect "it leads with the roofline, and ends with the full tables" \
+    '^Roofline,Imbalance between ranks,Functions,Over time,All counts$' \
+    page '",".join(texts(".//h2"))' "${roofs[@]}" stat.json second.json
+expect "events of one shape share a chart, and even ones have none" \
+    '^up down idle Same shape: twin<i> (25.0%) Even, within 2%: flat<i>, zero$' \
+    page '*texts(".//figcaption/b"), *texts(".//figure/p"), texts("body/p")[-2]' shapes
+expect "a function has its shares of the whole, and its imbalance" \
+    '^dot<i> .* 20.0% .* 100.0% PAPI_FP_OPS, most at rank 0$' \
+    page '*next(row for row in rows if row[0].startswith("dot"))' "${roofs[@]}" stat.json second.json
+expect "and so has a region" '^solve 5e-07 25.0% .* 100.0% .*, most at thread 0$' \
+    page '*next(row for row in rows if row[0] == "solve")' "${roofs[@]}" regions.json
 expect "it has a line over the intervals" '^M52.0 [0-9.]*H[0-9.]*L[0-9. ]*H[0-9.]*L[0-9. ]*H[0-9.]*$' \
     page 'p.find(".//path[@class=\"line\"]").get("d")' "${roofs[@]}" stat.json second.json
 expect "and a roofline of the job and its functions" \

@@ -1,5 +1,6 @@
 ## The readers and writers of pmudirect report, which the fuzzer links too.
 reports_sources = \
+	utils/pmudirect/results/document.c utils/pmudirect/results/document.h \
 	utils/pmudirect/results/files.c utils/pmudirect/results/files.h \
 	utils/pmudirect/results/html/charts.c \
 	utils/pmudirect/results/html/html.c utils/pmudirect/results/html/html.h \
@@ -8,6 +9,7 @@ reports_sources = \
 	utils/pmudirect/results/html/roofline.c \
 	utils/pmudirect/results/html/roofs.c utils/pmudirect/results/html/roofs.h \
 	utils/pmudirect/results/merge.c utils/pmudirect/results/merge.h \
+	utils/pmudirect/results/merging.h \
 	utils/pmudirect/results/read_regions.c \
 	utils/pmudirect/results/read_stat.c \
 	utils/pmudirect/results/reader.c utils/pmudirect/results/reader.h \
@@ -65,6 +67,7 @@ utils_pmudirect_pmudirect_SOURCES = $(reports_sources) \
 	utils/pmudirect/measure/tasks.c utils/pmudirect/measure/tasks.h \
 	utils/pmudirect/measure/thread_totals.c utils/pmudirect/measure/thread_totals.h \
 	utils/pmudirect/measure/uncore.c \
+	utils/pmudirect/measure/units.c utils/pmudirect/measure/units.h \
 	utils/pmudirect/report.c \
 	utils/pmudirect/results/stat_forms.c utils/pmudirect/results/stat_forms.h \
 	utils/pmudirect/results/stat_text.c \

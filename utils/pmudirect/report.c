@@ -133,7 +133,6 @@ const struct command report_command = {
             "  --line-bytes N         a cache line, for the high-level API's files; 64 by default\n"
             "  --peak-flops GFLOP/S   one host's roofs; without them this machine is measured\n"
             "  --peak-bandwidth GB/S\n\n"
-            "The exit status is 1 if a rank is missing, or a file is incomplete or left out.\n"
-            "A file may have 64 MiB.\n",
+            "The exit status is 1 if a rank is missing, or a file is incomplete or left out.\n",
     .run = run,
 };

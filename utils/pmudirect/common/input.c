@@ -8,54 +8,66 @@
 
 #include "utils/pmudirect/command.h"
 
-static char *too_large(const char *path, const struct input_limits *limits)
+char *input_is_too_large(const char *path, const struct input_limits *limits)
 {
     return formatted("%s: it has over %u MiB, which is too large for %s", path, limits->mebibytes,
                      limits->what);
 }
 
-static char *copy_text(int descriptor, const char *path, const struct input_limits *limits,
-                       FILE *copy)
+char *input_has_zero_byte(const char *path)
+{
+    return formatted("%s: it holds a zero byte, and so is no UTF-8 text", path);
+}
+
+FILE *input_open(const char *path, const struct input_limits *limits, char **fault)
+{
+    /* Opening a pipe would wait for a writer. */
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat about;
+
+    if (descriptor < 0 || fstat(descriptor, &about) != 0 || fcntl(descriptor, F_SETFL, 0) != 0)
+        *fault = formatted("%s: %m", path);
+    else if (!S_ISREG(about.st_mode) && !(S_ISFIFO(about.st_mode) && limits->takes_pipes))
+        *fault = formatted("%s: it is no regular file", path);
+    else
+        return allocated(fdopen(descriptor, "r"));
+    if (descriptor >= 0)
+        close(descriptor);
+    return NULL;
+}
+
+static char *copy_text(FILE *file, const char *path, const struct input_limits *limits, FILE *copy)
 {
     const off_t largest = (off_t)limits->mebibytes << 20;
     struct stat about;
     char block[1 << 14];
     off_t total = 0;
 
-    if (fstat(descriptor, &about) != 0 || fcntl(descriptor, F_SETFL, 0) != 0)
-        return formatted("%s: %m", path);
-    if (!S_ISREG(about.st_mode) && !(S_ISFIFO(about.st_mode) && limits->takes_pipes))
-        return formatted("%s: it is no regular file", path);
-    if (about.st_size > largest)
-        return too_large(path, limits);
-    for (ssize_t length; (length = read(descriptor, block, sizeof block)) != 0;) {
-        if (length < 0)
-            return formatted("%s: %m", path);
-        total += length;
+    if (fstat(fileno(file), &about) == 0 && about.st_size > largest)
+        return input_is_too_large(path, limits);
+    for (size_t length; (length = fread(block, 1, sizeof block, file)) > 0;) {
+        total += (off_t)length;
         if (total > largest)
-            return too_large(path, limits);
-        if (memchr(block, '\0', (size_t)length) != NULL)
-            return formatted("%s: it holds a zero byte, and so is no UTF-8 text", path);
-        if (fwrite(block, (size_t)length, 1, copy) != 1)
+            return input_is_too_large(path, limits);
+        if (memchr(block, '\0', length) != NULL)
+            return input_has_zero_byte(path);
+        if (fwrite(block, length, 1, copy) != 1)
             allocated(NULL);
     }
-    return NULL;
+    return ferror(file) ? formatted("%s: %m", path) : NULL;
 }
 
 char *input_text(const char *path, const struct input_limits *limits, size_t *size, char **fault)
 {
-    /* Opening a pipe would wait for a writer. */
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    FILE *file = input_open(path, limits, fault);
     char *text = NULL;
 
-    if (descriptor < 0) {
-        *fault = formatted("%s: %m", path);
+    if (file == NULL)
         return NULL;
-    }
     FILE *copy = allocated(open_memstream(&text, size));
-    *fault = copy_text(descriptor, path, limits, copy);
+    *fault = copy_text(file, path, limits, copy);
     fclose(copy);
-    close(descriptor);
+    fclose(file);
     if (*fault == NULL)
         return allocated(text);
     free(text);
@@ -71,8 +83,8 @@ static size_t count_of(char wanted, const char *text, size_t size)
     return count;
 }
 
-bool input_json(const char *path, const char *text, const struct input_limits *limits,
-                json_object **json, char **fault)
+bool input_json(const char *path, size_t first_line, const char *text,
+                const struct input_limits *limits, json_object **json, char **fault)
 {
     static const char utf8_mark[] = "\xef\xbb\xbf";
 
@@ -101,7 +113,7 @@ bool input_json(const char *path, const char *text, const struct input_limits *l
     json_tokener_free(tokener);
     if (error != json_tokener_success)
         *fault = formatted("%s:%zu: this is not JSON: %s", path,
-                           1 + count_of('\n', text, end < size ? end : size),
+                           first_line + count_of('\n', text, end < size ? end : size),
                            end >= size ? "it ends too soon" : json_tokener_error_desc(error));
     return error == json_tokener_success;
 }

@@ -13,9 +13,13 @@ struct input_limits {
     bool takes_pipes;
 };
 
+char *input_is_too_large(const char *path, const struct input_limits *limits);
+char *input_has_zero_byte(const char *path);
+
+FILE *input_open(const char *path, const struct input_limits *limits, char **fault);
 /* The text is on the heap. */
 char *input_text(const char *path, const struct input_limits *limits, size_t *size, char **fault);
-bool input_json(const char *path, const char *text, const struct input_limits *limits,
-                json_object **json, char **fault);
+bool input_json(const char *path, size_t first_line, const char *text,
+                const struct input_limits *limits, json_object **json, char **fault);
 
 #endif

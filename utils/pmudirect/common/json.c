@@ -2,13 +2,14 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "utils/pmudirect/command.h"
 #include "utils/pmudirect/common/text.h"
 
 /* Rises when a field goes or changes its meaning, but not when one is added. */
 #define SCHEMA 1
-#define LAYOUT (JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE)
+#define LAYOUT (JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE)
 
 /* To json-c, NULL is null. */
 static json_object *add(json_object *parent, const char *key, json_object *value)
@@ -29,22 +30,54 @@ json_object *json_new_report(void)
 }
 
 /* json-c copies the bytes from 0x7f up as they are. Only strings hold any. */
-void json_print_report(json_object *report, FILE *out)
+static void print_text(const char *text, const char *end, FILE *out)
 {
-    const char *text = allocated((void *)json_object_to_json_string_ext(report, LAYOUT));
-
-    while (*text != '\0') {
+    while (text < end) {
         uint32_t character;
         const size_t length = decode_utf8(text, &character);
 
         if (length == 0 || (character != '\n' && is_control(character)))
             fprintf(out, "\\u%04x", length == 0 ? 0xfffd : character);
         else
-            fwrite(text, 1, length, out);
+            fwrite_unlocked(text, 1, length, out);
         text += length > 0 ? length : 1;
     }
-    fputc('\n', out);
+}
+
+void json_begin_report(json_object *report, FILE *out)
+{
+    const char *text =
+        allocated((void *)json_object_to_json_string_ext(report, LAYOUT | JSON_C_TO_STRING_PRETTY));
+
+    print_text(text, strrchr(text, '\n'), out);
     json_object_put(report);
+}
+
+void json_print_list(const char *key, size_t count, json_filler *fill, const void *context,
+                     FILE *out)
+{
+    fprintf(out, ",\n  \"%s\": [", key);
+    for (size_t n = 0; n < count; n++) {
+        json_object *element = allocated(json_object_new_object());
+
+        fill(element, context, n);
+        const char *text = allocated((void *)json_object_to_json_string_ext(element, LAYOUT));
+        fputs(n > 0 ? ",\n    " : "\n    ", out);
+        print_text(text, strchr(text, '\0'), out);
+        json_object_put(element);
+    }
+    fputs("\n  ]", out);
+}
+
+void json_end_report(FILE *out)
+{
+    fputs("\n}\n", out);
+}
+
+void json_print_report(json_object *report, FILE *out)
+{
+    json_begin_report(report, out);
+    json_end_report(out);
 }
 
 json_object *json_add_object(json_object *parent, const char *key)

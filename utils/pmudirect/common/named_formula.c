@@ -3,9 +3,9 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "src/resolver/formula.h"
 #include "utils/pmudirect/command.h"
 
 #define LONGEST_FORMULA 4096
@@ -99,6 +99,29 @@ enum pmud_status metric_evaluate(const char *formula, metric_lookup *lookup, voi
             return PMUD_ABSENT_EVENT;
     *value = pmud_formula_of_reals(&steps, values);
     return PMUD_OK;
+}
+
+char *formula_over_names(const struct pmud_formula *formula, const char *const *names)
+{
+    char *stack[PMUD_MAX_STEPS] = {NULL};
+    unsigned depth = 0;
+
+    for (unsigned i = 0; i < formula->length; i++) {
+        const struct pmud_step step = formula->steps[i];
+
+        if (step.operation == PMUD_PUSH_TERM) {
+            stack[depth++] = formatted("{%s}", names[step.operand]);
+        } else if (step.operation == PMUD_PUSH_NUMBER || step.operation == PMUD_PUSH_HERTZ) {
+            stack[depth++] = formatted("%llu", (unsigned long long)step.operand);
+        } else if (step.operation != PMUD_AT_LEAST_ZERO && depth >= 2) {
+            char *left = stack[depth - 2], *right = stack[--depth];
+
+            stack[depth - 1] = formatted("(%s %c %s)", left, (char)step.operation, right);
+            free(left);
+            free(right);
+        }
+    }
+    return stack[0];
 }
 
 char *metric_with_lines(const char *formula, const unsigned line_sizes[3])

@@ -2,7 +2,7 @@
 #ifndef PMUD_UTILS_COMMON_NAMED_FORMULA_H
 #define PMUD_UTILS_COMMON_NAMED_FORMULA_H
 
-#include "src/base/status.h"
+#include "src/resolver/formula.h"
 
 /* In a formula, the elapsed seconds. The name is perf's. */
 #define DURATION_NAME "duration_time"
@@ -16,6 +16,9 @@ typedef bool metric_lookup(const char *name, void *context, double *value);
  * Names are looked up from left to right, and only in a well-formed formula. */
 enum pmud_status metric_evaluate(const char *formula, metric_lookup *lookup, void *context,
                                  double *value);
+
+/* The formula in this notation, on the heap. */
+char *formula_over_names(const struct pmud_formula *formula, const char *const *names);
 
 /* A group's formula, on the heap, with the size of a line in place of #1, #2 or #3. NULL if that
  * size is 0. */

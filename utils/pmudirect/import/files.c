@@ -34,7 +34,7 @@ json_object *read_json(const char *path)
     char *fault, *text = read_input(path, &size);
     json_object *json;
 
-    if (!input_json(path, text, &limits, &json, &fault))
+    if (!input_json(path, 1, text, &limits, &json, &fault))
         quit(EXIT_FAILURE, "%s", fault);
     free(text);
     return json;

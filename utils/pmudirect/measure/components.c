@@ -161,7 +161,7 @@ enum pmud_status component_open(const char *name, struct outside **event)
     snprintf((*event)->unit, sizeof(*event)->unit, "%.31s", info.units);
     snprintf((*event)->note, sizeof(*event)->note, "by PAPI's %.64s, not the command's alone%s",
              set->habit.component,
-             (*event)->is_level         ? LEVEL_NOTE
+             (*event)->is_level         ? "; the last reading"
              : set->habit.stale_seconds ? "; until a second after its end"
                                         : "");
     return PMUD_OK;

@@ -1,6 +1,5 @@
 #include "utils/pmudirect/measure/counts.h"
 
-#include <linux/perf_event.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 #include "utils/pmudirect/command.h"
 #include "utils/pmudirect/common/named_formula.h"
 #include "utils/pmudirect/launch/child.h"
+#include "utils/pmudirect/measure/units.h"
 
 #define MODULE_CANNOT "the kernel module counts only inside programs that call PAPI, and "
 
@@ -118,8 +118,10 @@ void counts_cut_back(struct counts *counts, unsigned term_count, unsigned quanti
         if (term->outside != NULL)
             term->outside->destroy(term->outside);
     }
-    while (counts->quantity_count > quantity_count)
+    while (counts->quantity_count > quantity_count) {
         free(counts->quantities[--counts->quantity_count].name);
+        free(counts->quantities[counts->quantity_count].over_terms);
+    }
 }
 
 static enum pmud_status add_quantity(struct counts *counts, const char *name, bool asks_components)
@@ -145,6 +147,11 @@ static enum pmud_status add_quantity(struct counts *counts, const char *name, bo
                         ? definition->remarks[PMUD_NOTE]
                         : "";
     quantity.formula = expansion.formula;
+    const bool is_users = definition != NULL && strncmp(quantity.name, "PAPI_", 5) != 0;
+    quantity.unit =
+        unit_of(&quantity, definition != NULL && !is_users, &counts->target.machine.cpu);
+    if (is_users && quantity.formula->shape == PMUD_GENERAL)
+        quantity.over_terms = formula_over_names(quantity.formula, expansion.terms);
     counts->quantities[counts->quantity_count++] = quantity;
     return PMUD_OK;
 }
@@ -157,6 +164,17 @@ enum pmud_status counts_add(struct counts *counts, const char *name)
 enum pmud_status counts_add_any(struct counts *counts, const char *name)
 {
     return add_quantity(counts, name, true);
+}
+
+enum pmud_status counts_add_terms(struct counts *counts)
+{
+    enum pmud_status status = PMUD_OK;
+
+    FOR_EACH_QUANTITY(quantity, counts)
+        for (unsigned i = 0; i < quantity->formula->term_count && status == PMUD_OK; i++)
+            if (quantity->over_terms != NULL)
+                status = counts_add_any(counts, term_of(quantity, i)->name);
+    return status;
 }
 
 int exit_status_of(enum pmud_status status)
@@ -263,28 +281,13 @@ double share_of(const struct quantity *quantity)
     return quantity->shares.runs > 0 ? (double)quantity->shares.mean : share_in_run(quantity);
 }
 
-const char *unit_of(const struct quantity *quantity)
+enum merging merging_of(const struct quantity *quantity)
 {
-    const struct pmud_event *event = &term_of(quantity, 0)->event;
-    const enum pmud_shape shape = quantity->formula->shape;
+    const struct outside *outside = term_of(quantity, 0)->outside;
 
-    if (term_of(quantity, 0)->outside != NULL)
-        return term_of(quantity, 0)->outside->unit;
-    /* A user's formula may give bytes, a rate or a ratio. */
-    if ((shape == PMUD_WEIGHTED_SUM || shape == PMUD_GENERAL) &&
-        strncmp(quantity->name, "PAPI_", strlen("PAPI_")) != 0)
-        return "";
-    if (event->kind == PMUD_SOFTWARE && event->perf.type == PERF_TYPE_SOFTWARE &&
-        (event->perf.config == PERF_COUNT_SW_CPU_CLOCK ||
-         event->perf.config == PERF_COUNT_SW_TASK_CLOCK))
-        return "ns";
-    if (strcasestr(quantity->name, "CYC") != NULL)
-        return "cycles";
-    if (event->row != NULL && strstr(event->row->name, "_BYTES") != NULL)
-        return "bytes";
-    if (strcasestr(quantity->name, "_OPS") != NULL && strcasestr(quantity->name, "SLOT") == NULL)
-        return "operations";
-    return strcasestr(quantity->name, "_INS") != NULL ? "instructions" : "events";
+    if (quantity->over_terms != NULL)
+        return MERGE_FORMULA;
+    return outside != NULL && outside->is_level ? MERGE_READING : MERGE_SUM;
 }
 
 static bool look_up(const char *name, void *context, double *value)

@@ -4,6 +4,7 @@
 
 #include "utils/pmudirect/common/target.h"
 #include "utils/pmudirect/measure/machine_events.h"
+#include "utils/pmudirect/results/merging.h"
 #include "utils/pmudirect/simulate/geometry.h"
 
 #define CACHE_LEVELS 3
@@ -29,7 +30,8 @@ struct spread {
 /* A preset, a user's event or a native event, as the user named it. */
 struct quantity {
     char *name;
-    const char *note;
+    const char *note, *unit;
+    char *over_terms; /* its formula with the terms' names, unless it is a sum of them */
     const struct pmud_formula *formula;
     const struct term *terms; /* all of the run's */
     int positions[PMUD_MAX_TERMS];
@@ -38,7 +40,7 @@ struct quantity {
 
 struct metric {
     const char *name, *group, *unit;
-    char *formula; /* see metrics.h */
+    char *formula; /* see named_formula.h */
     struct spread spread;
 };
 
@@ -94,6 +96,8 @@ void counts_open(struct counts *counts, bool simulated);
 enum pmud_status counts_add(struct counts *counts, const char *name);
 /* The same, but it also asks PAPI's other components. */
 enum pmud_status counts_add_any(struct counts *counts, const char *name);
+/* A user's ratio is merged from its terms, so this gives each a row of its own. */
+enum pmud_status counts_add_terms(struct counts *counts);
 /* Forgets what was added since there were so many. */
 void counts_cut_back(struct counts *counts, unsigned term_count, unsigned quantity_count);
 /* For an event that is refused so: misuse, or a failure to count. */
@@ -115,7 +119,7 @@ const struct term *term_of(const struct quantity *quantity, unsigned n);
 /* NaN if one of its terms was never counted, or it divides by zero. */
 long double value_of(const struct quantity *quantity);
 double share_of(const struct quantity *quantity);
-const char *unit_of(const struct quantity *quantity);
+enum merging merging_of(const struct quantity *quantity);
 double metric_value(const struct counts *counts, const struct metric *metric);
 /* The standard deviation of a sample. NaN for fewer than two runs. */
 double deviation_of(const struct spread *spread);

@@ -10,9 +10,6 @@ struct reading {
     double share;       /* of the time that it was counted */
 };
 
-/* Ends the note of a level, which is how the readers of a report know one. */
-#define LEVEL_NOTE "; the last reading"
-
 struct outside {
     char unit[32], note[160];
     bool is_level;     /* such as a temperature: a reading, and no sum over time */

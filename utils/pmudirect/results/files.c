@@ -10,15 +10,11 @@
 #include <sys/stat.h>
 
 #include "utils/pmudirect/command.h"
-#include "utils/pmudirect/common/input.h"
 #include "utils/pmudirect/common/text.h"
 #include "utils/pmudirect/results/reader.h"
 
 #define MOST_RUNS 24
 #define MOST_GAPS 16
-
-static const struct input_limits limits = {"a report", .mebibytes = 64, .objects = 500000,
-                                           .values = 4000000, .takes_pipes = true};
 
 /* What files can differ in, and still be summed. */
 enum difference {
@@ -31,18 +27,12 @@ enum difference {
     DIFFERENCES
 };
 
-/* The output of an earlier `report`, which waits until the other files are known. */
-struct sum_of_files {
-    char *path;
-    json_object *top;
-};
-
 struct survey {
     struct merge *merge;
     unsigned char *has_rank; /* a bit for each */
     long ranks, highest_rank;
     void *hosts, *rankless_files;
-    struct sum_of_files *sums;
+    struct document *sums; /* of earlier `report`s, which wait until the other files are known */
     size_t sum_count;
     char *first[DIFFERENCES];
     bool is_told[DIFFERENCES], shares_hosts, is_single, is_file;
@@ -63,9 +53,10 @@ char *model_of(const struct origin *origin)
     return origin->has_geometry ? geometry_as_text(&origin->geometry) : NULL;
 }
 
-static size_t part_count_of(const struct merge *merge)
+static size_t part_count_of(const struct reader *alone)
 {
-    return merge->parts[REGION].count + merge->parts[FUNCTION].count + merge->parts[INTERVAL].count;
+    return alone->merge->parts[REGION].count + alone->merge->parts[INTERVAL].count +
+           alone->document->lists[FUNCTION_LIST].count;
 }
 
 static void check_room(const struct merge *merge, struct reader *alone)
@@ -76,7 +67,7 @@ static void check_room(const struct merge *merge, struct reader *alone)
         events += find_event(merge, alone->merge->events[i].name) < 0;
     if (events > MOST_EVENTS)
         flaw(alone, "with it there are over %d events", MOST_EVENTS);
-    if (merge->sum_count > MOST_TALLIES || events * part_count_of(alone->merge) > MOST_TALLIES)
+    if (merge->sum_count > MOST_TALLIES || events * part_count_of(alone) > MOST_TALLIES)
         flaw(alone, "with it there are over %d different counts", MOST_TALLIES);
 }
 
@@ -211,10 +202,11 @@ static void read_alone(struct reader *reader, json_object *top)
     get_text(reader, top, "incomplete");
 }
 
-static void add_file(struct survey *survey, struct merge *alone, json_object *top)
+static void add_file(struct survey *survey, struct merge *alone, struct document *document)
 {
     struct merge *merge = survey->merge;
-    struct reader reader = {merge, &alone->origin, NULL};
+    json_object *top = document->top;
+    struct reader reader = {merge, &alone->origin, .document = document};
     const struct origin origin = alone->origin;
     const char *shortfall = get_text(&reader, top, "incomplete");
 
@@ -229,6 +221,8 @@ static void add_file(struct survey *survey, struct merge *alone, json_object *to
                      ? merge_part(merge, RUN, origin.path, NULL)
                      : NULL;
     read_into(&reader, top);
+    if (reader.flaw != NULL)
+        merge_fault(merge, formatted("took only a part of %s", reader.flaw));
     free(reader.flaw);
     merge->files++;
     for (size_t i = 0; i < alone->metric_count; i++)
@@ -245,48 +239,43 @@ static void add_file(struct survey *survey, struct merge *alone, json_object *to
     merge->origin.repeats = MIN(merge->origin.repeats, origin.repeats);
 }
 
-/* Takes `top`. */
-static void take_report(struct survey *survey, const char *path, json_object *top)
+static void take_report(struct survey *survey, struct document *document)
 {
     struct merge *alone = allocated(calloc(1, sizeof *alone));
-    struct reader reader = {alone, &alone->origin, NULL};
+    struct reader reader = {alone, &alone->origin, document, .is_trial = true};
 
     alone->is_over_threads = survey->merge->is_over_threads;
-    alone->origin = (struct origin){formatted("%s", path), .rank = -1, .ranks = -1, .repeats = -1,
-                                    .exit_status = -1};
-    read_alone(&reader, top);
+    alone->origin = (struct origin){formatted("%s", document->path), .rank = -1, .ranks = -1,
+                                    .repeats = -1, .exit_status = -1};
+    read_alone(&reader, document->top);
     if (reader.flaw == NULL)
         check_belonging(survey, &reader);
     if (reader.flaw == NULL)
-        add_file(survey, alone, top);
+        add_file(survey, alone, document);
     else
         merge_fault(survey->merge, formatted("left out %s", reader.flaw));
     free(reader.flaw);
-    json_object_put(top);
     merge_free(alone);
     free(alone);
 }
 
 static void take_file(struct survey *survey, const char *path)
 {
-    json_object *top = NULL;
+    struct document document;
     char *fault = NULL;
-    size_t size;
-    char *text = input_text(path, &limits, &size, &fault);
-    const bool is_json = text != NULL && input_json(path, text, &limits, &top, &fault);
 
-    free(text);
-    if (!is_json) {
+    if (!document_open(&document, path, &fault)) {
         merge_fault(survey->merge, formatted("left out %s", fault));
-        json_object_put(top);
-        free(fault);
-    } else if (survey->is_single || !json_object_object_get_ex(top, "merged", NULL)) {
-        take_report(survey, path, top);
+    } else if (survey->is_single || !json_object_object_get_ex(document.top, "merged", NULL)) {
+        take_report(survey, &document);
     } else {
         survey->sums =
             allocated(reallocarray(survey->sums, survey->sum_count + 1, sizeof *survey->sums));
-        survey->sums[survey->sum_count++] = (struct sum_of_files){formatted("%s", path), top};
+        survey->sums[survey->sum_count++] = document;
+        return;
     }
+    free(fault);
+    document_close(&document);
 }
 
 /* Beside the files of single runs, such a sum most likely holds them already. */
@@ -295,17 +284,13 @@ static void take_sums(struct survey *survey)
     const bool has_other_files = survey->merge->files > 0;
 
     for (size_t i = 0; i < survey->sum_count; i++) {
-        const struct sum_of_files *sum = &survey->sums[i];
-
-        if (has_other_files) {
+        if (has_other_files)
             merge_fault(survey->merge, formatted("left out %s: it is the output of 'report', and "
                                                  "may hold the other files already",
-                                                 sum->path));
-            json_object_put(sum->top);
-        } else {
-            take_report(survey, sum->path, sum->top);
-        }
-        free(sum->path);
+                                                 survey->sums[i].path));
+        else
+            take_report(survey, &survey->sums[i]);
+        document_close(&survey->sums[i]);
     }
     free(survey->sums);
 }

@@ -158,6 +158,11 @@ static struct range range_of(long double value)
     return (struct range){value, value, value, 1};
 }
 
+static bool is_reading(const struct merge *merge, size_t event)
+{
+    return merge->events[event].merging == MERGE_READING;
+}
+
 static void add_to_part(struct merge *merge, struct part *part, int event, long double value,
                         double stddev)
 {
@@ -166,7 +171,7 @@ static void add_to_part(struct merge *merge, struct part *part, int event, long 
     sum->total += value;
     sum->variance += stddev * stddev;
     sum->has_total = true;
-    if (merge->events[event].is_level)
+    if (is_reading(merge, (size_t)event))
         widen(&sum->range, range_of(value));
 }
 
@@ -193,7 +198,7 @@ void add_total(struct merge *merge, struct part *part, int event, long double va
 
 void add_share(struct merge *merge, struct part *part, int event, long double value)
 {
-    if (isnan(value) || merge->events[event].is_level || is_repeat(merge, event))
+    if (isnan(value) || is_reading(merge, (size_t)event) || is_repeat(merge, event))
         return;
     struct sum *sum = sum_of(merge, part, event);
     sum->share += value;
@@ -303,7 +308,7 @@ void add_interval(struct merge *merge, double start, double end, const long doub
                 due = roundl(due);
 
             /* A level is not shared out: each interval takes the one that covers its end. */
-            if (!merge->events[i].is_level)
+            if (!is_reading(merge, i))
                 add_total(merge, part, (int)i, due - given[i], NAN);
             else if (part->end <= end)
                 add_total(merge, part, (int)i, values[i], NAN);
@@ -314,6 +319,38 @@ void add_interval(struct merge *merge, double start, double end, const long doub
     }
 }
 
+struct scope {
+    const struct merge *merge;
+    const struct part *part;
+};
+
+static bool is_in_all_files(const struct scope *scope, int event)
+{
+    return event >= 0 &&
+           (scope->merge->events[event].files >= scope->merge->files || scope->part->kind == RUN);
+}
+
+static bool look_up_term(const char *name, void *context, double *value)
+{
+    const struct scope *scope = context;
+    const int event = find_event(scope->merge, name);
+
+    if (!is_in_all_files(scope, event) || (size_t)event >= scope->part->sum_count)
+        return false;
+    *value = (double)scope->part->sums[event].total;
+    return scope->part->sums[event].has_total;
+}
+
+/* PAPI drops the fraction, and so do we. */
+static double value_from_terms(const struct merge *merge, const struct part *part, size_t event)
+{
+    double value;
+
+    metric_evaluate(merge->events[event].formula, look_up_term, &(struct scope){merge, part},
+                    &value);
+    return trunc(value);
+}
+
 struct summary summarise(const struct merge *merge, const struct part *part, size_t event)
 {
     struct summary summary = {NAN, NAN, NAN, NAN, NAN, NAN, ""};
@@ -321,16 +358,20 @@ struct summary summarise(const struct merge *merge, const struct part *part, siz
     if (event >= part->sum_count || !part->sums[event].has_total)
         return summary;
     const struct sum *sum = &part->sums[event];
-    const bool is_level = merge->events[event].is_level;
+    const bool is_level = is_reading(merge, event);
     struct range range = sum->range;
 
     summary.value = is_level ? range.sum / range.count : sum->total;
     summary.stddev = sqrt(sum->variance);
+    if (merge->events[event].merging == MERGE_FORMULA && merge->files > 1) {
+        summary.value = value_from_terms(merge, part, event);
+        summary.stddev = NAN;
+    }
     if (range.count == 0)
         return summary;
     /* A member that never entered a region or a function counted nothing there. */
     const size_t all = event < merge->whole.sum_count ? merge->whole.sums[event].range.count : 0;
-    if (!is_level && all > range.count)
+    if (merge->events[event].merging == MERGE_SUM && all > range.count)
         widen(&range, (struct range){.count = all - range.count});
     summary.min = range.min;
     summary.max = range.max;
@@ -341,11 +382,6 @@ struct summary summarise(const struct merge *merge, const struct part *part, siz
         summary.max_at = sum->max_at;
     return summary;
 }
-
-struct scope {
-    const struct merge *merge;
-    const struct part *part;
-};
 
 static bool look_up(const char *name, void *context, double *value)
 {
@@ -358,7 +394,7 @@ static bool look_up(const char *name, void *context, double *value)
         return !merge->origin.is_simulated;
     }
     const int event = find_event(merge, name);
-    if (event >= 0 && (merge->events[event].files >= merge->files || scope->part->kind == RUN))
+    if (is_in_all_files(scope, event))
         *value = (double)summarise(merge, scope->part, (size_t)event).value;
     return event >= 0;
 }
@@ -440,7 +476,7 @@ void merge_free(struct merge *merge)
         free(parts->each);
     }
     for (struct merged_event *e = merge->events; e < merge->events + merge->event_count; e++)
-        free_each((char *[]){e->name, e->unit, e->note}, 3);
+        free_each((char *[]){e->name, e->unit, e->note, e->formula}, 4);
     for (struct merged_metric *m = merge->metrics; m < merge->metrics + merge->metric_count; m++)
         free_each((char *[]){m->name, m->group, m->unit, m->formula}, 4);
     free_each(merge->notices.each, merge->notices.count);

@@ -2,11 +2,12 @@
 #ifndef PMUD_UTILS_RESULTS_MERGE_H
 #define PMUD_UTILS_RESULTS_MERGE_H
 
+#include "utils/pmudirect/results/merging.h"
 #include "utils/pmudirect/simulate/geometry.h"
 
 #define MOST_EVENTS 256
 #define MOST_METRICS 256
-#define MOST_TALLIES 1000000
+#define MOST_TALLIES 20000000
 #define MOST_BARS 256
 #define MOST_REMARKS 20
 #define LABEL_SIZE 48
@@ -73,7 +74,8 @@ struct parts {
 
 struct merged_event {
     char *name, *unit, *note;
-    bool is_level;       /* a reading such as a temperature, which has a mean but no sum */
+    enum merging merging;
+    char *formula;       /* for MERGE_FORMULA, over the names of other events */
     bool is_clock;       /* the high-level API's own measures of time */
     bool is_of_host;     /* it counts other programs too */
     bool is_once_a_host; /* and all of them, so every rank there has the same count */

@@ -89,7 +89,7 @@ static void read_definitions(struct reader *reader, json_object *definitions,
                                                 is_level ? "the mean of its readings" : NULL);
 
         if (event != NULL && event->files == 0)
-            event->is_level = is_level;
+            event->merging = is_level ? MERGE_READING : MERGE_SUM;
         if (event != NULL)
             event->is_of_host |= is_of_host(get_text(reader, lh_entry_v(at), "component"));
     }

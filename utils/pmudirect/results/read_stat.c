@@ -6,7 +6,6 @@
 #include "events/metrics.h"
 #include "utils/pmudirect/command.h"
 #include "utils/pmudirect/common/named_formula.h"
-#include "utils/pmudirect/measure/machine_events.h"
 #include "utils/pmudirect/results/reader.h"
 
 #define KNOWN_SCHEMA 1
@@ -114,17 +113,38 @@ static bool next_count(struct reader *reader, struct row_cursor *cursor, struct 
     return false;
 }
 
+/* Before 0.2.0 only the note told a reading: that of another component's, or of a region's. */
+static enum merging merging_of(struct reader *reader, json_object *row, const char *note)
+{
+    const char *word = get_text(reader, row, "merge");
+
+    if (word == NULL)
+        return (strncmp(note, "by ", 3) == 0 && strstr(note, "; the last reading") != NULL) ||
+                       strcmp(note, "the mean of its readings") == 0
+                   ? MERGE_READING
+                   : MERGE_SUM;
+    for (enum merging merging = MERGE_SUM; merging <= MERGE_FORMULA; merging++)
+        if (strcmp(word, merging_names[merging]) == 0)
+            return merging;
+    flaw(reader, "\"merge\" is %.40s, which this release does not know", word);
+    return MERGE_SUM;
+}
+
 static void describe_event(struct reader *reader, json_object *top, json_object *row,
                            struct merged_event *event)
 {
     const char *scope = get_text(reader, row, "scope"), *route = reader->origin->route;
+    const char *formula = get_text(reader, row, "formula");
     /* Ranks may have counted different CPUs. */
     const bool is_by_cpu = json_object_object_get(top, "cpus") != NULL ||
                            (route != NULL && strcmp(route, "direct") == 0);
 
     event->counted = fmin(event->counted, (double)get_number(reader, row, "counted"));
     event->is_clock |= strcmp(event->note, CLOCK_NOTE) == 0;
-    event->is_level |= strstr(event->note, LEVEL_NOTE) != NULL;
+    if (event->merging == MERGE_SUM)
+        event->merging = merging_of(reader, row, event->note);
+    if (event->merging == MERGE_FORMULA && event->formula == NULL)
+        event->formula = formatted("%s", formula != NULL ? formula : "");
     event->is_of_host |= scope != NULL && strcmp(scope, "host") == 0;
     event->is_once_a_host = event->is_of_host && reader->origin->host != NULL &&
                             (!is_by_cpu || strstr(event->note, "whole machine") != NULL);
@@ -149,27 +169,30 @@ static void read_counts(struct reader *reader, json_object *holder, struct part 
     add_seconds(merge, part, seconds);
 }
 
-static void read_parts(struct reader *reader, json_object *top, const char *key,
-                       enum part_kind kind, bool are_shares)
+static void read_parts(struct reader *reader, enum long_list list, enum part_kind kind,
+                       bool are_shares)
 {
-    json_object *list = get_field(reader, top, key, json_type_array);
+    /* A trial only looks for flaws, and a profile's functions would take much memory. */
+    const bool lumps = reader->is_trial && kind == FUNCTION;
+    json_object *object;
 
-    for (size_t i = 0; i < length_of(list) && can_go_on(reader); i++) {
-        json_object *object = json_object_array_get_idx(list, i);
+    for (size_t i = 0; (object = get_element(reader, list, i)) != NULL; i++) {
+        const char *file = get_text(reader, object, "file");
         const char *name = get_name(reader, object);
 
         if (name == NULL)
             return;
-        struct part *part = merge_part(reader->merge, kind, name, get_text(reader, object, "file"));
+        struct part *part = merge_part(reader->merge, kind, lumps ? "" : name, lumps ? "" : file);
         part->calls += fmaxl(0, get_number(reader, object, "calls"));
         read_counts(reader, object, part, are_shares);
     }
 }
 
-static void read_threads(struct reader *reader, json_object *threads)
+static void read_threads(struct reader *reader)
 {
-    for (size_t i = 0; i < length_of(threads) && can_go_on(reader); i++) {
-        json_object *thread = json_object_array_get_idx(threads, i);
+    json_object *thread;
+
+    for (size_t i = 0; (thread = get_element(reader, THREAD_LIST, i)) != NULL; i++) {
         struct row_cursor cursor = events_of(reader, thread);
         char id[24];
 
@@ -181,14 +204,14 @@ static void read_threads(struct reader *reader, json_object *threads)
     }
 }
 
-static void read_intervals(struct reader *reader, json_object *intervals)
+static void read_intervals(struct reader *reader)
 {
+    json_object *interval;
     long double values[2 * MOST_EVENTS];
     double start = 0;
 
     reader->merge->interval_cursor = 0;
-    for (size_t i = 0; i < length_of(intervals) && can_go_on(reader); i++) {
-        json_object *interval = json_object_array_get_idx(intervals, i);
+    for (size_t i = 0; (interval = get_element(reader, INTERVAL_LIST, i)) != NULL; i++) {
         struct row_cursor cursor = events_of(reader, interval);
         const double end = (double)get_number(reader, interval, "time");
 
@@ -255,18 +278,20 @@ void read_stat_metrics(struct reader *reader, json_object *top)
 
 void read_stat(struct reader *reader, json_object *top)
 {
-    json_object *threads = get_field(reader, top, "threads", json_type_array);
     json_object *notices = get_field(reader, top, "notices", json_type_array);
-    const bool is_member = !reader->merge->is_over_threads || length_of(threads) == 0;
+    const bool is_member =
+        !reader->merge->is_over_threads || reader->document->lists[THREAD_LIST].count == 0;
 
+    for (enum long_list list = 0; list < LONG_LISTS; list++)
+        get_field(reader, top, long_list_names[list], json_type_array);
     read_counts(reader, top, &reader->merge->whole, is_member);
-    read_parts(reader, top, "regions", REGION, is_member);
-    read_parts(reader, top, "functions", FUNCTION, is_member);
+    read_parts(reader, REGION_LIST, REGION, is_member);
+    read_parts(reader, FUNCTION_LIST, FUNCTION, is_member);
     if (is_member)
         end_file(reader);
     else
-        read_threads(reader, threads);
-    read_intervals(reader, get_field(reader, top, "intervals", json_type_array));
+        read_threads(reader);
+    read_intervals(reader);
     for (size_t i = 0; i < length_of(notices); i++) {
         const char *notice = json_object_get_string(json_object_array_get_idx(notices, i));
 

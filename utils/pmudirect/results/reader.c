@@ -110,6 +110,13 @@ const char *get_name(struct reader *reader, json_object *object)
     return name;
 }
 
+json_object *get_element(struct reader *reader, enum long_list list, size_t n)
+{
+    return n < reader->document->lists[list].count && can_go_on(reader)
+               ? document_element(reader->document, list, n, &reader->flaw)
+               : NULL;
+}
+
 size_t length_of(json_object *array)
 {
     return array != NULL ? json_object_array_length(array) : 0;

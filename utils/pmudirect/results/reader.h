@@ -3,6 +3,7 @@
 #ifndef PMUD_UTILS_RESULTS_READER_H
 #define PMUD_UTILS_RESULTS_READER_H
 
+#include "utils/pmudirect/results/document.h"
 #include "utils/pmudirect/results/merge.h"
 
 #define MOST_RANKS (1L << 24)
@@ -10,7 +11,9 @@
 struct reader {
     struct merge *merge;
     const struct origin *origin; /* this file's */
-    char *flaw;                  /* the first, on the heap */
+    struct document *document;
+    bool is_trial; /* into the file's own merge */
+    char *flaw;    /* the first, on the heap */
 };
 
 /* read_stat.c and read_regions.c. The origin has its path, and -1 for each number. */
@@ -38,6 +41,8 @@ long double get_number(struct reader *reader, json_object *object, const char *k
 long get_index(struct reader *reader, json_object *object, const char *key);
 /* NULL is a flaw here. */
 const char *get_name(struct reader *reader, json_object *object);
+/* NULL after the last, and after a flaw. */
+json_object *get_element(struct reader *reader, enum long_list list, size_t n);
 /* 0 for NULL. */
 size_t length_of(json_object *array);
 

@@ -197,6 +197,9 @@ static void json_event(json_object *object, const struct merged_event *event,
     json_text(object, "unit", event->unit);
     json_real(object, "counted", event->counted);
     json_text(object, "scope", event->is_of_host ? "host" : "command");
+    json_text(object, "merge", merging_names[event->merging]);
+    if (event->formula != NULL)
+        json_text(object, "formula", event->formula);
     json_text(object, "note", event->note);
 }
 
@@ -225,28 +228,33 @@ static void json_counts(json_object *parent, const struct merge *merge, const st
     }
 }
 
-static void json_parts(json_object *top, const char *key, const struct merge *merge,
-                       enum part_kind kind)
+struct list {
+    const struct merge *merge;
+    enum part_kind kind;
+};
+
+static void json_part(json_object *object, const void *context, size_t n)
 {
-    const struct parts *parts = &merge->parts[kind];
-    json_object *list = parts->count > 0 ? json_add_array(top, key) : NULL;
+    const struct list *list = context;
+    const struct part *part = list->merge->parts[list->kind].each[n];
 
-    for (size_t i = 0; i < parts->count; i++) {
-        const struct part *part = parts->each[i];
-        json_object *object = json_add_object(list, NULL);
-
-        if (kind == INTERVAL)
-            json_real(object, "time", part->end);
-        else
-            json_string(object, "name", part->name);
-        if (kind == FUNCTION)
-            json_text(object, "file", part->file);
-        if (kind == REGION) {
-            json_integer(object, "calls", part->calls);
-            json_real(object, "elapsed_seconds", part->seconds);
-        }
-        json_counts(object, merge, part);
+    if (part->kind == INTERVAL)
+        json_real(object, "time", part->end);
+    else
+        json_string(object, "name", part->name);
+    if (part->kind == FUNCTION)
+        json_text(object, "file", part->file);
+    if (part->kind == REGION) {
+        json_integer(object, "calls", part->calls);
+        json_real(object, "elapsed_seconds", part->seconds);
     }
+    json_counts(object, list->merge, part);
+}
+
+static void print_parts(const char *key, const struct merge *merge, enum part_kind kind, FILE *out)
+{
+    if (merge->parts[kind].count > 0)
+        json_print_list(key, merge->parts[kind].count, json_part, &(struct list){merge, kind}, out);
 }
 
 static void json_index(json_object *parent, const char *key, long value)
@@ -285,9 +293,10 @@ void merge_as_json(const struct merge *merge, FILE *out)
     for (size_t i = 0; i < merge->notices.count; i++)
         json_text(notices, NULL, merge->notices.each[i]);
     json_counts(top, merge, &merge->whole);
-    json_parts(top, "regions", merge, REGION);
-    json_parts(top, "functions", merge, FUNCTION);
-    json_parts(top, "intervals", merge, INTERVAL);
-    json_print_report(top, out);
+    json_begin_report(top, out);
+    print_parts("regions", merge, REGION, out);
+    print_parts("functions", merge, FUNCTION, out);
+    print_parts("intervals", merge, INTERVAL, out);
+    json_end_report(out);
     free(faults);
 }

@@ -131,7 +131,7 @@ static void add_csv_counts(struct table *table, const struct report *report,
     FOR_EACH_QUANTITY(quantity, counts)
         add_csv_row(table, report,
                     (struct csv_row){"event", quantity->name, value_of(quantity),
-                                     is_whole_number(quantity) ? 0 : 6, unit_of(quantity),
+                                     is_whole_number(quantity) ? 0 : 6, quantity->unit,
                                      share_of(quantity), note_of(counts, quantity),
                                      &quantity->spread, sample});
     FOR_EACH_METRIC(metric, counts)
@@ -202,9 +202,12 @@ static void json_events(json_object *parent, const struct report *report,
         json_text(event, "name", quantity->name);
         json_decimal(event, "value", is_whole_number(quantity) ? 0 : 6, value_of(quantity));
         json_real(event, "stddev", deviation_of(&quantity->spread));
-        json_text(event, "unit", unit_of(quantity));
+        json_text(event, "unit", quantity->unit);
         json_real(event, "counted", share_of(quantity));
         json_text(event, "scope", is_of_host ? "host" : "command");
+        json_text(event, "merge", merging_names[merging_of(quantity)]);
+        if (quantity->over_terms != NULL)
+            json_text(event, "formula", quantity->over_terms);
         json_text(event, "note", note_of(counts, quantity));
     }
 }
@@ -223,46 +226,47 @@ static void json_metrics(json_object *parent, const struct counts *counts)
     }
 }
 
-static void json_functions(json_object *parent, const struct report *report)
+static void json_function(json_object *function, const void *context, size_t n)
 {
-    json_object *functions = json_add_array(parent, "functions");
-    const struct counts *part;
+    const struct report *report = context;
+    const struct counts *part = nth_function(report, n);
 
-    for (size_t n = 0; (part = nth_function(report, n)) != NULL; n++) {
-        json_object *function = json_add_object(functions, NULL);
-
-        json_text(function, "name", report->profile->functions[n]->name);
-        json_text(function, "file", file_of(report->profile->functions[n]));
-        json_object *events = json_add_array(function, "events");
-        FOR_EACH_QUANTITY(quantity, part) {
-            if (share_of(quantity) == 0)
-                continue;
-            json_object *event = json_add_object(events, NULL);
-            json_text(event, "name", quantity->name);
-            json_integer(event, "value", value_of(quantity));
-        }
-        json_metrics(function, part);
+    json_text(function, "name", report->profile->functions[n]->name);
+    json_text(function, "file", file_of(report->profile->functions[n]));
+    json_object *events = json_add_array(function, "events");
+    FOR_EACH_QUANTITY(quantity, part) {
+        if (share_of(quantity) == 0)
+            continue;
+        json_object *event = json_add_object(events, NULL);
+        json_text(event, "name", quantity->name);
+        json_integer(event, "value", value_of(quantity));
     }
+    json_metrics(function, part);
 }
 
-static void json_samples(json_object *parent, const char *key, const struct report *report,
-                         struct samples samples)
+static void json_sample(json_object *object, const struct report *report,
+                        const struct sample *sample)
 {
-    json_object *array = json_add_array(parent, key);
+    const struct counts *part = counts_of_sample(report->counts, sample);
 
-    FOR_EACH_SAMPLE(sample, samples) {
-        const struct counts *part = counts_of_sample(report->counts, sample);
-        json_object *object = json_add_object(array, NULL);
-
-        if (sample->tid != 0) {
-            json_integer(object, "tid", sample->tid);
-            json_string(object, "name", sample->name);
-        } else {
-            json_real(object, "time", sample->time);
-        }
-        json_events(object, report, part);
-        json_metrics(object, part);
+    if (sample->tid != 0) {
+        json_integer(object, "tid", sample->tid);
+        json_string(object, "name", sample->name);
+    } else {
+        json_real(object, "time", sample->time);
     }
+    json_events(object, report, part);
+    json_metrics(object, part);
+}
+
+static void json_thread(json_object *object, const void *report, size_t n)
+{
+    json_sample(object, report, &((const struct report *)report)->counts->threads.all[n]);
+}
+
+static void json_interval(json_object *object, const void *report, size_t n)
+{
+    json_sample(object, report, &((const struct report *)report)->counts->intervals.all[n]);
 }
 
 void report_as_json(const struct report *report, FILE *out)
@@ -296,11 +300,12 @@ void report_as_json(const struct report *report, FILE *out)
         json_text(notices, NULL, report->counts->notices[i]);
     json_events(top, report, report->counts);
     json_metrics(top, report->counts);
+    json_begin_report(top, out);
     if (report->plan->per_thread)
-        json_samples(top, "threads", report, report->counts->threads);
+        json_print_list("threads", report->counts->threads.count, json_thread, report, out);
     if (report->plan->interval > 0)
-        json_samples(top, "intervals", report, report->counts->intervals);
+        json_print_list("intervals", report->counts->intervals.count, json_interval, report, out);
     if (report->profile != NULL)
-        json_functions(top, report);
-    json_print_report(top, out);
+        json_print_list("functions", report->profile->count, json_function, report, out);
+    json_end_report(out);
 }

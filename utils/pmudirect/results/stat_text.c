@@ -68,7 +68,7 @@ static void print_events(const struct counts *counts, FILE *out)
         table_add(&table, "%s", count_as_text(quantity));
         if (is_repeated)
             add_deviation(&table, &quantity->spread);
-        table_add(&table, "%s", unit_of(quantity));
+        table_add(&table, "%s", quantity->unit);
         if (is_multiplexed)
             table_add(&table, "%.1f%%", 100 * share_of(quantity));
         table_add(&table, "%s", note_of(counts, quantity));

@@ -2,14 +2,20 @@
 #include <math.h>
 #include <string.h>
 
+#include "utils/pmudirect/command.h"
 #include "utils/pmudirect/results/html/html.h"
 
 #define LEFT 52.0
 #define RIGHT 470.0
 #define TOP 10.0
-#define BOTTOM 160.0
+#define BOTTOM 120.0
 #define LETTER_WIDTH 7.0
 #define MOST_POINTS 1000
+/* Counts are even if the least is within this fraction of the most. */
+#define EVEN 0.02
+/* Shapes are the same if no bar differs by more than this fraction of the way from least to most.
+ */
+#define SAME_SHAPE 0.1
 
 struct axis {
     double least, most, step;
@@ -38,7 +44,7 @@ static void open_figure(const char *name, const char *remark, const struct axis 
     html_text(out, "%s", name);
     fputs("</b> ", out);
     html_text(out, "%s", remark);
-    fputs("</figcaption>\n<svg viewBox=\"0 0 480 184\" role=\"img\" aria-label=\"", out);
+    fputs("</figcaption>\n<svg viewBox=\"0 0 480 144\" role=\"img\" aria-label=\"", out);
     html_text(out, "%s %s", name, remark);
     fputs("\">\n", out);
     for (long i = lround(axis->least / axis->step); i <= lround(axis->most / axis->step); i++) {
@@ -98,8 +104,8 @@ static void draw_bars_of(const char *name, const struct bars *bars, const struct
         tick_width = fmax(tick_width, LETTER_WIDTH * (double)(strlen(bar->first.tick) + 1));
     }
     if (summary->imbalance > 0)
-        snprintf(remark, sizeof remark, "imbalance %.1f%%, most at %s", 100 * summary->imbalance,
-                 summary->max_at);
+        snprintf(remark, sizeof remark, "%s is %.1f%% over the mean", summary->max_at,
+                 100 * summary->imbalance);
     open_figure(name, remark, &axis, out);
 
     const double pitch = (RIGHT - LEFT) / fmax(count, 1), gap = count > 64 ? 0 : pitch / 5;
@@ -117,20 +123,102 @@ static void draw_bars_of(const char *name, const struct bars *bars, const struct
         }
         x += pitch;
     }
-    fprintf(out, "<path class=\"mean\" d=\"M%.0f %.1fH%.0f\"/></svg></figure>\n", LEFT,
+    fprintf(out, "<path class=\"mean\" d=\"M%.0f %.1fH%.0f\"/></svg>\n", LEFT,
             height_of(&axis, (double)summary->mean), RIGHT);
+}
+
+static bool is_even(const struct summary *summary)
+{
+    return summary->max - summary->min <= EVEN * fmaxl(fabsl(summary->min), fabsl(summary->max));
+}
+
+/* 0 for the least count of an uneven event, and 1 for the most. */
+static long double level_of(const struct summary *summary, long double value)
+{
+    return (value - summary->min) / (summary->max - summary->min);
+}
+
+/* Whether the same ranks are high and low in both: 10, 20, 30 has the shape of 7, 8, 9. */
+static bool have_same_shape(const struct merge *merge, const struct part *part, size_t first,
+                            size_t second)
+{
+    const struct summary a = summarise(merge, part, first), b = summarise(merge, part, second);
+
+    for (size_t i = 0; i < MOST_BARS; i++) {
+        const struct range *x = &part->sums[first].bars->each[i].range;
+        const struct range *y = &part->sums[second].bars->each[i].range;
+
+        if (x->count != y->count)
+            return false;
+        if (x->count > 0 && (fabsl(level_of(&a, x->min) - level_of(&b, y->min)) > SAME_SHAPE ||
+                             fabsl(level_of(&a, x->max) - level_of(&b, y->max)) > SAME_SHAPE))
+            return false;
+    }
+    return true;
+}
+
+/* An event is shown in the chart of the event with that index, or in one of these ways. */
+enum {
+    NOT_SHOWN = -1,
+    SHOWN_AS_EVEN = -2,
+};
+
+/* `charts` has the choices for the earlier events. */
+static int choose_chart(const struct merge *merge, const struct part *part, size_t event,
+                        const int *charts)
+{
+    const struct summary summary = summarise(merge, part, event);
+
+    if (part->sums[event].bars == NULL || isnan(summary.value))
+        return NOT_SHOWN;
+    /* A lone count, such as one host's energy, has nothing to be even with. */
+    if (is_even(&summary))
+        return part->sums[event].range.count > 1 ? SHOWN_AS_EVEN : NOT_SHOWN;
+    for (size_t i = 0; i < event; i++)
+        if (charts[i] == (int)i && have_same_shape(merge, part, i, event))
+            return (int)i;
+    return (int)event;
+}
+
+/* Names the events that share the chart, other than the one that it draws. */
+static void name_events(const struct merge *merge, const struct part *part, const int *charts,
+                        int chart, const char *label, FILE *out)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < part->sum_count; i++)
+        if (charts[i] == chart && (int)i != chart) {
+            const double imbalance = summarise(merge, part, i).imbalance;
+
+            if (count++ == 0)
+                fprintf(out, "<p class=\"aside\">%s:", label);
+            html_text(out, "%s %s", count > 1 ? "," : "", merge->events[i].name);
+            if (chart != SHOWN_AS_EVEN && imbalance > 0)
+                fprintf(out, " (%.1f%%)", 100 * imbalance);
+        }
+    if (count > 0)
+        fputs("</p>\n", out);
 }
 
 void draw_bars(const struct merge *merge, const struct part *part, FILE *out)
 {
-    fputs("<div class=\"figures\">\n", out);
-    for (size_t i = 0; i < part->sum_count; i++) {
-        const struct summary summary = summarise(merge, part, i);
+    int charts[LENGTH(merge->events)] = {0};
+    char even[32];
 
-        if (part->sums[i].bars != NULL && (summary.max > 0 || summary.min < 0))
+    fputs("<div class=\"figures\">\n", out);
+    for (size_t i = 0; i < part->sum_count; i++)
+        charts[i] = choose_chart(merge, part, i, charts);
+    for (size_t i = 0; i < part->sum_count; i++)
+        if (charts[i] == (int)i) {
+            const struct summary summary = summarise(merge, part, i);
+
             draw_bars_of(merge->events[i].name, part->sums[i].bars, &summary, out);
-    }
+            name_events(merge, part, charts, (int)i, "Same shape", out);
+            fputs("</figure>\n", out);
+        }
     fputs("</div>\n", out);
+    snprintf(even, sizeof even, "Even, within %g%%", 100 * EVEN);
+    name_events(merge, part, charts, SHOWN_AS_EVEN, even, out);
 }
 
 struct step {
@@ -147,7 +235,7 @@ static struct step step_at(const struct merge *merge, size_t event, size_t first
     for (size_t i = first; i < first + stride && i < all->count; i++) {
         /* A level gives its mean over the step. */
         sum += summarise(merge, all->each[i], event).value *
-               (merge->events[event].is_level ? all->each[i]->seconds : 1);
+               (merge->events[event].merging != MERGE_SUM ? all->each[i]->seconds : 1);
         step.end = all->each[i]->end;
     }
     step.rate = step.end - step.start > 1e-9 ? (double)sum / (step.end - step.start) : NAN;
@@ -170,8 +258,8 @@ static void draw_line_of(const struct merge *merge, size_t event, FILE *out)
     if (least == most)
         return;
     const struct axis axis = axis_for(least, most);
-    open_figure(merge->events[event].name, merge->events[event].is_level ? "as read" : "per second",
-                &axis, out);
+    open_figure(merge->events[event].name,
+                merge->events[event].merging != MERGE_SUM ? "as read" : "per second", &axis, out);
     for (long i = 0; i <= lround(time.most / time.step); i++) {
         char text[32];
 

@@ -1,0 +1,87 @@
+#!/bin/bash
+# From stat to report: each value keeps its meaning, at any size, and so do those of earlier releases.
+# shellcheck source=tap.bash
+source "$(dirname "$0")/tap.bash"
+
+samples=$(realpath "$(dirname "$0")/../reports")
+command=$BUILDDIR/utils/pmudirect/pmudirect
+export LD_LIBRARY_PATH=$STAGE/lib
+unset OMPI_COMM_WORLD_RANK PMIX_RANK PMI_RANK PALS_RANKID SLURM_PROCID PMI_SIZE SLURM_NTASKS
+cd "$scratch" || exit
+
+# holds EXPRESSION FILE...: prints it. `r` is the files' report, `e` its events by name, and `files`
+# are the files themselves.
+holds() {
+    "$command" report --json "${@:2}" >merged 2>/dev/null
+    python3 -c 'import json, sys
+r, *files = (json.load(open(name, encoding="utf-8")) for name in ["merged"] + sys.argv[2:])
+values = lambda part, key="events": {row["name"]: row["value"] for row in part[key]}
+e = {row["name"]: row for row in r["events"]}
+print(*eval("(" + sys.argv[1] + ",)"))' "$@"
+}
+
+for sample in "$samples"/{c4d0dce,600e27a}-*.json; do
+    expect "${sample##*/} opens with its values" '^True True$' holds 'values(r) == values(files[0]),
+        all(abs(values(r, "metrics")[name] - value) <= 1e-6 * abs(value)
+            for name, value in values(files[0], "metrics").items() if value is not None)' "$sample"
+done
+
+# broken NAME PATTERN LIST
+broken() {
+    printf '{"schema": 1, "simulated": false, "events": [],\n"functions": [\n%b' "$3" >broken.json
+    expect_status 1 "a list with $1 is refused" "$2" "$command" report broken.json
+}
+broken "a fault in an element" 'broken.json:4: this is not JSON' '{"name": "a"},\n{"name" "]}"}]}'
+broken "no comma" 'broken.json:3: .*lacks a comma' '{"name": "a"} {"name": "b"}]}'
+broken "a comma too many" 'broken.json:3: .*should have an object' '{"name": "a"},]}'
+broken "no end" 'ends too soon' '{"name": "a\\"}]}'
+broken "a fault after it" 'broken.json:5: this is not JSON' '{"name": "a"}\n],\n"notices" []}'
+
+[[ -d $STAGE/lib/pmudirect ]] || skip "reports of simulated runs" "the simulator is not built"
+
+cat >events.csv <<'END'
+CPU,sim
+EVENT,RATIO,DERIVED_INFIX,100*N0/(4*N1),PAPI_BR_INS,PAPI_BR_INS
+EVENT,PER_BRANCH,DERIVED_INFIX,1000*N0/N1,PAPI_TOT_INS,PAPI_BR_INS
+EVENT,NOTED,NOT_DERIVED,PAPI_BR_INS,NOTE,"by us; the last reading"
+EVENT,RECYCLED_PAGES,NOT_DERIVED,PAPI_TLB_DM
+END
+programs=(true "ls -l /" "sh -c true" "sort events.csv")
+for rank in 0 1 2 3; do
+    # shellcheck disable=SC2086 # A program comes with its arguments.
+    PAPI_USER_EVENTS_FILE=events.csv PMI_RANK=$rank PMI_SIZE=4 "$command" stat --sim --json -o job.%r \
+        -e RATIO,PER_BRANCH,NOTED,RECYCLED_PAGES,instructions ${programs[rank]} >/dev/null
+done
+expect "a user's ratio is not summed" '^25 25 25$' \
+    holds '*(e["RATIO"][key] for key in ("value", "min", "max"))' job.?
+expect "but comes from the sums of its terms" '^True$' holds \
+    'e["PER_BRANCH"]["value"] == 1000 * e["instructions"]["value"] // e["NOTED"]["value"]' job.?
+cp merged once
+expect "and again in a report of reports" '^25$' holds 'e["RATIO"]["value"]' once ./once
+expect "a note does not decide how an event merges" '^True$' \
+    holds 'e["NOTED"]["value"] == sum(values(file)["NOTED"] for file in files)' job.?
+expect "nor a name its unit" '^events instructions$' \
+    holds 'e["RECYCLED_PAGES"]["unit"], e["instructions"]["unit"]' job.0
+
+python3 - >functions.s <<'END'
+names = [f"function_{n}" for n in range(40000)]
+for name in names:
+    print(f".type {name}, %function\n{name}: ret\n.size {name}, . - {name}")
+print(".data\n.globl functions\nfunctions: .dc.a", ",".join(names), ", 0")
+print('.section .note.GNU-stack, "", %progbits')
+END
+echo 'extern void (*functions[])(void);
+int main(void) { for (int i = 0; functions[i]; i++) functions[i](); }' >many.c
+step "a program of 40,000 functions builds" gcc many.c functions.s -o many
+
+# in_200_mb COMMAND...: its largest process takes no more. A sanitizer needs more.
+in_200_mb() {
+    python3 -c 'import os, resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 // 10**6
+print("within" if megabytes < 200 or "TEST_OVERHEAD" in os.environ else "over", "200 MB:", megabytes)' "$@"
+}
+expect "its profile of three groups is written in 200 MB" '^within' in_200_mb \
+    "$command" stat --sim -g flops,cache,branch --profile /dev/null --json -o many.json ./many
+expect "and read so" '^within' in_200_mb "$command" report many.json
+expect "from a pipe too" 'have 40[0-9][0-9][0-9] more functions' "$command" report <(cat many.json)
