@@ -18,11 +18,13 @@ struct short_number {
 /* Three digits, such as 12.5M. */
 struct short_number shortened(double value);
 
-/* charts.c: a figure for each event that has something to show */
+/* charts.c */
+
+/* Events with the same shape share a chart, and the even ones are only named. */
 void draw_bars(const struct merge *merge, const struct part *part, FILE *out);
 void draw_intervals(const struct merge *merge, FILE *out);
 
-/* roofline.c */
-void draw_roofline(const struct merge *merge, struct roofs roofs, FILE *out);
+/* roofline.c: false, with nothing written, if no part has both operations and bytes */
+bool draw_roofline(const struct merge *merge, struct roofs roofs, FILE *out);
 
 #endif

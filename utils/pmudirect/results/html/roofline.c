@@ -11,10 +11,12 @@
 #include "utils/pmudirect/results/tables.h"
 
 #define LEFT 64.0
-#define RIGHT 744.0
+#define RIGHT 584.0
 #define TOP 14.0
-#define BOTTOM 354.0
+#define BOTTOM 274.0
 #define MOST_POINTS 25
+/* A function or region with a smaller share of the operations would only stretch the axes. */
+#define LEAST_SHARE 0.001
 
 struct point {
     const struct part *part;
@@ -46,6 +48,9 @@ static void consider(struct plot *plot, const struct merge *merge, const struct 
     size_t at = plot->count;
 
     if (!is_drawable(point.intensity))
+        return;
+    if (part->kind != RUN && plot->count > 0 &&
+        operations < LEAST_SHARE * plot->points[0].operations)
         return;
     if (merge->origin.is_simulated || !is_drawable(point.gflops))
         point.gflops = NAN;
@@ -197,7 +202,7 @@ static void explain(const struct merge *merge, const struct merged_metric *inten
 {
     const char *host = this_job()->host;
 
-    fputs("<p>", out);
+    fputs("<p class=\"aside\">", out);
     html_text(out, "The intensity is in %s. ", intensity->unit);
     if (threads > 0)
         html_text(out, "%s measured on %s, with %u thread%s. ",
@@ -220,30 +225,27 @@ static void explain(const struct merge *merge, const struct merged_metric *inten
     fputs("</p>\n", out);
 }
 
-void draw_roofline(const struct merge *merge, struct roofs roofs, FILE *out)
+bool draw_roofline(const struct merge *merge, struct roofs roofs, FILE *out)
 {
     const struct merged_metric *intensity = find_metric(merge, "intensity");
     struct plot plot = {.roofs = roofs};
 
     if (intensity != NULL)
         find_points(&plot, merge, intensity->formula);
-    if (plot.count == 0) {
-        fputs("<p class=\"aside\">There is no roofline, because nothing here has both "
-              "floating-point operations and bytes. <code>stat -g flops</code> counts them.</p>\n",
-              out);
-        return;
-    }
+    if (plot.count == 0)
+        return false;
     const unsigned threads = measure_roofs(&plot.roofs);
     fit_axes(&plot);
-    fputs("<h2>Roofline</h2>\n", out);
-    roofs.is_disturbed = plot.roofs.is_disturbed;
-    explain(merge, intensity, &roofs, threads, out);
-    fputs("<svg class=\"roofline\" viewBox=\"0 0 760 398\" role=\"img\" aria-label=\"roofline\">\n",
-          out);
+    fputs("<h2>Roofline</h2>\n<div class=\"roofline\">\n", out);
+    fputs("<svg viewBox=\"0 0 600 318\" role=\"img\" aria-label=\"roofline\">\n", out);
     draw_axes(&plot, out);
     draw_roofs(&plot, out);
     for (size_t i = plot.count; i-- > 0;)
         draw_point(&plot, i, out);
-    fputs("</svg>\n", out);
+    fputs("</svg><div>\n", out);
     html_table(legend_of(&plot, !merge->origin.is_simulated), true, out);
+    roofs.is_disturbed = plot.roofs.is_disturbed;
+    explain(merge, intensity, &roofs, threads, out);
+    fputs("</div></div>\n", out);
+    return true;
 }
