@@ -34,7 +34,7 @@ tap "perf, as a user" su tester -c "listed presets_start"
 tap direct $direct listed direct_leaves_counter_3_to_tsx a_precise_event_counts
 # Its verdict is "failed", since the emulated PMU counts no loads, stores or FLOPs.
 succeeds "selftest tells root how to test the direct route" \
-    "fix: PAPI_PMUDIRECT_ROUTE=direct pmudirect selftest" sh -c "pmudirect selftest | cat"
+    "or else run PAPI_PMUDIRECT_ROUTE=direct pmudirect selftest" sh -c "pmudirect selftest | cat"
 succeeds "selftest then tests it" "^direct  *PAPI_TOT_INS .* ok" \
     $direct sh -c "pmudirect selftest | cat"
 END

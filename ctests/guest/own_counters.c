@@ -15,7 +15,7 @@
 #define MODULE "route direct, through the kernel module"
 #define MILLION 1000000L
 /* What a start and a stop add to a count of instructions, at most. */
-#define OVERHEAD 2000
+#define OVERHEAD 2000L
 #define MAX_EVENTS 24
 #define THREADS 6
 
@@ -295,7 +295,7 @@ static void read_in_handler(int signal)
     long long counts[MAX_EVENTS];
 
     (void)signal;
-    PAPI_read(running_set, counts);
+    PAPI_read(running_set, counts); // NOLINT(bugprone-signal-handler): a read is safe there
 }
 
 /* On Zen, the FLOPs take two counters, of which one has no count. */
@@ -341,28 +341,29 @@ TEST(where_perf_was_first_the_set_uses_it)
 
 TEST(when_perf_takes_the_counters_there_is_one_loss_and_no_signal)
 {
+    const int count = usable_counters();
     int events[8];
     long long by_perf = 0;
     sigset_t all;
 
     begin();
-    const int set = instructions(usable_counters());
+    const int set = instructions(count);
     start_on(set, MODULE);
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, NULL);
     known_loop(MILLION);
     CHECK_OK(PAPI_read(set, values));
-    for (int i = 0; i < usable_counters(); i++)
+    for (int i = 0; i < count; i++)
         events[i] = open_event(PERF_COUNT_HW_INSTRUCTIONS, true, false);
     known_loop(MILLION);
     /* A context switch must leave perf's counters alone. */
     usleep(1000);
     known_loop(MILLION);
-    for (int i = 0; i < usable_counters(); i++) {
+    for (int i = 0; i < count; i++) {
         CHECK_EQ(read(events[i], &by_perf, sizeof by_perf), sizeof by_perf);
         check_turns(by_perf, 2 * MILLION, 10 * OVERHEAD);
     }
-    for (int i = 0; i < usable_counters(); i++)
+    for (int i = 0; i < count; i++)
         close(events[i]);
 
     CHECK_EQ(PAPI_read(set, values), PAPI_ECLOST);

@@ -208,9 +208,9 @@ static void fill(struct counts *counts, const struct choices *choices)
         add_group(counts, group);
     if (counts->quantity_count == 0)
         add_what_counts(counts);
+    complete_metrics(counts);
     if (counts_add_terms(counts) != PMUD_OK)
         quit(EXIT_NOT_RUN, "%s", pmud_last_refusal()->text);
-    complete_metrics(counts);
 }
 
 static void print_report(const void *what, FILE *out)

@@ -66,14 +66,13 @@ static int read_at(const struct pmud_module_part *part, enum pmud_moment moment,
                    const uint64_t *baseline, uint64_t *out, void *thread_pointer)
 {
     struct pmud_module_readings readings;
-    uint64_t counts[PMUD_MAX_EVENTS];
 
     if (!pmud_module_take_quickly(part, thread_pointer, &readings))
         return PMUD_INTERRUPTED;
-    if (pmud_module_estimate(part, moment, &readings, counts) != PMUD_OK)
+    if (pmud_module_estimate(part, moment, &readings, readings.counts) != PMUD_OK)
         return PMUD_LATE;
     for (unsigned i = 0; i < part->request->count; i++)
-        out[i] = counts[i] - baseline[i];
+        out[i] = readings.counts[i] - baseline[i];
     return PMUD_DONE;
 }
 

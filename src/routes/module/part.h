@@ -58,7 +58,8 @@ bool pmud_module_take_quickly(const struct pmud_module_part *part, void *thread_
 enum pmud_status pmud_module_take(const struct pmud_module_part *part, void *thread_pointer,
                                   struct pmud_module_readings *readings);
 
-/* multiplexed.c: turns readings into estimates. Gives what the route's `read` does. */
+/* multiplexed.c: turns readings into estimates. Gives what the route's `read` does. `counts` may be
+ * the readings' own. */
 enum pmud_status pmud_module_estimate(const struct pmud_module_part *part, enum pmud_moment moment,
                                       const struct pmud_module_readings *readings,
                                       uint64_t *counts);

@@ -168,12 +168,15 @@ enum pmud_status counts_add_any(struct counts *counts, const char *name)
 
 enum pmud_status counts_add_terms(struct counts *counts)
 {
+    const unsigned shown = counts->quantity_count;
     enum pmud_status status = PMUD_OK;
 
     FOR_EACH_QUANTITY(quantity, counts)
         for (unsigned i = 0; i < quantity->formula->term_count && status == PMUD_OK; i++)
             if (quantity->over_terms != NULL)
                 status = counts_add_any(counts, term_of(quantity, i)->name);
+    counts->hidden_count = counts->quantity_count - shown;
+    counts->quantity_count = shown;
     return status;
 }
 
@@ -221,7 +224,7 @@ const struct counts *counts_of_sample(const struct counts *whole, const struct s
     static struct counts part;
 
     part = *whole;
-    for (unsigned i = 0; i < part.quantity_count; i++)
+    for (unsigned i = 0; i < part.quantity_count + part.hidden_count; i++)
         part.quantities[i].terms = part.terms;
     for (unsigned i = 0; i < part.term_count; i++) {
         part.terms[i].count = sample->readings[i].count;
@@ -328,7 +331,8 @@ void counts_end_run(struct counts *counts)
 
     add_to_spread(&counts->runs, counts->seconds);
     for (struct quantity *quantity = counts->quantities;
-         quantity < counts->quantities + counts->quantity_count; quantity++) {
+         quantity < counts->quantities + counts->quantity_count + counts->hidden_count;
+         quantity++) {
         if (share_in_run(quantity) > 0)
             add_to_spread(&quantity->spread, value_in_run(quantity));
         add_to_spread(&quantity->shares, share_in_run(quantity));

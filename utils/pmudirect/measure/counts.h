@@ -63,6 +63,7 @@ struct counts {
     struct term terms[PMUD_MAX_EVENTS];
     struct quantity quantities[PMUD_MAX_EVENTS];
     unsigned term_count, quantity_count;
+    unsigned hidden_count; /* further quantities: the terms of ratios, which only the JSON has */
     struct metric *metrics;
     size_t metric_count;
 
@@ -96,7 +97,7 @@ void counts_open(struct counts *counts, bool simulated);
 enum pmud_status counts_add(struct counts *counts, const char *name);
 /* The same, but it also asks PAPI's other components. */
 enum pmud_status counts_add_any(struct counts *counts, const char *name);
-/* A user's ratio is merged from its terms, so this gives each a row of its own. */
+/* A user's ratio is merged from its terms. This adds those as hidden quantities, and comes last. */
 enum pmud_status counts_add_terms(struct counts *counts);
 /* Forgets what was added since there were so many. */
 void counts_cut_back(struct counts *counts, unsigned term_count, unsigned quantity_count);

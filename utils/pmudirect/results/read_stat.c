@@ -83,21 +83,27 @@ struct count {
 };
 
 struct row_cursor {
-    json_object *rows, *row;
+    json_object *rows, *terms, *row;
     size_t next;
     bool is_seen[2 * MOST_EVENTS];
 };
 
 static struct row_cursor events_of(struct reader *reader, json_object *holder)
 {
-    return (struct row_cursor){.rows = get_field(reader, holder, "events", json_type_array)};
+    return (struct row_cursor){.rows = get_field(reader, holder, "events", json_type_array),
+                               .terms = get_field(reader, holder, "terms", json_type_array)};
 }
 
 /* stat may be given an event twice, which then counts once here. */
 static bool next_count(struct reader *reader, struct row_cursor *cursor, struct count *count)
 {
-    while (cursor->next < length_of(cursor->rows)) {
-        json_object *row = cursor->row = json_object_array_get_idx(cursor->rows, cursor->next++);
+    const size_t events = length_of(cursor->rows);
+
+    while (cursor->next < events + length_of(cursor->terms)) {
+        const size_t n = cursor->next++;
+        json_object *row = cursor->row = n < events
+                                             ? json_object_array_get_idx(cursor->rows, n)
+                                             : json_object_array_get_idx(cursor->terms, n - events);
 
         count->event = take_event(reader, get_name(reader, row), get_text(reader, row, "unit"),
                                   get_text(reader, row, "note"));

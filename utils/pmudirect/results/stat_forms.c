@@ -191,24 +191,39 @@ void report_as_csv(const struct report *report, FILE *out)
     free(geometry);
 }
 
+static void json_event(json_object *event, const struct report *report, const struct counts *counts,
+                       const struct quantity *quantity)
+{
+    const bool is_of_host = term_of(quantity, 0)->outside != NULL || report->plan->cpus != NULL;
+
+    json_real(event, "stddev", deviation_of(&quantity->spread));
+    json_text(event, "unit", quantity->unit);
+    json_real(event, "counted", share_of(quantity));
+    json_text(event, "scope", is_of_host ? "host" : "command");
+    json_text(event, "merge", merging_names[merging_of(quantity)]);
+    if (quantity->over_terms != NULL)
+        json_text(event, "formula", quantity->over_terms);
+    json_text(event, "note", note_of(counts, quantity));
+}
+
+/* With no report, only the name and the value of each that was counted, as a function has them. */
 static void json_events(json_object *parent, const struct report *report,
                         const struct counts *counts)
 {
-    json_object *events = json_add_array(parent, "events");
-    FOR_EACH_QUANTITY(quantity, counts) {
-        const bool is_of_host = term_of(quantity, 0)->outside != NULL || report->plan->cpus != NULL;
-        json_object *event = json_add_object(events, NULL);
+    json_object *list = json_add_array(parent, "events");
 
+    for (unsigned i = 0; i < counts->quantity_count + counts->hidden_count; i++) {
+        const struct quantity *quantity = &counts->quantities[i];
+
+        if (i == counts->quantity_count)
+            list = json_add_array(parent, "terms");
+        if (report == NULL && share_of(quantity) == 0)
+            continue;
+        json_object *event = json_add_object(list, NULL);
         json_text(event, "name", quantity->name);
         json_decimal(event, "value", is_whole_number(quantity) ? 0 : 6, value_of(quantity));
-        json_real(event, "stddev", deviation_of(&quantity->spread));
-        json_text(event, "unit", quantity->unit);
-        json_real(event, "counted", share_of(quantity));
-        json_text(event, "scope", is_of_host ? "host" : "command");
-        json_text(event, "merge", merging_names[merging_of(quantity)]);
-        if (quantity->over_terms != NULL)
-            json_text(event, "formula", quantity->over_terms);
-        json_text(event, "note", note_of(counts, quantity));
+        if (report != NULL)
+            json_event(event, report, counts, quantity);
     }
 }
 
@@ -233,14 +248,7 @@ static void json_function(json_object *function, const void *context, size_t n)
 
     json_text(function, "name", report->profile->functions[n]->name);
     json_text(function, "file", file_of(report->profile->functions[n]));
-    json_object *events = json_add_array(function, "events");
-    FOR_EACH_QUANTITY(quantity, part) {
-        if (share_of(quantity) == 0)
-            continue;
-        json_object *event = json_add_object(events, NULL);
-        json_text(event, "name", quantity->name);
-        json_integer(event, "value", value_of(quantity));
-    }
+    json_events(function, NULL, part);
     json_metrics(function, part);
 }
 

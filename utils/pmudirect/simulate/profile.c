@@ -135,7 +135,7 @@ void counts_of_function(struct counts *part, const struct counts *whole,
                         const struct function *function)
 {
     *part = *whole;
-    for (unsigned i = 0; i < part->quantity_count; i++)
+    for (unsigned i = 0; i < part->quantity_count + part->hidden_count; i++)
         part->quantities[i].terms = part->terms;
     for (struct term *term = part->terms; term < part->terms + part->term_count; term++) {
         term->share = term->event.kind == PMUD_HARDWARE;
