@@ -37,11 +37,32 @@ broken "a comma too many" 'broken.json:3: .*should have an object' '{"name": "a"
 broken "no end" 'ends too soon' '{"name": "a\\"}]}'
 broken "a fault after it" 'broken.json:5: this is not JSON' '{"name": "a"}\n],\n"notices" []}'
 
+python3 - >twins.json <<'END'
+import json
+def counts(hits, tries):
+    return {"events": [{"name": "RATE", "merge": "formula", "formula": "100 * HITS / TRIES",
+                        "value": 100 * hits // tries}],
+            "terms": [{"name": "HITS", "value": hits}, {"name": "TRIES", "value": tries}]}
+functions = [{"name": "tiny", **counts(1, 1)}, {"name": "twin", **counts(100, 200)},
+             {"name": "twin", **counts(100, 800)}]
+print(json.dumps({"schema": 1, "simulated": False, **counts(201, 1001), "functions": functions}))
+END
+expect "functions of one name have one ratio, which does not rank them" '^twin 20 20$' holds \
+    'r["functions"][0]["name"], *(r["functions"][0]["events"][0][key] for key in ("value", "max"))' twins.json
+
+mkdir sums
+tee sums/{1..100}.json <merged >/dev/null
+with_few_files() (
+    ulimit -n 50 && "$@"
+)
+expect "saved reports are merged with few files open" 'HITS *20,301' \
+    with_few_files "$command" report sums <(cat merged)
+
 [[ -d $STAGE/lib/pmudirect ]] || skip "reports of simulated runs" "the simulator is not built"
 
 cat >events.csv <<'END'
 CPU,sim
-EVENT,RATIO,DERIVED_INFIX,100*N0/(4*N1),PAPI_BR_INS,PAPI_BR_INS
+EVENT,PAPI_RATIO,DERIVED_INFIX,100*N0/(4*N1),PAPI_BR_INS,PAPI_BR_INS
 EVENT,PER_BRANCH,DERIVED_INFIX,1000*N0/N1,PAPI_TOT_INS,PAPI_BR_INS
 EVENT,NOTED,NOT_DERIVED,PAPI_BR_INS,NOTE,"by us; the last reading"
 EVENT,RECYCLED_PAGES,NOT_DERIVED,PAPI_TLB_DM
@@ -50,14 +71,14 @@ programs=(true "ls -l /" "sh -c true" "sort events.csv")
 for rank in 0 1 2 3; do
     # shellcheck disable=SC2086 # A program comes with its arguments.
     PAPI_USER_EVENTS_FILE=events.csv PMI_RANK=$rank PMI_SIZE=4 "$command" stat --sim --json -o job.%r \
-        -e RATIO,PER_BRANCH,NOTED,RECYCLED_PAGES,instructions ${programs[rank]} >/dev/null
+        -e PAPI_RATIO,PER_BRANCH,NOTED,RECYCLED_PAGES,instructions ${programs[rank]} >/dev/null
 done
 expect "a user's ratio is not summed" '^25 25 25$' \
-    holds '*(e["RATIO"][key] for key in ("value", "min", "max"))' job.?
+    holds '*(e["PAPI_RATIO"][key] for key in ("value", "min", "max"))' job.?
 expect "but comes from the sums of its terms" '^True$' holds \
     'e["PER_BRANCH"]["value"] == 1000 * e["instructions"]["value"] // e["NOTED"]["value"]' job.?
 cp merged once
-expect "and again in a report of reports" '^25$' holds 'e["RATIO"]["value"]' once ./once
+expect "and again in a report of reports" '^25$' holds 'e["PAPI_RATIO"]["value"]' once ./once
 expect "a note does not decide how an event merges" '^True$' \
     holds 'e["NOTED"]["value"] == sum(values(file)["NOTED"] for file in files)' job.?
 expect "nor a name its unit" '^events instructions$' \

@@ -124,6 +124,16 @@ void counts_cut_back(struct counts *counts, unsigned term_count, unsigned quanti
     }
 }
 
+/* Users' own events may begin with PAPI_ too. */
+static bool is_standard_preset(const struct pmud_resolver *resolver,
+                               const struct pmud_definition *definition)
+{
+    for (unsigned i = 0; i < resolver->standard_count; i++)
+        if (definition == &resolver->presets[i])
+            return true;
+    return false;
+}
+
 static enum pmud_status add_quantity(struct counts *counts, const char *name, bool asks_components)
 {
     const unsigned term_count = counts->term_count;
@@ -147,10 +157,9 @@ static enum pmud_status add_quantity(struct counts *counts, const char *name, bo
                         ? definition->remarks[PMUD_NOTE]
                         : "";
     quantity.formula = expansion.formula;
-    const bool is_users = definition != NULL && strncmp(quantity.name, "PAPI_", 5) != 0;
-    quantity.unit =
-        unit_of(&quantity, definition != NULL && !is_users, &counts->target.machine.cpu);
-    if (is_users && quantity.formula->shape == PMUD_GENERAL)
+    const bool is_standard = is_standard_preset(&counts->target.resolver, definition);
+    quantity.unit = unit_of(&quantity, is_standard, &counts->target.machine.cpu);
+    if (!is_standard && quantity.formula->shape == PMUD_GENERAL)
         quantity.over_terms = formula_over_names(quantity.formula, expansion.terms);
     counts->quantities[counts->quantity_count++] = quantity;
     return PMUD_OK;

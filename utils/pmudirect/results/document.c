@@ -151,7 +151,7 @@ bool document_open(struct document *document, const char *path, char **fault)
     *document = (struct document){.path = formatted("%s", path)};
     if (scanner.in == NULL)
         return false;
-    scanner.is_pipe = ftello(scanner.in) < 0;
+    document->is_pipe = scanner.is_pipe = ftello(scanner.in) < 0;
     scanner.rest = allocated(open_memstream(&rest, &size));
     *fault = scan(&scanner, document);
     fclose(scanner.rest);

@@ -25,6 +25,7 @@ struct document {
         size_t count;
     } lists[LONG_LISTS];
     FILE *file;
+    bool is_pipe; /* and so cannot be opened again */
     json_object *last_element;
 };
 

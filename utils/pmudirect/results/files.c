@@ -35,7 +35,7 @@ struct survey {
     struct document *sums; /* of earlier `report`s, which wait until the other files are known */
     size_t sum_count;
     char *first[DIFFERENCES];
-    bool is_told[DIFFERENCES], shares_hosts, is_single, is_file;
+    bool is_told[DIFFERENCES], shares_hosts, is_single, is_file, takes_sums;
 };
 
 bool texts_differ(const char *first, const char *second)
@@ -259,6 +259,19 @@ static void take_report(struct survey *survey, struct document *document)
     free(alone);
 }
 
+/* Only its path is kept where that will do, as there may be thousands. */
+static void postpone(struct survey *survey, struct document *document)
+{
+    const struct document kept =
+        document->is_pipe ? *document : (struct document){.path = formatted("%s", document->path)};
+
+    survey->sums =
+        allocated(reallocarray(survey->sums, survey->sum_count + 1, sizeof *survey->sums));
+    survey->sums[survey->sum_count++] = kept;
+    if (!kept.is_pipe)
+        document_close(document);
+}
+
 static void take_file(struct survey *survey, const char *path)
 {
     struct document document;
@@ -266,12 +279,11 @@ static void take_file(struct survey *survey, const char *path)
 
     if (!document_open(&document, path, &fault)) {
         merge_fault(survey->merge, formatted("left out %s", fault));
-    } else if (survey->is_single || !json_object_object_get_ex(document.top, "merged", NULL)) {
+    } else if (survey->is_single || survey->takes_sums ||
+               !json_object_object_get_ex(document.top, "merged", NULL)) {
         take_report(survey, &document);
     } else {
-        survey->sums =
-            allocated(reallocarray(survey->sums, survey->sum_count + 1, sizeof *survey->sums));
-        survey->sums[survey->sum_count++] = document;
+        postpone(survey, &document);
         return;
     }
     free(fault);
@@ -281,16 +293,19 @@ static void take_file(struct survey *survey, const char *path)
 /* Beside the files of single runs, such a sum most likely holds them already. */
 static void take_sums(struct survey *survey)
 {
-    const bool has_other_files = survey->merge->files > 0;
-
+    survey->takes_sums = survey->merge->files == 0;
     for (size_t i = 0; i < survey->sum_count; i++) {
-        if (has_other_files)
+        struct document *sum = &survey->sums[i];
+
+        if (!survey->takes_sums)
             merge_fault(survey->merge, formatted("left out %s: it is the output of 'report', and "
                                                  "may hold the other files already",
-                                                 survey->sums[i].path));
+                                                 sum->path));
+        else if (sum->is_pipe)
+            take_report(survey, sum);
         else
-            take_report(survey, &survey->sums[i]);
-        document_close(&survey->sums[i]);
+            take_file(survey, sum->path);
+        document_close(sum);
     }
     free(survey->sums);
 }

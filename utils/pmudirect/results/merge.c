@@ -201,7 +201,7 @@ void add_share(struct merge *merge, struct part *part, int event, long double va
     if (isnan(value) || is_reading(merge, (size_t)event) || is_repeat(merge, event))
         return;
     struct sum *sum = sum_of(merge, part, event);
-    sum->share += value;
+    sum->share = sum->has_share ? sum->share + value : value;
     sum->has_share = true;
     if (!part->has_share) {
         part->has_share = true;
@@ -245,9 +245,54 @@ static void add_bar(struct sum *sum, const struct member *member)
               &(struct bar){range_of(sum->share), *member, *member});
 }
 
+struct scope {
+    const struct merge *merge;
+    const struct part *part;
+    bool is_of_member; /* the present one's shares, not the totals */
+};
+
+static bool is_in_all_files(const struct scope *scope, int event)
+{
+    return event >= 0 &&
+           (scope->merge->events[event].files >= scope->merge->files || scope->part->kind == RUN);
+}
+
+static bool look_up_term(const char *name, void *context, double *value)
+{
+    const struct scope *scope = context;
+    const int event = find_event(scope->merge, name);
+
+    if (!is_in_all_files(scope, event) || (size_t)event >= scope->part->sum_count)
+        return false;
+    const struct sum *sum = &scope->part->sums[event];
+    *value = (double)(scope->is_of_member ? sum->share : sum->total);
+    return scope->is_of_member ? sum->has_share : sum->has_total;
+}
+
+/* PAPI drops the fraction, and so do we. */
+static double value_from_terms(struct scope scope, size_t event)
+{
+    double value;
+
+    metric_evaluate(scope.merge->events[event].formula, look_up_term, &scope, &value);
+    return trunc(value);
+}
+
+/* One file may have several functions of one name, whose ratios do not add up. */
+static void share_from_terms(const struct merge *merge, struct part *function)
+{
+    for (size_t i = 0; i < function->sum_count; i++)
+        if (function->sums[i].has_share && merge->events[i].merging == MERGE_FORMULA) {
+            function->sums[i].share = value_from_terms((struct scope){merge, function, true}, i);
+            function->sums[i].has_share = !isnan(function->sums[i].share);
+        }
+}
+
 void end_member(struct merge *merge, const struct member *member)
 {
     for (struct part *part = merge->with_share; part != NULL; part = part->next_with_share) {
+        if (part->kind == FUNCTION)
+            share_from_terms(merge, part);
         for (struct sum *sum = part->sums; sum < part->sums + part->sum_count; sum++) {
             if (!sum->has_share)
                 continue;
@@ -256,7 +301,6 @@ void end_member(struct merge *merge, const struct member *member)
             widen(&sum->range, range_of(sum->share));
             if (merge->keeps_bars && (part->kind == WHOLE || part->has_bars))
                 add_bar(sum, member);
-            sum->share = 0;
             sum->has_share = false;
         }
         part->has_share = false;
@@ -319,38 +363,6 @@ void add_interval(struct merge *merge, double start, double end, const long doub
     }
 }
 
-struct scope {
-    const struct merge *merge;
-    const struct part *part;
-};
-
-static bool is_in_all_files(const struct scope *scope, int event)
-{
-    return event >= 0 &&
-           (scope->merge->events[event].files >= scope->merge->files || scope->part->kind == RUN);
-}
-
-static bool look_up_term(const char *name, void *context, double *value)
-{
-    const struct scope *scope = context;
-    const int event = find_event(scope->merge, name);
-
-    if (!is_in_all_files(scope, event) || (size_t)event >= scope->part->sum_count)
-        return false;
-    *value = (double)scope->part->sums[event].total;
-    return scope->part->sums[event].has_total;
-}
-
-/* PAPI drops the fraction, and so do we. */
-static double value_from_terms(const struct merge *merge, const struct part *part, size_t event)
-{
-    double value;
-
-    metric_evaluate(merge->events[event].formula, look_up_term, &(struct scope){merge, part},
-                    &value);
-    return trunc(value);
-}
-
 struct summary summarise(const struct merge *merge, const struct part *part, size_t event)
 {
     struct summary summary = {NAN, NAN, NAN, NAN, NAN, NAN, ""};
@@ -363,8 +375,9 @@ struct summary summarise(const struct merge *merge, const struct part *part, siz
 
     summary.value = is_level ? range.sum / range.count : sum->total;
     summary.stddev = sqrt(sum->variance);
-    if (merge->events[event].merging == MERGE_FORMULA && merge->files > 1) {
-        summary.value = value_from_terms(merge, part, event);
+    if (merge->events[event].merging == MERGE_FORMULA &&
+        (merge->files > 1 || part->kind == FUNCTION)) {
+        summary.value = value_from_terms((struct scope){merge, part, false}, event);
         summary.stddev = NAN;
     }
     if (range.count == 0)
@@ -403,7 +416,7 @@ double formula_value(const struct merge *merge, const struct part *part, const c
 {
     double value;
 
-    metric_evaluate(formula, look_up, &(struct scope){merge, part}, &value);
+    metric_evaluate(formula, look_up, &(struct scope){merge, part, false}, &value);
     return value;
 }
 
@@ -411,8 +424,8 @@ bool has_events_of(const struct merge *merge, const char *formula)
 {
     double value;
 
-    return metric_evaluate(formula, look_up, &(struct scope){merge, &merge->whole}, &value) ==
-           PMUD_OK;
+    return metric_evaluate(formula, look_up, &(struct scope){merge, &merge->whole, false},
+                           &value) == PMUD_OK;
 }
 
 static double weight_of(const struct merge *merge, const struct part *part)
@@ -420,7 +433,7 @@ static double weight_of(const struct merge *merge, const struct part *part)
     double shares = 0;
 
     for (size_t i = 0; i < part->sum_count && i < merge->whole.sum_count; i++)
-        if (merge->whole.sums[i].total > 0)
+        if (merge->events[i].merging == MERGE_SUM && merge->whole.sums[i].total > 0)
             shares += (double)(part->sums[i].total / merge->whole.sums[i].total);
     return part->seconds > 0 ? part->seconds : shares;
 }
