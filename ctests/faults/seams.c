@@ -138,6 +138,7 @@ SEAM(ssize_t, pwrite64, -1, EIO, (int file, const void *data, size_t size, off64
      (file, data, size, at))
 SEAM(off64_t, lseek64, -1, EIO, (int file, off64_t at, int whence), (file, at, whence))
 SEAM(int, fstat64, -1, ENOMEM, (int file, void *status), (file, status))
+SEAM(int, madvise, -1, ENOMEM, (void *start, size_t size, int advice), (start, size, advice))
 SEAM(int, clock_getres, -1, EINVAL, (clockid_t clock, void *step), (clock, step))
 SEAM(int, prctl, -1, EINVAL, (int option, long a, long b, long c, long d), (option, a, b, c, d))
 SEAM(int, sched_getaffinity, -1, EINVAL, (pid_t task, size_t size, void *cpus), (task, size, cpus))

@@ -295,7 +295,8 @@ static void read_in_handler(int signal)
     long long counts[MAX_EVENTS];
 
     (void)signal;
-    PAPI_read(running_set, counts); // NOLINT(bugprone-signal-handler): a read is safe there
+    // NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): a read is safe there
+    PAPI_read(running_set, counts);
 }
 
 /* On Zen, the FLOPs take two counters, of which one has no count. */

@@ -252,6 +252,7 @@ TEST(a_file_means_the_same_however_it_was_saved)
 
 TEST(a_file_with_a_zero_byte_is_refused)
 {
+    capture_stderr(false);
     load_bytes("CPU,x\nEVENT\0,MINE", 17);
     CHECK_STR_HAS(captured(), "it has a zero byte");
 }

@@ -99,6 +99,7 @@ enum pmud_status pmud_module_map(const struct pmud_module_host *host,
         return pmud_refuse(PMUD_BUSY, "another library has this thread's counters");
     if (page == MAP_FAILED)
         return pmud_refuse_errno("mapping " PMUD_MODULE_DEVICE);
+    /* Should this fail, a forked child has a copy that it never uses. */
     madvise(page, sizeof *thread->page, MADV_DONTFORK);
     thread->page = page;
     return PMUD_OK;
