@@ -15,6 +15,8 @@
 #define PATIENCE_SECONDS 10
 /* What the director and the waiting tasks run in user mode while a scene goes on. */
 #define CUE_OVERHEAD 3000
+/* What the library runs to set up perf's events, once a profiler has kept it from the module. */
+#define FALLBACK_OVERHEAD 150000
 
 struct watch {
     struct profiler profiler;
@@ -110,8 +112,10 @@ static void judge_profiler(const struct watch *watch, const struct ledger *ledge
 {
     struct profile last[GENERAL_COUNTERS];
     const struct moment to = read_watch(watch, ledger, last);
-    const struct range truth = range_between(&watch->from, &to, PROFILED);
+    struct range truth = range_between(&watch->from, &to, PROFILED);
 
+    if (getenv("CROWD_MODULE") != NULL)
+        truth.high += FALLBACK_OVERHEAD;
     for (int i = 0; i < watch->profiler.counters; i++) {
         const struct profile *first = &watch->first[i];
         const long long count = (long long)(last[i].count - first->count);
