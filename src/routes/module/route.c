@@ -183,13 +183,6 @@ static enum pmud_status load(struct pmud_module_part *part)
     return error == 0 ? PMUD_OK : refuse_load(part, error);
 }
 
-/* The NMI watchdog stays on its counter. Any other user of perf may soon want more of them. */
-static bool is_crowded(const struct pmud_machine *machine, const struct pmud_module_thread *thread)
-{
-    return thread->survey.most_on_one_cpu > machine->perf.watchdog &&
-           pmud_has_perf_hardware(machine);
-}
-
 /* A survey interrupts each CPU that the thread may run on, so a good one is kept until it fails. */
 static enum pmud_status find_free_counters(const struct pmud_machine *machine,
                                            struct pmud_module_thread *thread, uint64_t *counters)
@@ -199,9 +192,12 @@ static enum pmud_status find_free_counters(const struct pmud_machine *machine,
         if (errno != 0)
             return pmud_refuse_errno(PMUD_MODULE_DEVICE);
     }
-    thread->has_survey = thread->survey.most_on_one_cpu <= machine->perf.watchdog;
+    /* The NMI watchdog stays on its counter. Any other user of perf may soon want more of them. */
+    const bool is_crowded = thread->survey.most_on_one_cpu > machine->perf.watchdog;
+
+    thread->has_survey = !is_crowded;
     *counters = machine->module.info.counters & ~thread->survey.busy;
-    return is_crowded(machine, thread) ? refuse_busy() : PMUD_OK;
+    return is_crowded && pmud_has_perf_hardware(machine) ? refuse_busy() : PMUD_OK;
 }
 
 static uint32_t new_ticket(struct pmud_module_thread *thread)
