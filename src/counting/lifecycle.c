@@ -19,9 +19,9 @@ static void outlive_thread(struct pmud_set *set)
 
     if (pmud_is_counting(set->state) &&
         (set->config->is_pooled || (hardware != NULL && !hardware->route->outlives_thread))) {
-        /* A CPU's counts do not end with the thread. */
-        const bool is_final =
-            !set->config->request.options.whole_cpu && pmud_set_read(set) == PMUD_OK;
+        /* A CPU's counts do not end with the thread, and a gap has yet to be reported. */
+        const bool is_final = !set->config->request.options.whole_cpu &&
+                              pmud_set_read(set) == PMUD_OK && !set->has_gap;
 
         pmud_set_change(set, is_final ? PMUD_ON_LAST_READING : PMUD_ON_NO_ROUTE);
         pmud_release(set);
@@ -67,7 +67,8 @@ static void disown(struct pmud_thread *thread)
         thread->pointer = NULL;
     LIST_FOREACH(set, &thread->sets, link)
         if (set->config != NULL) {
-            pmud_set_change(set, PMUD_ON_FORK);
+            /* With a gap, the fork is not its only loss. */
+            pmud_set_change(set, set->has_gap ? PMUD_ON_NO_ROUTE : PMUD_ON_FORK);
             set->totals = pmud_zeros;
             pmud_stop_parts(set->config, PMUD_DISOWN);
             set->config->hardware = NULL;

@@ -64,7 +64,7 @@ enum pmud_status pmud_set_reset_slowly(struct pmud_set *set)
 
     if (!has_changing_totals(set))
         return PMUD_OK;
-    set->state = pmud_state_after(set->state, PMUD_ON_RESET);
+    set->has_gap = false;
     if (!pmud_is_counting(set->state) || pmud_read_parts(set, PMUD_AT_BASELINE, counts) != PMUD_OK)
         return report_loss(set);
     memcpy(set->baseline, counts, set->config->request.count * sizeof *counts);
@@ -78,15 +78,18 @@ void pmud_set_defer_loss(struct pmud_set *set)
 
 bool pmud_set_fail_stop(struct pmud_set *set)
 {
-    pmud_set_change(set, PMUD_ON_FAILED_STOP);
-    return set->state == PMUD_SET_FINAL;
+    if (!pmud_is_running(set->state))
+        return false;
+    pmud_set_change(set, set->has_gap ? PMUD_ON_LAST_READING : PMUD_ON_COOL);
+    set->has_gap = set->state != PMUD_SET_FINAL;
+    return !set->has_gap;
 }
 
 enum pmud_status pmud_set_stop_slowly(struct pmud_set *set)
 {
     if (!pmud_is_running(set->state))
         return PMUD_OK;
-    if (set->state != PMUD_SET_RUNNING && set->state != PMUD_SET_FINAL)
+    if (set->has_gap || (set->state != PMUD_SET_RUNNING && set->state != PMUD_SET_FINAL))
         return pmud_refuse(PMUD_LOST, "the set's totals lack a stretch, as its last stop said");
     const unsigned long now = pmud_lap_clock();
 

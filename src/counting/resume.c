@@ -8,9 +8,12 @@ void pmud_open_fast_path(struct pmud_set *set)
 
     set->readers++;
     set->keep = hardware != NULL ? hardware->keep : (struct pmud_keep){0};
+    /* A reset has to clear the gap, and a stop has to report it. */
+    if (set->has_gap)
+        return;
     if (config->is_pooled)
         set->reader = config->selection;
-    else if ((config->hardware != NULL && software != NULL) || set->state == PMUD_SET_STOP_FAILED)
+    else if (config->hardware != NULL && software != NULL)
         return;
     else
         set->reader = (config->hardware != NULL ? config->hardware : software)->reader;

@@ -21,7 +21,8 @@ struct pmud_set {
     const uint64_t *totals; /* the last good ones */
     uint64_t *buffers[2];   /* a read fills the one that `totals` is not, so that it may fail */
     enum pmud_state state;
-    atomic_bool is_starting;               /* running, but with no baseline yet */
+    atomic_bool is_starting; /* running, but with no baseline yet */
+    bool has_gap;            /* a stop has failed since the last reset; that closes the fast path */
     unsigned long stopped_at, reviewed_at; /* by pmud_lap_clock */
     unsigned long longest_lap; /* from one stop to the next, for that to be a hot loop */
 
