@@ -2,7 +2,7 @@
 #ifndef PMUD_COUNTING_CHOICE_H
 #define PMUD_COUNTING_CHOICE_H
 
-#include "src/counting/parts.h"
+#include "src/counting/sharing.h"
 
 /* Starts the software part, and the first hardware part that will. */
 enum pmud_status pmud_start_parts(struct pmud_set *set, struct pmud_start *start);

@@ -15,8 +15,7 @@ static void free_config(struct pmud_config *config)
         (*choice)->route->destroy(*choice);
     if (config->software != NULL)
         config->software->route->destroy(config->software);
-    free((void *)config->selection.source);
-    free(config->events);
+    pmud_free_pool_data(config);
     free(config->passed_over);
     free(config->request.members);
     free(config);

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "src/base/libc.h"
-#include "src/counting/parts.h"
+#include "src/counting/sharing.h"
 
 static void forget_thread(struct pmud_thread *thread, enum pmud_stop how)
 {
@@ -18,7 +18,7 @@ static void outlive_thread(struct pmud_set *set)
     const struct pmud_part *hardware = set->config->hardware;
 
     if (pmud_is_counting(set->state) &&
-        (set->config->is_pooled || (hardware != NULL && !hardware->route->outlives_thread))) {
+        (pmud_is_pooled(set) || (hardware != NULL && !hardware->route->outlives_thread))) {
         /* A CPU's counts do not end with the thread, and a gap has yet to be reported. */
         const bool is_final = !set->config->request.options.whole_cpu &&
                               pmud_set_read(set) == PMUD_OK && !set->has_gap;
@@ -36,9 +36,9 @@ static void at_thread_exit(struct pmud_thread *thread)
     struct pmud_set *set;
 
     LIST_FOREACH(set, &thread->sets, link)
-        if (set->config != NULL && set != &thread->pool)
+        if (set->config != NULL && !pmud_is_pool(set))
             outlive_thread(set);
-    pmud_set_clear(&thread->pool);
+    pmud_end_pool(thread);
     forget_thread(thread, PMUD_RELEASE);
 }
 
@@ -72,7 +72,7 @@ static void disown(struct pmud_thread *thread)
             set->totals = pmud_zeros;
             pmud_stop_parts(set->config, PMUD_DISOWN);
             set->config->hardware = NULL;
-            set->config->is_pooled = false;
+            pmud_disown_pool(set->config);
         }
 }
 

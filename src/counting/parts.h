@@ -1,5 +1,4 @@
-/* A set's events on their routes, and how the sets of a thread share the PMU. Private to this
- * folder. */
+/* A set's events on their routes. Private to this folder. */
 #ifndef PMUD_COUNTING_PARTS_H
 #define PMUD_COUNTING_PARTS_H
 
@@ -16,12 +15,13 @@ struct pmud_config {
     char *passed_over;          /* why a route was no choice; kept only for the verbose log */
     bool has_started, has_restarted;
     unsigned quick_stops; /* the latest ones that each came soon after the one before */
-    unsigned warm_starts; /* in this hot loop, those that did not find all its events in the pool */
     bool is_intact;       /* its counters are as they were, though its last read was refused */
 
-    bool is_pooled;               /* it reads its thread's pool, and its own parts hold nothing */
-    bool uses_pool;               /* it has done so, and is one of the pool's users */
-    struct pmud_reader selection; /* of its events in the pool */
+    /* From here to the arrays, only for the functions of pool.h. */
+    unsigned warm_starts; /* in this hot loop, those that did not find all its events in the pool */
+    bool is_pooled;       /* it reads its thread's pool, and its own parts hold nothing */
+    bool uses_pool;       /* it has done so, and is one of the pool's users */
+    struct pmud_reader selection;       /* of its events in the pool */
     uint8_t positions[PMUD_MAX_EVENTS]; /* the same, for any other read */
 
     /* Of a pool. */
@@ -49,12 +49,6 @@ static inline void pmud_set_totals(struct pmud_set *set, const uint64_t *counts)
     set->totals = totals;
 }
 
-/* The one whose parts count for the set. */
-static inline struct pmud_config *pmud_config_in_use(const struct pmud_set *set)
-{
-    return set->config->is_pooled ? set->thread->pool.config : set->config;
-}
-
 /* NULL unless that part is needed beside the hardware part in use. */
 static inline struct pmud_part *pmud_software_part(const struct pmud_config *config)
 {
@@ -66,34 +60,11 @@ static inline bool pmud_holds_cpu(const struct pmud_config *config)
     return config->hardware != NULL && config->hardware->route->counts_cpu;
 }
 
-/* Running; or the pool, while a set that reads it is. */
-bool pmud_is_busy(const struct pmud_set *set);
-
-/* Makes the set the calling thread's, and locks that thread. */
-enum pmud_status pmud_lock_as_own(struct pmud_set *set);
-
 /* True if any part held anything. */
 bool pmud_stop_parts(struct pmud_config *config, enum pmud_stop how);
-/* Closes the set's events and restores its registers; its next start chooses a route anew. */
-bool pmud_release(struct pmud_set *set);
-/* The same for a set that ends or changes. The pool goes with the last that needs it. */
-void pmud_release_for_good(struct pmud_set *set);
-/* Takes the set off its thread's lists. */
-void pmud_unlist(struct pmud_set *set);
-
-/* Switch off the counters of a warm set, and of all that the thread has. The second also releases
- * sets that have long been idle, since the kernel visits their events at every switch. */
-void pmud_cool(struct pmud_set *set);
-void pmud_cool_sets(struct pmud_thread *thread);
-/* Routes cannot share a PMU: this set, and its thread's cold ones, give up all but that route. */
-void pmud_make_way(const struct pmud_set *set, const struct pmud_route_ops *route);
-
-/* Frees the descriptors of stopped sets, which open again at their next start. False if that gains
- * nothing. The caller holds no lock. */
-bool pmud_release_idle_sets(void);
 
 /* The free-running counts. */
-enum pmud_status pmud_read_parts(const struct pmud_set *set, enum pmud_moment moment,
-                                 uint64_t *counts);
+enum pmud_status pmud_read_own_parts(const struct pmud_set *set, enum pmud_moment moment,
+                                     uint64_t *counts);
 
 #endif

@@ -11,25 +11,13 @@ void pmud_open_fast_path(struct pmud_set *set)
     /* A reset has to clear the gap, and a stop has to report it. */
     if (set->has_gap)
         return;
-    if (config->is_pooled)
-        set->reader = config->selection;
+    if (pmud_is_pooled(set))
+        set->reader = pmud_pool_reader(set);
     else if (config->hardware != NULL && software != NULL)
         return;
     else
         set->reader = (config->hardware != NULL ? config->hardware : software)->reader;
     set->fast_owner = set->reader.read != NULL ? set->thread->pointer : NULL;
-}
-
-/* A set that reads the pool has met a loss, and leaves. */
-static void abandon_pool(struct pmud_set *set)
-{
-    struct pmud_config *pool = set->thread->pool.config;
-
-    set->config->is_pooled = false;
-    pool->is_lost = true;
-    /* What still counts would keep counters from the set's own parts. */
-    pmud_stop_parts(pool, PMUD_PAUSE);
-    pmud_stop_parts(pool, PMUD_ABANDON);
 }
 
 /* Has a running set count on from its last good totals. */
@@ -60,8 +48,7 @@ enum pmud_status pmud_resume(struct pmud_set *set)
     set->fast_owner = NULL;
     if (set->config->is_intact && count_on(set) == PMUD_OK)
         return PMUD_OK;
-    if (set->config->is_pooled)
-        abandon_pool(set);
+    pmud_abandon_pool(set);
     pmud_stop_parts(set->config, PMUD_ABANDON);
     enum pmud_status status = pmud_start_parts(set, &start);
     if (status == PMUD_OK)

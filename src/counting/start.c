@@ -34,7 +34,6 @@ static enum pmud_status try_start(struct pmud_set *set, bool polled)
         pmud_cool(set);
     if (!stays_warm || !pmud_join_pool(set)) {
         config->has_restarted = config->has_started;
-        config->warm_starts += stays_warm;
         pmud_cool_sets(set->thread);
         pmud_hand_over(set, &config->request);
     }
@@ -44,7 +43,7 @@ static enum pmud_status try_start(struct pmud_set *set, bool polled)
     set->is_starting = true;
     pmud_set_change(set, stays_warm ? PMUD_ON_RUN_WARM : PMUD_ON_RUN);
     keep_multiplexed_sets_apart(set->thread);
-    if (!config->is_pooled)
+    if (!pmud_is_pooled(set))
         status = pmud_start_parts(set, &start);
     if (status == PMUD_OK)
         pmud_open_fast_path(set);

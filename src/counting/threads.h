@@ -14,7 +14,8 @@ struct pmud_thread {
     LIST_HEAD(, pmud_set) sets;
     LIST_HEAD(, pmud_set) recent; /* the others among them have nothing open */
     unsigned uses;                /* how often a cold start or a change was of another set */
-    struct pmud_set pool;         /* the events of sets that take turns; never more than warm */
+    /* These three are only for the functions of pool.h. The pool is never more than warm. */
+    struct pmud_set pool;
     unsigned pool_users, pool_hardware_users;
     /* A waiter holds the turnstile, so that a busy owner cannot keep taking the lock first. */
     pthread_mutex_t turnstile, lock;

@@ -32,7 +32,8 @@ static bool is_overdue(const struct pmud_set *set, unsigned long now)
 
 static void leave_hot_loop(struct pmud_config *config)
 {
-    config->quick_stops = config->warm_starts = 0;
+    config->quick_stops = 0;
+    pmud_forget_pool_tries(config);
 }
 
 /* perf's events can stay open, but a CPU's counters are free only once they are released. */
@@ -47,18 +48,19 @@ static void give_up_counters(struct pmud_set *set)
 /* Only the thread itself can do this: it starts its warm sets without the lock. */
 static void cool_idle_sets(struct pmud_thread *thread, unsigned long now)
 {
-    struct pmud_set *set, *pool = &thread->pool;
+    struct pmud_set *set;
 
     if (thread->pointer != pmud_thread_pointer())
         return;
     LIST_FOREACH(set, &thread->recent, recent_link)
-        if (set != pool && set->config != NULL && !pmud_is_running(set->state) &&
+        if (!pmud_is_pool(set) && set->config != NULL && !pmud_is_running(set->state) &&
             is_overdue(set, now)) {
             leave_hot_loop(set->config);
             give_up_counters(set);
         }
-    if (pool->config != NULL && !pmud_trim_pool(thread))
-        give_up_counters(pool);
+    struct pmud_set *unread = pmud_trim_pool(thread);
+    if (unread != NULL)
+        give_up_counters(unread);
 }
 
 void pmud_switch_off(struct pmud_set *set, unsigned long now)

@@ -4,7 +4,7 @@
 #ifndef PMUD_COUNTING_WARMTH_H
 #define PMUD_COUNTING_WARMTH_H
 
-#include "src/counting/parts.h"
+#include "src/counting/sharing.h"
 
 unsigned long pmud_longest_lap(void);
 
