@@ -18,6 +18,7 @@ check_LIBRARIES += ctests/libsupport.a
 ctests_libsupport_a_SOURCES = ctests/support.c ctests/support.h ctests/heap.h ctests/known_loop.h
 
 check_PROGRAMS += ctests/unit/encodings ctests/unit/estimate ctests/unit/fit ctests/unit/libpfm_agrees
+check_PROGRAMS += ctests/unit/grouping
 EXTRA_DIST += ctests/host/documented-events.csv ctests/host/papi-presets.txt
 check_PROGRAMS += ctests/unit/quirks ctests/unit/reasons
 check_PROGRAMS += ctests/unit/formulas ctests/unit/metrics

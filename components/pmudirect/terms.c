@@ -1,8 +1,8 @@
 /* The native events behind a set's events, as PAPI's core keeps them. */
-#include <string.h>
-
 #include "components/pmudirect/control.h"
 #include "components/pmudirect/natives.h"
+#include "components/pmudirect/presets.h"
+#include "src/resolver/grouping.h"
 
 extern hwi_presets_t user_defined_events[];
 extern int user_defined_events_count;
@@ -34,53 +34,40 @@ static int position_of(const EventSetInfo_t *papi_set, int code)
     return position;
 }
 
-static bool subtracts_or_divides(const hwi_presets_t *definition)
+/* If it is a derived event, and the set has all its terms. */
+static void group_terms(const EventSetInfo_t *papi_set, int code, struct pmud_grouping *grouping)
 {
-    if (definition == NULL || definition->count < 2)
-        return false;
-    if (definition->postfix != NULL)
-        return strpbrk(definition->postfix, "-/") != NULL;
-    return definition->derived_int != DERIVED_ADD && definition->derived_int != DERIVED_CMPD;
-}
+    const hwi_presets_t *definition = definition_of(code);
+    int positions[PMUD_MAX_TERMS];
 
-/* Gives the bit for the next formula. After the 64th that is 0, which marks nothing. */
-static uint64_t mark_formula(const EventSetInfo_t *papi_set, const hwi_presets_t *definition,
-                             struct pmud_member *members, uint64_t bit)
-{
-    uint64_t shared = UINT64_MAX;
-
-    if (!subtracts_or_divides(definition))
-        return bit;
+    if (definition == NULL || definition->count < 2 || pmud_formula_of(code) == NULL)
+        return;
     for (unsigned n = 0; n < definition->count; n++) {
-        const int position = position_of(papi_set, (int)definition->code[n]);
-
-        if (position == papi_set->NativeCount)
-            return bit;
-        shared &= members[position].formulas;
+        positions[n] = position_of(papi_set, (int)definition->code[n]);
+        if (positions[n] == papi_set->NativeCount)
+            return;
     }
-    if (shared != 0)
-        return bit;
-    for (unsigned n = 0; n < definition->count; n++)
-        members[position_of(papi_set, (int)definition->code[n])].formulas |= bit;
-    return bit << 1;
+    pmud_group_event(grouping, pmud_formula_of(code), positions);
 }
 
 /* PAPI records an event only after we have accepted its terms, and does not call us at all if the
  * set has them already. So after the set's own events comes every other that they could serve. */
 void pmud_mark_formulas(const EventSetInfo_t *papi_set, struct pmud_member *members)
 {
-    uint64_t bit = 1;
+    struct pmud_grouping grouping = {0};
 
     for (int i = 0; i < papi_set->NumberOfEvents; i++) {
         const int code = (int)papi_set->EventInfoArray[i].event_code;
 
         if (code != PAPI_NULL)
-            bit = mark_formula(papi_set, definition_of(code), members, bit);
+            group_terms(papi_set, code, &grouping);
     }
     for (int i = 0; i < user_defined_events_count; i++)
-        bit = mark_formula(papi_set, &user_defined_events[i], members, bit);
+        group_terms(papi_set, (int)PAPI_UE_MASK | i, &grouping);
     for (int i = 0; i < PAPI_MAX_PRESET_EVENTS; i++)
-        bit = mark_formula(papi_set, &_papi_hwi_presets[i], members, bit);
+        group_terms(papi_set, (int)PAPI_PRESET_MASK | i, &grouping);
+    for (int i = 0; i < papi_set->NativeCount; i++)
+        members[i].formulas = grouping.events[i].formulas;
 }
 
 static bool add_owner(EventSetInfo_t *papi_set, int code)

@@ -6,6 +6,7 @@
 
 #include "events/metrics.h"
 #include "src/base/files.h"
+#include "src/resolver/grouping.h"
 #include "utils/pmudirect/command.h"
 #include "utils/pmudirect/common/named_formula.h"
 #include "utils/pmudirect/launch/child.h"
@@ -238,37 +239,31 @@ void add_own_metric(struct counts *counts, const char *definition)
                                        .formula = formatted("%s", formula + strspn(formula, " "))});
 }
 
-struct marking {
-    struct counts *counts;
-    uint64_t bit;
-};
+static struct pmud_grouping grouping;
 
-static bool mark_terms(const char *name, void *context, double *value)
+static bool add_to_group(const char *name, void *counts, double *value)
 {
-    const struct marking *marking = context;
-    const struct quantity *quantity = counts_find(marking->counts, name);
+    const struct quantity *quantity = counts_find(counts, name);
 
-    for (unsigned i = 0; quantity != NULL && i < quantity->formula->term_count; i++)
-        marking->counts->terms[quantity->positions[i]].formulas |= marking->bit;
+    if (quantity != NULL)
+        pmud_group_add(&grouping, quantity->formula, quantity->positions);
     *value = 1;
     return true;
 }
 
 void complete_metrics(struct counts *counts)
 {
-    struct marking marking = {counts, 1};
     double value;
 
     for (const struct pmud_metric *row = pmud_metrics(); row->group != NULL; row++)
         if (!row->is_estimate && is_for_chip(counts, row) && !has_metric(counts, row->name))
             add_row(counts, row, is_counted);
-    for (const struct quantity *quantity = counts->quantities;
-         quantity < counts->quantities + counts->quantity_count; quantity++)
-        if (pmud_formula_has(quantity->formula, PMUD_SUBTRACT) ||
-            pmud_formula_has(quantity->formula, PMUD_DIVIDE)) {
-            mark_terms(quantity->name, &marking, &value);
-            marking.bit <<= 1;
-        }
-    for (size_t i = 0; i < counts->metric_count; i++, marking.bit <<= 1)
-        metric_evaluate(counts->metrics[i].formula, mark_terms, &marking, &value);
+    FOR_EACH_QUANTITY(quantity, counts)
+        pmud_group_event(&grouping, quantity->formula, quantity->positions);
+    FOR_EACH_METRIC(metric, counts) {
+        metric_evaluate(metric->formula, add_to_group, counts, &value);
+        pmud_group_close(&grouping);
+    }
+    for (unsigned i = 0; i < counts->term_count; i++)
+        counts->terms[i].formulas = grouping.events[i].formulas;
 }
