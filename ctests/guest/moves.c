@@ -32,14 +32,27 @@ TEST(a_moved_thread_fails_over)
 }
 
 /* No perf for an ordinary user, so `auto` takes a thread's counts from its CPU. */
-static void visit_another_cpu(void)
+static void begin_without_perf(void)
 {
-    long long values[2];
-
     move_to_free_cpu(0);
     capture_stderr(true);
     CHECK_EQ(setuid(1000), 0);
     init_papi();
+}
+
+static void check_with_perf_forbidden(void (*check)(void))
+{
+    write_file("/proc/sys/kernel/perf_event_paranoid", "3");
+    const int status = status_of_child(check);
+    write_file("/proc/sys/kernel/perf_event_paranoid", "2");
+    CHECK_EQ(status, 0);
+}
+
+static void visit_another_cpu(void)
+{
+    long long values[2];
+
+    begin_without_perf();
     const int set = start_direct();
     pin_to(1);
     known_loop(1000000);
@@ -52,10 +65,43 @@ static void visit_another_cpu(void)
 
 TEST(a_visit_to_another_cpu_between_two_calls_is_a_loss)
 {
-    write_file("/proc/sys/kernel/perf_event_paranoid", "3");
-    const int status = status_of_child(visit_another_cpu);
-    write_file("/proc/sys/kernel/perf_event_paranoid", "2");
-    CHECK_EQ(status, 0);
+    check_with_perf_forbidden(visit_another_cpu);
+}
+
+static void work(void)
+{
+    known_loop(10000000);
+}
+
+/* Another task on the CPU spoils the counts, but leaves the set on the pool. */
+static void fail_to_stop_on_the_pool(void)
+{
+    long long values[2];
+
+    setenv("PAPI_PMUDIRECT_WARM", "1", 1);
+    begin_without_perf();
+    const int sets[] = {NEW_SET("PAPI_TOT_INS", "PAPI_TOT_CYC"), NEW_SET("PAPI_TOT_INS")};
+    for (int resets = 0; resets < 2; resets++) {
+        for (int turn = 0; turn < 8; turn++) {
+            CHECK_OK(PAPI_start(sets[turn % 2]));
+            CHECK_OK(PAPI_stop(sets[turn % 2], values));
+        }
+        CHECK_OK(PAPI_start(sets[0]));
+        CHECK_EQ(status_of_child(work), 0);
+        CHECK_EQ(PAPI_stop(sets[0], values), PAPI_ECLOST);
+        CHECK_EQ(status_of_child(work), 0);
+        CHECK_EQ(PAPI_read(sets[0], values), PAPI_ECLOST);
+        if (resets)
+            CHECK_OK(PAPI_reset(sets[0]));
+        CHECK_EQ(PAPI_stop(sets[0], values), resets ? PAPI_OK : PAPI_ECLOST);
+    }
+    CHECK_STR_HAS(captured(), "shares 2 counters");
+    PAPI_shutdown();
+}
+
+TEST(on_the_pool_a_gap_lasts_until_a_reset)
+{
+    check_with_perf_forbidden(fail_to_stop_on_the_pool);
 }
 
 TEST(a_widened_affinity_is_a_loss)
