@@ -54,6 +54,8 @@ static void visit_another_cpu(void)
 
     begin_without_perf();
     const int set = start_direct();
+    /* The poller looks once more just after the start, and must not be the one to see the visit. */
+    usleep(20000);
     pin_to(1);
     known_loop(1000000);
     pin_to(0);
