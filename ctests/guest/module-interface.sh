@@ -19,6 +19,8 @@ with_two_cpus() {
 with_one_cpu() {
     tap values module_values
     tap lifetimes module_lifetimes
+    echo 1 >/proc/sys/kernel/perf_event_max_sample_rate
+    tap throttled module_throttled
 }
 
 # suspend_as_far_as LEVEL: the kernel goes that far, and then resumes.
@@ -30,6 +32,7 @@ suspend_as_far_as() {
 
 after_a_reset() {
     insmod /modules/grant.ko
+    tap grant module_machine loading_the_module_leaves_a_granted_pmu_running
     echo 0 >/sys/module/grant/parameters/access
     tap reset module_machine interrupt_bits_that_a_reset_left_are_cleared
 }

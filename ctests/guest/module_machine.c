@@ -4,10 +4,12 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "ctests/guest/module_device.h"
+#include "ctests/guest/registers.h"
 #include "ctests/known_loop.h"
 
 #define TURNS 100000UL
@@ -100,6 +102,21 @@ TEST(interrupt_bits_that_a_reset_left_are_cleared)
     CHECK_EQ(busy_counters(session.device), 0);
     start(&session);
     check_exact(&session);
+}
+
+/* The script has loaded grant.ko. */
+TEST(loading_the_module_leaves_a_granted_pmu_running)
+{
+    const int file = open("/modules/pmudirect.ko", O_RDONLY | O_CLOEXEC);
+    const unsigned long stopped = get_control();
+
+    wait_until_unused();
+    CHECK_EQ(syscall(SYS_delete_module, "pmudirect", 0), 0);
+    put_control(stopped | 1);
+    CHECK_EQ(syscall(SYS_finit_module, file, "", 0), 0);
+    const unsigned long control = get_control();
+    put_control(stopped);
+    CHECK_EQ(control, stopped | 1);
 }
 
 #ifdef __aarch64__

@@ -68,9 +68,27 @@ bool pmu_is_valid(const struct pmudirect_slot *slot, bool *counts_kernel)
 	return !(slot->selector & ~valid) && slot->position != PMUDIRECT_NO_POSITION;
 }
 
+bool pmu_runs_for_a_grant(void)
+{
+	return (pmu_read_control() & PMCR_ENABLE) && !pmu_read_interrupts();
+}
+
+void pmu_resume(void)
+{
+	pmu_write_control((pmu_read_control() & ~PMCR_RESET_COUNTS) | PMCR_ENABLE);
+	isb();
+}
+
+/* While a program is loaded, PMCR.E cannot tell. A throttled event has its interrupt off. */
+static bool has_perf_come(unsigned long interrupts)
+{
+	return interrupts || perf_counters();
+}
+
 u64 pmu_busy(u64 loaded)
 {
-	bool is_busy = loaded ? pmu_read_interrupts() : pmu_read_control() & PMCR_ENABLE;
+	bool is_busy = loaded ? has_perf_come(pmu_read_interrupts()) :
+				pmu_read_control() & PMCR_ENABLE;
 
 	return is_busy ? pmu_info.counters : 0;
 }
@@ -135,9 +153,10 @@ bool pmu_unload(const struct pmudirect_slot *slot, const struct pmudirect_slot *
 {
 	unsigned long control = pmu_read_control(), interrupts = pmu_read_interrupts();
 	unsigned long enabled = pmu_read_enable(), ours = 0;
-	bool is_intact = (control & PMCR_ENABLE) && !interrupts;
+	bool has_perf = has_perf_come(interrupts);
+	bool is_intact = (control & PMCR_ENABLE) && !has_perf;
 
-	if (!interrupts)
+	if (!has_perf)
 		pmu_write_control(control & ~(PMCR_ENABLE | PMCR_RESET_COUNTS));
 	for (; slot < end; slot++) {
 		is_intact = is_intact && pmu_add_gain(slot, read_counter(slot->counter), counts);

@@ -180,6 +180,7 @@ static struct miscdevice device = {
 /* It loads even with no PMU, so that the library can tell its user that cause. */
 static int __init pmudirect_init(void)
 {
+	struct perf_event *probe = NULL;
 	int result;
 
 	BUILD_BUG_ON(sizeof(struct pmudirect_page) > PAGE_SIZE);
@@ -187,8 +188,12 @@ static int __init pmudirect_init(void)
 	pmu_init();
 	preempt_enable();
 
+	/* Each CPU opens one too, and x86's driver sets up all CPUs whenever it had no event. */
+	if (IS_ENABLED(CONFIG_X86) && pmu_info.counters)
+		probe = perf_open_probe(raw_smp_processor_id());
 	result = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "pmudirect:online", session_cpu_online,
 				   session_cpu_offline);
+	perf_close_probe(probe);
 	if (result < 0)
 		return result;
 	hotplug_state = result;

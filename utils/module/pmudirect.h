@@ -4,6 +4,7 @@
 
 #include <linux/capability.h>
 #include <linux/mm_types.h>
+#include <linux/perf_event.h>
 #include <linux/preempt.h>
 #include <linux/refcount.h>
 #include <linux/sched.h>
@@ -73,6 +74,24 @@ void hook_remove(struct session *session);
 struct session *hook_find(void);
 bool hook_is_under_vcpu(const struct session *session);
 
+/* perf.c */
+#ifdef CONFIG_PERF_EVENTS
+struct perf_event *perf_open_probe(unsigned int cpu);
+void perf_close_probe(struct perf_event *probe);
+/* On that CPU, before any session is loaded there. */
+int perf_find_lists(unsigned int cpu);
+/* Those of this CPU that perf has given to an event, running or not. With interrupts off. */
+u64 perf_counters(void);
+/* Hardware events of the current thread. */
+bool perf_has_thread_events(void);
+#else
+static inline struct perf_event *perf_open_probe(unsigned int cpu) { return NULL; }
+static inline void perf_close_probe(struct perf_event *probe) {}
+static inline int perf_find_lists(unsigned int cpu) { return 0; }
+static inline u64 perf_counters(void) { return 0; }
+static inline bool perf_has_thread_events(void) { return false; }
+#endif
+
 /* x86.c and arm.c: the registers of the current CPU. */
 extern struct pmudirect_info pmu_info;
 
@@ -91,8 +110,16 @@ bool pmu_unload(const struct pmudirect_slot *slot, const struct pmudirect_slot *
 bool pmu_allow_reads(void);
 #ifdef CONFIG_X86
 static inline void pmu_forbid_reads(void) {}
+static inline bool pmu_runs_for_a_grant(void) { return false; }
+static inline void pmu_resume(void) {}
+/* For an active event of perf's. */
+u64 pmu_counters_of(const struct hw_perf_event *event);
 #else
 void pmu_forbid_reads(void);
+/* Opening a perf event stops the PMU, which another module may have started for its users. */
+bool pmu_runs_for_a_grant(void);
+void pmu_resume(void);
+static inline u64 pmu_counters_of(const struct hw_perf_event *event) { return pmu_info.counters; }
 #endif
 
 /* For a process with a session, under its mmap lock. */

@@ -10,7 +10,6 @@
 #include <linux/hash.h>
 #include <linux/module.h>
 #include <linux/percpu.h>
-#include <linux/perf_event.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
 
@@ -324,31 +323,9 @@ void session_stop(struct session *session)
 	local_irq_enable();
 }
 
-/* Even a disabled one may take a counter at any time, and on Arm it stops the PMU at a switch. */
-static bool has_perf_hardware_events(void)
-{
-#ifdef CONFIG_PERF_EVENTS
-	/* Until Linux 6.2 this is an array, and the hardware's context is its first. */
-	struct perf_event_context __rcu **contexts = (void *)&current->perf_event_ctxp;
-	struct perf_event_context *context;
-	struct perf_event *event;
-	bool found = false;
-
-	rcu_read_lock();
-	context = rcu_dereference(*contexts);
-	if (context)
-		list_for_each_entry_rcu(event, &context->event_list, event_entry)
-			found |= !is_software_event(event);
-	rcu_read_unlock();
-	return found;
-#else
-	return false;
-#endif
-}
-
 static int run(struct session *session, const struct program *program, unsigned int first_slot)
 {
-	int error = has_perf_hardware_events() ? -EBUSY : 0;
+	int error = perf_has_thread_events() ? -EBUSY : 0;
 
 	local_irq_disable();
 	leave_cpu(session, true);
@@ -414,10 +391,15 @@ void session_survey(struct pmudirect_survey *survey)
 int session_cpu_online(unsigned int number)
 {
 	struct cpu_state *cpu = per_cpu_ptr(&cpu_states, number);
+	bool is_known = pmu_info.counters && pmu_is_as_probed();
+	int error = is_known ? perf_find_lists(number) : 0;
 
+	if (error)
+		pr_warn("pmudirect: CPU %u is not used, since perf refused an event there: error %d\n",
+			number, error);
 	hrtimer_setup(&cpu->timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	cpu->period_ns = 0;
-	WRITE_ONCE(cpu->is_usable, pmu_info.counters && pmu_is_as_probed());
+	WRITE_ONCE(cpu->is_usable, is_known && !error);
 	return 0;
 }
 

@@ -252,9 +252,19 @@ static __always_inline bool is_busy(const struct counter *counter)
 	return read_msr(counter->select_msr, &selector) || (selector & counter->busy);
 }
 
+#ifdef CONFIG_PERF_EVENTS
+u64 pmu_counters_of(const struct hw_perf_event *event)
+{
+	bool is_pair = (event->config & AMD64_EVENTSEL_EVENT) == AMD_EVENT_FLOPS &&
+		       boot_cpu_data.x86_vendor == X86_VENDOR_AMD;
+
+	return event->idx < 0 ? 0 : (is_pair ? 3ULL : 1ULL) << event->idx;
+}
+#endif
+
 u64 pmu_busy(u64 loaded)
 {
-	u64 busy = 0;
+	u64 busy = perf_counters() & pmu_info.counters;
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(counters); i++)
@@ -288,11 +298,11 @@ static int enable_globally(u64 bits)
 bool pmu_load(const struct pmudirect_slot *first, const struct pmudirect_slot *end)
 {
 	const struct pmudirect_slot *slot;
-	u64 enable = 0;
+	u64 of_perf = perf_counters(), enable = 0;
 	int error = 0;
 
 	for (slot = first; slot < end; slot++)
-		if (is_busy(&counters[slot->counter]))
+		if ((of_perf >> slot->counter & 1) || is_busy(&counters[slot->counter]))
 			return false;
 	for (slot = first; slot < end; slot++) {
 		const struct counter *counter = &counters[slot->counter];
