@@ -82,7 +82,7 @@ void pmu_resume(void)
 /* While a program is loaded, PMCR.E cannot tell. A throttled event has its interrupt off. */
 static bool has_perf_come(unsigned long interrupts)
 {
-	return interrupts || perf_counters();
+	return interrupts || perf_hidden_counters();
 }
 
 u64 pmu_busy(u64 loaded)

@@ -72,14 +72,14 @@ static u64 counters_of_event(const struct perf_event *event)
 {
 	if (event->pmu != __this_cpu_read(drivers.pmu) || event->state != PERF_EVENT_STATE_ACTIVE)
 		return 0;
-	return pmu_counters_of(&event->hw);
+	return pmu_may_hide(&event->hw) ? pmu_counters_of(&event->hw) : 0;
 }
 
 /* Another CPU may be adding a disabled member. */
-static noinline u64 counters_of_siblings(struct perf_event *leader)
+static u64 counters_of_group(struct perf_event *leader)
 {
+	u64 counters = counters_of_event(leader);
 	struct perf_event *sibling;
-	u64 counters = 0;
 
 	raw_spin_lock(&leader->ctx->lock);
 	for_each_sibling_event(sibling, leader)
@@ -88,43 +88,44 @@ static noinline u64 counters_of_siblings(struct perf_event *leader)
 	return counters;
 }
 
-/* Only this CPU changes a list of its active groups, so that needs no lock. */
-static __always_inline u64 counters_of_groups(struct list_head *leaders)
+static u64 counters_of_groups(struct list_head *leaders)
 {
 	struct perf_event *leader;
 	u64 counters = 0;
 
-	list_for_each_entry(leader, leaders, active_list) {
-		counters |= counters_of_event(leader);
-		if (leader->nr_siblings)
-			counters |= counters_of_siblings(leader);
-	}
+	list_for_each_entry(leader, leaders, active_list)
+		counters |= counters_of_group(leader);
 	return counters;
 }
 
-static noinline u64 counters_of_lists(struct event_lists *lists)
+static u64 counters_of_lists(struct event_lists *lists)
 {
+	if (!lists)
+		return 0;
 	return counters_of_groups(&lists->pinned_active) |
 	       counters_of_groups(&lists->flexible_active);
 }
 
-static bool has_active_events(const struct event_lists *lists)
+static noinline u64 counters_of_cpu_and_thread(struct event_lists *lists)
 {
-	return !list_empty(&lists->pinned_active) || !list_empty(&lists->flexible_active);
+	return counters_of_lists(lists) | counters_of_lists(thread_lists_beside(lists));
 }
 
-u64 perf_counters(void)
+/* Only this CPU changes the lists of its active groups, so they need no lock. */
+u64 perf_hidden_counters(void)
 {
 	struct event_lists *lists = __this_cpu_read(drivers.lists);
-	u64 counters = 0;
+	struct perf_event *leader;
 
 	if (!lists)
 		return 0;
-	if (has_active_events(lists))
-		counters = counters_of_lists(lists);
-	if (thread_lists_beside(lists))
-		counters |= counters_of_lists(thread_lists_beside(lists));
-	return counters;
+	if (thread_lists_beside(lists) || !list_empty(&lists->flexible_active))
+		return counters_of_cpu_and_thread(lists);
+	/* A context switch usually finds only the NMI watchdog, or nothing. */
+	list_for_each_entry(leader, &lists->pinned_active, active_list)
+		if (leader->nr_siblings || pmu_may_hide(&leader->hw))
+			return counters_of_cpu_and_thread(lists);
+	return 0;
 }
 
 /* Even a disabled one may take a counter at any time, and on Arm it stops the PMU at a switch. */

@@ -80,15 +80,15 @@ struct perf_event *perf_open_probe(unsigned int cpu);
 void perf_close_probe(struct perf_event *probe);
 /* On that CPU, before any session is loaded there. */
 int perf_find_lists(unsigned int cpu);
-/* Those of this CPU that perf has given to an event, running or not. With interrupts off. */
-u64 perf_counters(void);
+/* Those of this CPU that perf has, though the registers may not show it. With interrupts off. */
+u64 perf_hidden_counters(void);
 /* Hardware events of the current thread. */
 bool perf_has_thread_events(void);
 #else
 static inline struct perf_event *perf_open_probe(unsigned int cpu) { return NULL; }
 static inline void perf_close_probe(struct perf_event *probe) {}
 static inline int perf_find_lists(unsigned int cpu) { return 0; }
-static inline u64 perf_counters(void) { return 0; }
+static inline u64 perf_hidden_counters(void) { return 0; }
 static inline bool perf_has_thread_events(void) { return false; }
 #endif
 
@@ -112,14 +112,24 @@ bool pmu_allow_reads(void);
 static inline void pmu_forbid_reads(void) {}
 static inline bool pmu_runs_for_a_grant(void) { return false; }
 static inline void pmu_resume(void) {}
-/* For an active event of perf's. */
-u64 pmu_counters_of(const struct hw_perf_event *event);
 #else
 void pmu_forbid_reads(void);
 /* Opening a perf event stops the PMU, which another module may have started for its users. */
 bool pmu_runs_for_a_grant(void);
 void pmu_resume(void);
-static inline u64 pmu_counters_of(const struct hw_perf_event *event) { return pmu_info.counters; }
+#endif
+
+/* For an active event of perf's. Arm's driver does not note that it has stopped one. */
+#if defined(CONFIG_PERF_EVENTS) && defined(CONFIG_X86)
+static inline bool pmu_may_hide(const struct hw_perf_event *hw)
+{
+	return hw->state & PERF_HES_STOPPED;
+}
+
+u64 pmu_counters_of(const struct hw_perf_event *hw);
+#else
+static inline bool pmu_may_hide(const struct hw_perf_event *hw) { return true; }
+static inline u64 pmu_counters_of(const struct hw_perf_event *hw) { return pmu_info.counters; }
 #endif
 
 /* For a process with a session, under its mmap lock. */

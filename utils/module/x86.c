@@ -253,24 +253,24 @@ static __always_inline bool is_busy(const struct counter *counter)
 }
 
 #ifdef CONFIG_PERF_EVENTS
-u64 pmu_counters_of(const struct hw_perf_event *event)
+u64 pmu_counters_of(const struct hw_perf_event *hw)
 {
-	bool is_pair = (event->config & AMD64_EVENTSEL_EVENT) == AMD_EVENT_FLOPS &&
+	bool is_pair = (hw->config & AMD64_EVENTSEL_EVENT) == AMD_EVENT_FLOPS &&
 		       boot_cpu_data.x86_vendor == X86_VENDOR_AMD;
 
-	return event->idx < 0 ? 0 : (is_pair ? 3ULL : 1ULL) << event->idx;
+	return hw->idx < 0 ? 0 : (is_pair ? 3ULL : 1ULL) << hw->idx;
 }
 #endif
 
 u64 pmu_busy(u64 loaded)
 {
-	u64 busy = perf_counters() & pmu_info.counters;
+	u64 busy = 0;
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(counters); i++)
 		if ((pmu_info.counters & ~loaded & BIT_ULL(i)) && is_busy(&counters[i]))
 			busy |= BIT_ULL(i);
-	return busy;
+	return busy | (perf_hidden_counters() & pmu_info.counters);
 }
 
 static __always_inline int write_selector(const struct counter *counter, u64 value)
@@ -298,11 +298,16 @@ static int enable_globally(u64 bits)
 bool pmu_load(const struct pmudirect_slot *first, const struct pmudirect_slot *end)
 {
 	const struct pmudirect_slot *slot;
-	u64 of_perf = perf_counters(), enable = 0;
+	u64 hidden, enable = 0;
 	int error = 0;
 
 	for (slot = first; slot < end; slot++)
-		if ((of_perf >> slot->counter & 1) || is_busy(&counters[slot->counter]))
+		if (is_busy(&counters[slot->counter]))
+			return false;
+	/* After the registers, since an NMI can throttle an event at any time. */
+	hidden = perf_hidden_counters();
+	for (slot = first; unlikely(hidden) && slot < end; slot++)
+		if (hidden & BIT_ULL(slot->counter))
 			return false;
 	for (slot = first; slot < end; slot++) {
 		const struct counter *counter = &counters[slot->counter];
