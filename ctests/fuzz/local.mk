@@ -22,9 +22,7 @@ ctests/fuzz/imported_events: ctests/fuzz/imported_events.c libpmud.a \
 		$(pmudirect_sources))
 	$(AM_V_CCLD)$(link_fuzzer) $(PMUD_LIBS)
 
-ctests/fuzz/reports: ctests/fuzz/reports.c libpmud.a $(reports_sources) \
-		$(addprefix utils/pmudirect/,command.c simulate/geometry.c) \
-		$(addprefix utils/pmudirect/common/,input.c job.c json.c named_formula.c table.c text.c)
+ctests/fuzz/reports: ctests/fuzz/reports.c libpmud.a $(results_sources)
 	$(AM_V_CCLD)$(link_fuzzer) $(JSON_CFLAGS) $(PMUD_LIBS) $(JSON_LIBS) -lm
 
 .PHONY: fuzz

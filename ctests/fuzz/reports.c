@@ -4,18 +4,20 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "utils/pmudirect/command.h"
-#include "utils/pmudirect/results/files.h"
-#include "utils/pmudirect/results/report_forms.h"
+#include "utils/pmudirect/results/forms.h"
+#include "utils/pmudirect/results/merge.h"
 
 #define MOST_FILES 3
 /* The samples have it in every text. */
 #define USERS_TAG "<i>"
 
-static void as_page(const struct merge *merge, FILE *out)
+static void as_page(const struct result *result, bool has_begun, FILE *out)
 {
-    merge_as_page(merge, (struct roofs){.gflops = 100, .gbytes = 10}, out);
+    (void)has_begun;
+    write_page(result, (struct roofs){.gflops = 100, .gbytes = 10}, out);
 }
+
+static const struct form page_form = {.write = as_page};
 
 static bool is_json(const char *text)
 {
@@ -24,17 +26,17 @@ static bool is_json(const char *text)
     return json != NULL && json_object_put(json);
 }
 
-static void check_form(const struct merge *merge, merge_form *form)
+static void check_form(const struct result *result, const struct form *form)
 {
     char *text = NULL;
     size_t size;
     FILE *out = allocated(open_memstream(&text, &size));
 
-    form(merge, out);
+    form->write(result, false, out);
     fclose(out);
     if (strlen(text) != size || strpbrk(text, "\x1b\r") != NULL ||
-        (form == as_page && strstr(text, USERS_TAG) != NULL) ||
-        (form == merge_as_json && !is_json(text)))
+        (form == &page_form && strstr(text, USERS_TAG) != NULL) ||
+        (form == &json_form && !is_json(text)))
         abort();
     free(text);
 }
@@ -43,8 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static merge_form *const forms[] = {merge_as_text, merge_as_csv, merge_as_json, as_page};
-    static struct merge merge;
+    static const struct form *const forms[] = {&text_form, &csv_form, &json_form, &page_form};
     int descriptors[MOST_FILES];
     char *paths[MOST_FILES];
     size_t count = 0;
@@ -59,13 +60,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         paths[count] = formatted("/proc/self/fd/%d", descriptors[count]);
         at += length + 1;
     }
-    merge = (struct merge){.keeps_bars = true, .is_over_threads = size % 2 == 0};
-    merge_files(&merge, paths, count, -1);
-    if (merge.files < count && merge.faults.count == 0)
+    struct result *result = merge_files(
+        paths, count,
+        (struct merge_options){.keeps_bars = true, .is_over_threads = size % 2 == 0, .ranks = -1});
+    if (result->files < count && result->faults.count == 0)
         abort();
-    for (size_t i = 0; i < LENGTH(forms) && merge.files > 0; i++)
-        check_form(&merge, forms[i]);
-    merge_free(&merge);
+    for (size_t i = 0; i < LENGTH(forms) && result->files > 0; i++)
+        check_form(result, forms[i]);
+    result_free(result);
     while (count-- > 0) {
         close(descriptors[count]);
         free(paths[count]);

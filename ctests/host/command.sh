@@ -106,7 +106,7 @@ print(b["value"] == a["value"] * 3 // 2, c["value"], b["unit"])'
 expect "it warns once of a line, even if it asks PAPI for the clock rate" '^1$' \
     sh -c '"$0" stat true 2>&1 | grep -c "mine.csv:4: BAD"' "$command"
 expect_status 2 "it suggests a user's event" "did you mean MORE" pmudirect stat -e MOER true
-expect "events lists one" '^MORE  *N0|15|10|/|\*| of page-faults' pmudirect events more
+expect "events lists one" '^MORE  *page-faults \* (15 / 10)' pmudirect events more
 expect "encode expands one" '^page-faults  *none  *type=1' pmudirect encode MORE
 unset PAPI_USER_EVENTS_FILE
 

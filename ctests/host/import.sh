@@ -135,7 +135,7 @@ for code in 0xZZ -1 '' 1,,2 0x10000000000000000; do
         echo "[{\"EventName\": \"A\", \"EventCode\": \"$code\"}]"
 done
 rejects "an unknown shared event" 'shared event NOWHERE' $last echo '[{"ArchStdEvent": "NOWHERE"}]'
-rejects "a huge file" 'over 8 MiB' $last truncate -s 100G "$scratch/bad/$last"
+rejects "a huge file" 'over 8 MiB' $last printf '%9000000s' '[]'
 rejects "a flood of objects" 'over 100000 objects' $last python3 -c 'print([{}] * 200000)'
 rejects "a flood of events" 'over 10000 events' $last python3 -c \
     'import json; print(json.dumps([{"name": f"E{n}", "code": 1} for n in range(10001)]))'

@@ -46,8 +46,8 @@ pmudirect stat --sim -g flops --profile profile -o report.txt -- ./triad 100000
 expect "callgrind_annotate gives the triad 2N operations" '^ *200000  *[^ ]*triad.c:triad ' \
     annotated PAPI_FP_OPS :triad
 expect "and puts them on its line" '^ *200000  *a\[i\] = ' annotated PAPI_FP_OPS 'a\[i\]'
-expect "the report starts its functions with it" '^ *200,000 .* triad (triad.c)$' \
-    grep -A1 ' function$' report.txt
+expect "the report has it among its first functions" '^ *200,000 .* triad (triad.c)$' \
+    grep -A2 ' function$' report.txt
 
 # A dozen times the L3.
 triad_bytes() {

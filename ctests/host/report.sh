@@ -167,7 +167,7 @@ expect "a file that comes again by another name is named, and its copy is not" \
     merged '[n for n in r["notices"] if "than once" in n]' ./runs runs/a.json
 expect "ranks on one host share its energy" '^1.25 joules counts other programs too' \
     merged 'e["joules"]["value"], r["notices"][-1]' energy
-expect "and two hosts' is summed" '^joules  *3.750  *1.250  *1.875  *2.500 ' \
+expect "and two hosts' is summed" '^joules  *3.750  *100.0%  *1.250  *1.875  *2.500 ' \
     pmudirect report energy/0.json energy/elsewhere
 expect "but not their temperatures" '^50 40 60 50 50$' merged \
     '*spread(e["heat"])[:3], *[i["events"][0]["value"] for i in r["intervals"]]' heat
@@ -181,12 +181,12 @@ head -c 65M /dev/zero | tr '\0' ' ' >large.json
 python3 -c 'print([{}] * 500000)' >objects.json
 python3 -c 'print([0] * 4000002)' >values.json
 refuses "a large file" 'over 64 MiB' large.json
-refuses "an endless pipe" 'over 64 MiB' <(yes)
+refuses "an endless pipe" 'over 64 MiB' <(yes ' ')
 refuses "a flood of objects" 'over 500000 objects' objects.json
 refuses "a flood of values" 'over 4000000 values' values.json
 refuses "a later schema" 'its schema is 2' future.json
 refuses "a count that json-c would cut" '"value" is too large' overflowing.json
-refuses "regions in a circle" 'nest over' circular.json
+refuses "regions in a circle" 'lies within it' circular.json
 refuses "another command's JSON" 'no report of stat' <(pmudirect doctor --json)
 expect_status 2 "--html overwrites no report" 'would overwrite' pmudirect report --html ./*.json
 

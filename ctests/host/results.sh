@@ -32,8 +32,8 @@ broken() {
     expect_status 1 "a list with $1 is refused" "$2" "$command" report broken.json
 }
 broken "a fault in an element" 'broken.json:4: this is not JSON' '{"name": "a"},\n{"name" "]}"}]}'
-broken "no comma" 'broken.json:3: .*lacks a comma' '{"name": "a"} {"name": "b"}]}'
-broken "a comma too many" 'broken.json:3: .*should have an object' '{"name": "a"},]}'
+broken "no comma" 'broken.json:3: .*a , is due' '{"name": "a"} {"name": "b"}]}'
+broken "a comma too many" 'broken.json:3: this is not JSON' '{"name": "a"},]}'
 broken "no end" 'ends too soon' '{"name": "a\\"}]}'
 broken "a fault after it" 'broken.json:5: this is not JSON' '{"name": "a"}\n],\n"notices" []}'
 

@@ -56,8 +56,8 @@ done <<'END'
 -C 99999 true|not online
 -m 1+2 true|takes NAME=FORMULA
 -m x=(1 true|where a ) is due
--m x=2cycles true|lacks an operator before cycles
--m x=1^2 true|cannot hold "^2"
+-m x=2cycles true|has "cycles" where one of
+-m x=1^2 true|has "^2" where .*odd name goes in braces
 -m x={cycles true|needs a name and a }
 -m x=1 -m x=2 true|named x already
 -m x=PAPI_TOT_INZ true|did you mean PAPI_TOT_INS

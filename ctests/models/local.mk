@@ -100,9 +100,8 @@ ctests_models_test_user_reads_LDADD = $(model_libraries)
 ctests_models_test_user_reads_LDFLAGS = $(model_link_flags)
 
 check_PROGRAMS += ctests/models/test_doctor
-ctests_models_test_doctor_SOURCES = ctests/models/test_doctor.c utils/pmudirect/command.c \
-	utils/pmudirect/inspect/diagnosis.c utils/pmudirect/doctor.c utils/pmudirect/common/json.c \
-	utils/pmudirect/common/table.c utils/pmudirect/common/reasons.c utils/pmudirect/common/text.c
+ctests_models_test_doctor_SOURCES = ctests/models/test_doctor.c $(command_base_sources) \
+	utils/pmudirect/inspect/diagnosis.c utils/pmudirect/doctor.c utils/pmudirect/common/reasons.c
 ctests_models_test_doctor_LDADD = $(model_libraries) $(JSON_LIBS)
 ctests_models_test_doctor_LDFLAGS = $(model_link_flags)
 

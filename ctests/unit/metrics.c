@@ -22,24 +22,30 @@ static const char pipeline[] =
     " STALL_SLOT=4000 OP_RETIRED=750 OP_SPEC=1000 BR_MIS_PRED=10 r8162=30"
     " page-faults=7 perf::TASK-CLOCK=5 cpu/event=1,umask=2/=3 N0=11";
 
-static bool in_pipeline(const char *name, void *context, double *value)
+static double in_pipeline(const char *name)
 {
-    const size_t length = strlen(name);
+    const char *at = strstr(pipeline, kept(" %s=", name));
 
-    (void)context;
-    for (const char *at = pipeline; at != NULL; at = strchr(at + 1, ' '))
-        if (strncmp(at + 1, name, length) == 0 && at[1 + length] == '=') {
-            *value = strtod(at + 2 + length, NULL);
-            return true;
-        }
-    return false;
+    if (at == NULL)
+        test_fail(TEST_SITE(name), "is not in the pipeline");
+    return strtod(at + 2 + strlen(name), NULL);
+}
+
+static double evaluated(const char *text)
+{
+    const struct named_formula *formula = compile_formula(text);
+    double terms[MOST_NAMES];
+
+    CHECK(formula != NULL);
+    for (unsigned i = 0; i < formula->name_count; i++)
+        terms[i] = in_pipeline(formula->names[i]);
+    return pmud_formula_of_reals(&formula->steps, terms);
 }
 
 static long tenths(const char *formula)
 {
-    double value;
+    const double value = evaluated(formula);
 
-    CHECK_EQ(metric_evaluate(formula, in_pipeline, NULL, &value), PMUD_OK);
     return (long)(10 * value + (value < 0 ? -0.5 : 0.5));
 }
 
@@ -55,17 +61,24 @@ TEST(what_is_no_formula_is_refused)
 {
     static const char *const texts[] = {"", "1 +", "N0 N0", "2N0", "#", "{}", "{N0", "(1", "1,5"};
     static char longest[5000];
-    double value;
 
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-        CHECK_EQ(metric_evaluate(texts[i], in_pipeline, NULL, &value), PMUD_BAD_ARGUMENT);
-    for (size_t i = 0; i < sizeof longest - 1; i++) {
+    FOR_EACH(text, texts, LENGTH(texts))
+        CHECK(compile_formula(*text) == NULL);
+    for (size_t i = 0; i < sizeof longest - 1; i++)
         longest[i] = i % 2 == 0 ? 'a' : '+';
-        CHECK(metric_evaluate(longest, in_pipeline, NULL, &value) != PMUD_OK);
+    CHECK(compile_formula(longest) == NULL);
+    CHECK(isnan(evaluated("1 / (1 / 0)")));
+}
+
+TEST(a_formula_is_written_with_the_brackets_that_it_needs)
+{
+    static const char *const texts[] = {"a - (b - c) / 2", "(a + b) * c - d", "a / (b * c)"};
+
+    FOR_EACH(text, texts, LENGTH(texts)) {
+        const struct named_formula *formula = compile_formula(*text);
+
+        CHECK(strcmp(formula_as_text(&formula->steps, formula->names, false), *text) == 0);
     }
-    CHECK_EQ(metric_evaluate("N1", in_pipeline, NULL, &value), PMUD_ABSENT_EVENT);
-    CHECK_EQ(metric_evaluate("1 / (1 / 0)", in_pipeline, NULL, &value), PMUD_OK);
-    CHECK(isnan(value));
 }
 
 TEST(the_list_keeps_groups_and_names_together_with_estimates_last)
@@ -128,16 +141,14 @@ TEST(topdown_divides_the_slots_as_each_vendor_does)
 }
 
 /* Presets, sysfs's events and libpfm4's are not in the chip's tables. */
-static bool is_on_chip(const char *name, void *cpu, double *value)
+static void check_on_chip(const char *name, const struct pmud_cpu *cpu)
 {
     struct pmud_event event;
 
-    *value = 1;
     if (strncmp(name, "PAPI_", 5) != 0 && strpbrk(name, "/:") == NULL &&
         strcmp(name, DURATION_NAME) != 0 &&
         (pmud_encode(cpu, name, &event) != PMUD_OK || pmud_cpu_has_event(cpu, &event) != PMUD_OK))
-        test_fail(TEST_SITE(name), "is not on %s", ((struct pmud_cpu *)cpu)->chip->name);
-    return true;
+        test_fail(TEST_SITE(name), "is not on %s", cpu->chip->name);
 }
 
 TEST(each_row_names_chips_that_have_its_events)
@@ -145,19 +156,19 @@ TEST(each_row_names_chips_that_have_its_events)
     pfm_initialize();
     for (const struct pmud_metric *row = pmud_metrics(); row->group != NULL; row++) {
         char *chips = row->chips != NULL ? strdup(row->chips) : NULL;
-        char *formula = metric_with_lines(row->formula, (unsigned[]){64, 64, 64});
+        const struct named_formula *formula =
+            compile_with_lines(row->formula, (unsigned[]){64, 64, 64});
 
         for (char *rest = chips, *name; (name = strsep(&rest, " ")) != NULL;) {
             struct pmud_cpu cpu;
-            double value;
 
             if (strcmp(name, PMUD_INTEL_VENDOR) == 0)
                 continue;
             CHECK(pmud_chip_named(name) != NULL);
             pmud_cpu_of_chip(&cpu, pmud_chip_named(name));
-            CHECK_EQ(metric_evaluate(formula, is_on_chip, &cpu, &value), PMUD_OK);
+            FOR_EACH(event, formula->names, formula->name_count)
+                check_on_chip(*event, &cpu);
         }
-        free(formula);
         free(chips);
     }
 }

@@ -49,6 +49,12 @@ enum pmud_status pmud_formula_from_infix(const char *text, unsigned term_count,
 enum pmud_status pmud_formula_from_postfix(const char *text, unsigned term_count,
                                            struct pmud_formula *formula);
 
+/* Infix with other operands than N0 and #. The reader appends the step of the one at `*at`, and
+ * moves past it. It is not asked for numbers. The caller finishes the formula. */
+typedef enum pmud_status pmud_operand_reader(const char **at, struct pmud_formula *formula);
+enum pmud_status pmud_formula_parse(const char *text, pmud_operand_reader *read_term,
+                                    struct pmud_formula *formula);
+
 /* To build one: start from length 0, append, and finish. Only finishing reports an overflow. */
 void pmud_formula_append(struct pmud_formula *formula, enum pmud_operation operation,
                          uint64_t operand);

@@ -1,4 +1,4 @@
-/* The two notations of formulas in event files. */
+/* The notations of formulas: infix, and the postfix that event files may also use. */
 #include <string.h>
 
 #include "src/resolver/formula.h"
@@ -66,13 +66,11 @@ static enum pmud_status read_number(const char **at, struct pmud_formula *formul
     return PMUD_OK;
 }
 
-static enum pmud_status read_operand(const char **at, struct pmud_formula *formula)
+static enum pmud_status read_numbered_term(const char **at, struct pmud_formula *formula)
 {
     const char *const start = *at;
     uint64_t term = 0;
 
-    if (is_digit(start[*start == '.']))
-        return read_number(at, formula);
     if (*start != '#' && !((*start == 'N' || *start == 'n') && is_digit(start[1])))
         return refuse_at(start, "an operand such as N0 or 1.5");
     ++*at;
@@ -81,6 +79,12 @@ static enum pmud_status read_operand(const char **at, struct pmud_formula *formu
     pmud_formula_append(formula, *start == '#' ? PMUD_PUSH_HERTZ : PMUD_PUSH_TERM,
                         term < TOO_LARGE ? term : TOO_LARGE);
     return PMUD_OK;
+}
+
+static enum pmud_status read_operand(const char **at, pmud_operand_reader *read_term,
+                                     struct pmud_formula *formula)
+{
+    return is_digit((*at)[**at == '.']) ? read_number(at, formula) : read_term(at, formula);
 }
 
 #define NEGATE '~'
@@ -105,7 +109,8 @@ enum pmud_status pmud_formula_from_postfix(const char *text, unsigned term_count
     while (status == PMUD_OK && *(text += strspn(text, "|" BLANKS)) != '\0') {
         if (is_binary(*text))
             pmud_formula_append(formula, (enum pmud_operation)text++[0], 0);
-        else if ((status = read_operand(&text, formula)) == PMUD_OK && *text == '.')
+        else if ((status = read_operand(&text, read_numbered_term, formula)) == PMUD_OK &&
+                 *text == '.')
             status = refuse_at(text, "a |");
     }
     return status == PMUD_OK ? pmud_formula_finish(formula, term_count) : status;
@@ -126,8 +131,8 @@ static void apply_pending(struct pending *pending, int least, struct pmud_formul
     }
 }
 
-enum pmud_status pmud_formula_from_infix(const char *text, unsigned term_count,
-                                         struct pmud_formula *formula)
+enum pmud_status pmud_formula_parse(const char *text, pmud_operand_reader *read_term,
+                                    struct pmud_formula *formula)
 {
     struct pending pending = {0};
     bool wants_operand = true;
@@ -141,7 +146,7 @@ enum pmud_status pmud_formula_from_infix(const char *text, unsigned term_count,
                 pmud_formula_append(formula, PMUD_PUSH_NUMBER, 0);
             pending.signs[pending.count++] = *text++ == '-' ? NEGATE : '(';
         } else if (wants_operand) {
-            const enum pmud_status status = read_operand(&text, formula);
+            const enum pmud_status status = read_operand(&text, read_term, formula);
 
             if (status != PMUD_OK)
                 return status;
@@ -159,5 +164,13 @@ enum pmud_status pmud_formula_from_infix(const char *text, unsigned term_count,
         }
     }
     apply_pending(&pending, 1, formula);
-    return pending.count > 0 ? refuse_at(text, "a )") : pmud_formula_finish(formula, term_count);
+    return pending.count > 0 ? refuse_at(text, "a )") : PMUD_OK;
+}
+
+enum pmud_status pmud_formula_from_infix(const char *text, unsigned term_count,
+                                         struct pmud_formula *formula)
+{
+    const enum pmud_status status = pmud_formula_parse(text, read_numbered_term, formula);
+
+    return status == PMUD_OK ? pmud_formula_finish(formula, term_count) : status;
 }

@@ -1,10 +1,13 @@
 #include "utils/pmudirect/command.h"
 
+#include <pthread.h>
+#include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/arch/arch.h"
 #include "utils/pmudirect/common/text.h"
 
 static const struct command *chosen;
@@ -15,43 +18,15 @@ int enter_command(const struct command *command, int argc, char **argv)
     return command->run(argc, argv);
 }
 
-static PMUD_PRINTF(1, 0) void say(const char *format, va_list arguments)
+void say(const char *message)
 {
-    char message[2048];
-
-    vsnprintf(message, sizeof message, format, arguments);
-    char *line = printable(message);
     fflush(stdout);
-    fprintf(stderr, "pmudirect: %s\n", line);
-    free(line);
+    fprintf(stderr, "pmudirect: %.8000s\n", printable(message));
 }
 
-void complain(const char *format, ...)
+void refuse_usage(const char *message)
 {
-    va_list arguments;
-
-    va_start(arguments, format);
-    say(format, arguments);
-    va_end(arguments);
-}
-
-void quit(int status, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    say(format, arguments);
-    va_end(arguments);
-    exit(status);
-}
-
-void misuse(const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    say(format, arguments);
-    va_end(arguments);
+    say(message);
     if (chosen != NULL)
         fprintf(stderr, "Usage: pmudirect %s %s\n", chosen->name, chosen->arguments);
     else
@@ -85,6 +60,61 @@ char *formatted(const char *format, ...)
     const int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     return allocated(length >= 0 ? text : NULL);
+}
+
+/* The room doubles at each power of two. */
+void *with_room(void *array, size_t count, size_t size)
+{
+    return (count & (count - 1)) == 0 ? allocated(reallocarray(array, 2 * count + 1, size)) : array;
+}
+
+void *find_or_add(void **tree, const void *key, size_t size,
+                  int compare(const void *, const void *), bool *is_new)
+{
+    void **found = tfind(key, tree, compare);
+
+    if (is_new != NULL)
+        *is_new = found == NULL;
+    if (found == NULL)
+        found = allocated(tsearch(memcpy(allocated(malloc(size)), key, size), tree, compare));
+    return *found;
+}
+
+int compare_texts(const void *first, const void *second)
+{
+    return strcmp(first, second);
+}
+
+/* The thread that reads the simulator's records keeps names too. */
+const char *intern(const char *text)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static void *texts;
+
+    pthread_mutex_lock(&lock);
+    const char *copy = find_or_add(&texts, text, strlen(text) + 1, compare_texts, NULL);
+    pthread_mutex_unlock(&lock);
+    return copy;
+}
+
+const char *keep(char *text)
+{
+    const char *copy = intern(text);
+
+    free(text);
+    return copy;
+}
+
+const char *joined(const char *first, const char *separator, const char *second)
+{
+    if (first == NULL || *first == '\0')
+        return second;
+    return second == NULL || *second == '\0' ? first : kept("%s%s%s", first, separator, second);
+}
+
+double seconds_on(clockid_t clock)
+{
+    return (double)pmud_clock_ns(clock) / 1e9;
 }
 
 void set_variable(const char *name, const char *value)

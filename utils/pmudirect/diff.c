@@ -4,9 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "utils/pmudirect/command.h"
 #include "utils/pmudirect/common/text.h"
-#include "utils/pmudirect/results/files.h"
+#include "utils/pmudirect/results/merge.h"
 #include "utils/pmudirect/results/tables.h"
 
 #define EXIT_ROSE 1
@@ -16,10 +15,10 @@
 #define DEVIATIONS 2
 
 struct comparison {
-    struct merge old, new;
-    long double limit; /* in percent; NaN if there is no gate */
-    char **wanted;     /* the events of -e */
-    size_t wanted_count, judged, failed, unshown;
+    struct result *old, *new;
+    long double limit;   /* in percent; NaN if there is no gate */
+    struct items wanted; /* the events of -e */
+    size_t judged, failed, unshown;
     bool is_unsound; /* the gate cannot pass */
 };
 
@@ -30,41 +29,28 @@ struct pair {
 
 static bool is_named(const struct comparison *comparison, const char *name)
 {
-    for (size_t i = 0; i < comparison->wanted_count; i++)
-        if (strcasecmp(comparison->wanted[i], name) == 0)
+    for (size_t i = 0; i < comparison->wanted.count; i++)
+        if (strcasecmp(comparison->wanted.each[i], name) == 0)
             return true;
     return false;
 }
 
 static bool is_shown(const struct comparison *comparison, const char *name)
 {
-    return comparison->wanted_count == 0 || is_named(comparison, name);
+    return comparison->wanted.count == 0 || is_named(comparison, name);
 }
 
-static struct summary summary_of(const struct merge *merge, const struct part *part,
-                                 const char *name)
+static const char *change_as_text(long double old, long double new)
 {
-    const int event = find_event(merge, name);
+    const long double change = 100 * (new - old) / fabsl(old);
 
-    return summarise(merge, part, event >= 0 ? (size_t)event : SIZE_MAX);
-}
-
-static void add_change(struct table *table, long double old, long double new)
-{
-    const long double percent = 100 * (new - old) / fabsl(old);
-
-    if (isnan(old) || isnan(new))
-        table_add(table, "%s", "");
-    else if (old == new)
-        table_add(table, "0%%");
-    else if (old == 0)
-        table_add(table, "from 0");
-    else
-        table_add(table, fabsl(percent) < 0.01L ? "%+.1Lg%%" : "%+.2Lf%%", percent);
+    if (isnan(old) || isnan(new) || old == new || old == 0)
+        return old == new ? "0%" : old == 0 && !isnan(new) ? "from 0" : "";
+    return kept(fabsl(change) < 0.01L ? "%+.1Lg%%" : "%+.2Lf%%", change);
 }
 
 static void add_verdict(struct comparison *comparison, struct table *table,
-                        const struct merged_event *event, bool is_gated, struct summary old,
+                        const struct column *event, bool is_gated, struct summary old,
                         struct summary new)
 {
     const long double rise = new.value - old.value;
@@ -77,108 +63,90 @@ static void add_verdict(struct comparison *comparison, struct table *table,
     }
     comparison->judged += is_gated;
     if (rise != 0 && fabsl(rise) <= noise) {
-        table_add(table, "within the noise of %.0f", noise);
+        table_add(table, kept("within the noise of %.0f", noise));
     } else if (is_gated && 100 * rise > comparison->limit * fabsl(old.value)) {
-        table_add(table, "rose by more than %Lg%%", comparison->limit);
+        table_add(table, kept("rose by more than %Lg%%", comparison->limit));
         table_colour_last(table, RED);
         comparison->failed++;
     } else {
-        table_add(table, "%s", "");
+        table_add(table, "");
     }
 }
 
-static void add_event_row(struct comparison *comparison, struct table *table, struct pair pair,
-                          const struct merged_event *event)
+static const struct column *twin_in(const struct result *result, const struct column *column)
 {
-    const struct summary old = summary_of(&comparison->old, pair.old, event->name);
-    const struct summary new = summary_of(&comparison->new, pair.new, event->name);
+    return (column->is_metric ? find_metric : find_event)(result, column->name);
+}
+
+static void add_row(struct comparison *comparison, struct table *table, struct pair pair,
+                    const struct column *column)
+{
+    const struct column *twin = twin_in(comparison->new, column);
+    const struct summary old =
+        summarise(comparison->old, pair.old, twin_in(comparison->old, column));
+    const struct summary new = summarise(comparison->new, pair.new, twin);
     const bool is_function = pair.old->kind == FUNCTION;
 
-    if (!is_shown(comparison, event->name) || (is_function && !(fabsl(new.value - old.value) > 0)))
+    if (!is_shown(comparison, column->name) || (is_function && !(fabsl(new.value - old.value) > 0)))
         return;
-    table_add(table, "%s", event->name);
-    table_add_value(table, old.value);
-    table_add_value(table, new.value);
-    add_change(table, old.value, new.value);
-    add_verdict(comparison, table, event, !is_function, old, new);
-}
-
-static double metric_in(const struct merge *merge, const struct part *part, const char *name)
-{
-    const struct merged_metric *metric = find_metric(merge, name);
-
-    return metric != NULL ? formula_value(merge, part, metric->formula) : NAN;
-}
-
-static void add_metric_row(const struct comparison *comparison, struct table *table,
-                           struct pair pair, const struct merged_metric *metric)
-{
-    const double old = metric_in(&comparison->old, pair.old, metric->name);
-    const double new = metric_in(&comparison->new, pair.new, metric->name);
-    const struct merged_metric *twin = find_metric(&comparison->new, metric->name);
-
-    if (pair.old->kind == FUNCTION && !(fabs(new - old) > 0))
-        return;
-    table_add(table, "%s", metric->name);
-    table_add_real(table, old);
-    table_add_real(table, new);
-    add_change(table, old, new);
-    if (twin != NULL && texts_differ(metric->unit, twin->unit))
-        table_add(table, "%s in OLD, %s in NEW", metric->unit, twin->unit);
+    table_add(table, column->name, value_as_text(column, old.value),
+              value_as_text(column, new.value), change_as_text(old.value, new.value));
+    if (!column->is_metric)
+        add_verdict(comparison, table, column, !is_function, old, new);
+    else if (twin != NULL && column->unit != twin->unit)
+        table_add(table, kept("%s in OLD, %s in NEW", column->unit, twin->unit));
     else
-        table_add(table, "%s", metric->unit);
+        table_add(table, column->unit);
 }
 
-static void add_heading(struct table *table, const char *kind, const struct part *part)
+static void add_heading(struct table *table, const char *title)
 {
-    char *title = part != NULL ? title_of(part) : NULL;
+    table_add(table, "", "", "", "", "", title, "old", "new", "change", "");
+}
 
-    for (size_t i = 0; table->cell_count > 0 && i < strlen(table->alignment); i++)
-        table_add(table, "%s", "");
-    table_add(table, "%s%s", kind, title != NULL ? title : "");
-    table_add_heading(table, "old,new,change");
-    table_add(table, "%s", "");
-    free(title);
+static void add_rows(struct comparison *comparison, struct table *table, struct pair pair,
+                     bool of_metrics)
+{
+    const struct result *old = comparison->old, *new = comparison->new;
+
+    FOR_EACH(column, of_metrics ? old->metrics : old->events,
+             of_metrics ? old->metric_count : old->event_count)
+        add_row(comparison, table, pair, column);
+    FOR_EACH(column, of_metrics ? new->metrics : new->events,
+             of_metrics ? new->metric_count : new->event_count)
+        if (twin_in(old, column) == NULL)
+            add_row(comparison, table, pair, column);
 }
 
 static void add_pair(struct comparison *comparison, struct table *table, struct pair pair)
 {
-    const struct merge *old = &comparison->old, *new = &comparison->new;
     const enum part_kind kind = pair.old->kind;
 
-    if (kind == WHOLE)
-        add_heading(table, "event", NULL);
-    else
-        add_heading(table, kind == REGION ? "region " : "function ", pair.old);
-    for (size_t i = 0; i < old->event_count; i++)
-        add_event_row(comparison, table, pair, &old->events[i]);
-    for (size_t i = 0; i < new->event_count; i++)
-        if (find_event(old, new->events[i].name) < 0)
-            add_event_row(comparison, table, pair, &new->events[i]);
-    if (comparison->wanted_count > 0 || old->metric_count + new->metric_count == 0)
+    if (kind != WHOLE)
+        add_heading(table,
+                    kept("%s %s", kind == REGION ? "region" : "function", title_of(pair.old)));
+    add_rows(comparison, table, pair, false);
+    if (comparison->wanted.count > 0 ||
+        comparison->old->metric_count + comparison->new->metric_count == 0)
         return;
     if (kind == WHOLE)
-        add_heading(table, "metric", NULL);
-    for (size_t i = 0; i < old->metric_count; i++)
-        add_metric_row(comparison, table, pair, &old->metrics[i]);
-    for (size_t i = 0; i < new->metric_count; i++)
-        if (find_metric(old, new->metrics[i].name) == NULL)
-            add_metric_row(comparison, table, pair, &new->metrics[i]);
+        add_heading(table, "metric");
+    add_rows(comparison, table, pair, true);
 }
 
 /* The largest change among the events, as a share of the whole run's count. */
 static long double shift_of(const struct comparison *comparison, struct pair pair)
 {
-    const struct merge *old = &comparison->old;
+    const struct result *old = comparison->old;
     long double shift = 0;
 
-    for (size_t i = 0; i < old->event_count; i++) {
+    FOR_EACH_EVENT(event, old) {
         const long double change =
-            summary_of(&comparison->new, pair.new, old->events[i].name).value -
-            summarise(old, pair.old, i).value;
+            value_of(comparison->new, pair.new, twin_in(comparison->new, event)) -
+            value_of(old, pair.old, event);
 
-        if (is_shown(comparison, old->events[i].name))
-            shift = fmaxl(shift, fabsl(change) / fmaxl(1, summarise(old, &old->whole, i).value));
+        if (is_shown(comparison, event->name))
+            shift = fmaxl(shift, fabsl(change) / fmaxl(1, value_of(old, &old->whole, event)));
     }
     return shift;
 }
@@ -207,10 +175,10 @@ static const struct part *only_namesake(const struct parts *by_name, const struc
     return *found;
 }
 
-static const struct part *partner_in(const struct merge *other, const struct merge *own,
+static const struct part *partner_in(const struct result *other, const struct result *own,
                                      const struct part *part)
 {
-    const struct part *partner = find_part(other, part->kind, part->name, part->file);
+    const struct part *partner = find_part(other, *part);
 
     if (partner != NULL || part->kind != FUNCTION ||
         only_namesake(&own->parts[FUNCTION], part) == NULL)
@@ -220,13 +188,13 @@ static const struct part *partner_in(const struct merge *other, const struct mer
 
 static void add_parts(struct comparison *comparison, struct table *table, enum part_kind kind)
 {
-    const struct parts *parts = &comparison->old.parts[kind];
+    const struct parts *parts = &comparison->old->parts[kind];
     struct pair *pairs = allocated(calloc(parts->count, sizeof *pairs));
     size_t count = 0;
 
     for (size_t i = 0; i < parts->count; i++) {
         struct pair pair = {parts->each[i],
-                            partner_in(&comparison->new, &comparison->old, parts->each[i]), 0};
+                            partner_in(comparison->new, comparison->old, parts->each[i]), 0};
 
         pair.shift = pair.new != NULL ? shift_of(comparison, pair) : 0;
         if (pair.new != NULL && (kind == REGION || pair.shift > 0))
@@ -241,7 +209,7 @@ static void add_parts(struct comparison *comparison, struct table *table, enum p
     free(pairs);
 }
 
-static void print_unpaired(const char *side, const struct merge *own, const struct merge *other,
+static void print_unpaired(const char *side, const struct result *own, const struct result *other,
                            enum part_kind kind)
 {
     size_t count = 0;
@@ -249,13 +217,9 @@ static void print_unpaired(const char *side, const struct merge *own, const stru
     for (size_t i = 0; i < own->parts[kind].count; i++) {
         const struct part *part = own->parts[kind].each[i];
 
-        if (partner_in(other, own, part) != NULL || ++count > MOST_FUNCTIONS)
-            continue;
-        char *title = title_of(part), *line = printable(title);
-        printf("%sOnly in %s: %s %s\n", count == 1 ? "\n" : "", side,
-               kind == REGION ? "region" : "function", line);
-        free(line);
-        free(title);
+        if (partner_in(other, own, part) == NULL && ++count <= MOST_FUNCTIONS)
+            printf("%sOnly in %s: %s %s\n", count == 1 ? "\n" : "", side,
+                   kind == REGION ? "region" : "function", printable(title_of(part)));
     }
     if (count > MOST_FUNCTIONS)
         printf("Only in %s: %zu more\n", side, count - MOST_FUNCTIONS);
@@ -263,8 +227,8 @@ static void print_unpaired(const char *side, const struct merge *own, const stru
 
 static void print_comparison(struct comparison *comparison)
 {
-    struct merge *old = &comparison->old, *new = &comparison->new;
-    struct table table = {.alignment = "lrrrl"};
+    struct result *old = comparison->old, *new = comparison->new;
+    struct table table = {0};
     bool is_in_both[PART_KINDS];
 
     for (enum part_kind kind = REGION; kind <= FUNCTION; kind++)
@@ -275,6 +239,8 @@ static void print_comparison(struct comparison *comparison)
         qsort(new->parts[FUNCTION].each, new->parts[FUNCTION].count, sizeof(struct part *),
               compare_names);
     }
+    table_add_heading(&table, "event,>old,>new,>change");
+    table_add_column(&table, "", false);
     add_pair(comparison, &table, (struct pair){&old->whole, &new->whole, 0});
     for (enum part_kind kind = REGION; kind <= FUNCTION; kind++)
         if (is_in_both[kind])
@@ -297,8 +263,7 @@ static void warn_if_different(const char *subject, const char *old, const char *
 
 static void warn_of_origins(struct comparison *comparison)
 {
-    const struct origin *old = &comparison->old.origin, *new = &comparison->new.origin;
-    char *old_model = model_of(old), *new_model = model_of(new);
+    const struct origin *old = &comparison->old->origin, *new = &comparison->new->origin;
 
     if (old->route != NULL && new->route != NULL)
         warn_if_different("the route", old->route, new->route);
@@ -307,51 +272,46 @@ static void warn_of_origins(struct comparison *comparison)
                           new->is_simulated ? "sim" : "hardware");
     warn_if_different("the machine", old->host, new->host);
     warn_if_different("the machine's CPU", old->cpu, new->cpu);
-    warn_if_different("the simulated geometry", old_model, new_model);
+    warn_if_different("the simulated geometry", model_of(old), model_of(new));
     if (old->is_simulated && new->is_simulated && old->has_geometry != new->has_geometry)
         complain("warning: %s does not give its simulated geometry, which may differ",
                  old->has_geometry ? "NEW" : "OLD");
-    if (comparison->old.files > 1 && comparison->new.files > 1 &&
-        comparison->old.files != comparison->new.files)
-        complain("warning: OLD has %zu files, and NEW has %zu", comparison->old.files,
-                 comparison->new.files);
+    if (comparison->old->files > 1 && comparison->new->files > 1 &&
+        comparison->old->files != comparison->new->files)
+        complain("warning: OLD has %zu files, and NEW has %zu", comparison->old->files,
+                 comparison->new->files);
     /* A program that fails early has counted little. */
     if (old->exit_status >= 0 && new->exit_status >= 0 && old->exit_status != new->exit_status) {
         complain("warning: the program ended with %ld in OLD, and with %ld in NEW",
                  old->exit_status, new->exit_status);
         comparison->is_unsound = true;
     }
-    free(old_model);
-    free(new_model);
 }
 
 static void warn_of_contents(struct comparison *comparison)
 {
-    const struct merge *old = &comparison->old, *new = &comparison->new;
+    const struct result *old = comparison->old, *new = comparison->new;
 
-    for (size_t i = 0; i < old->event_count; i++) {
-        const struct merged_event *event = &old->events[i];
-        const int twin = find_event(new, event->name);
+    FOR_EACH_EVENT(event, old) {
+        const struct column *twin = twin_in(new, event);
 
         if (!is_shown(comparison, event->name) || event->files == 0)
             continue;
-        comparison->is_unsound |= twin >= 0 && new->events[twin].files == 0;
-        if (twin < 0 || new->events[twin].files == 0)
+        comparison->is_unsound |= twin != NULL && twin->files == 0;
+        if (twin == NULL || twin->files == 0)
             complain("warning: NEW has no count of %s", event->name);
-        else if (event->counted < 1 || new->events[twin].counted < 1)
+        else if (fmin(stored_value(&old->whole, event).counted,
+                      stored_value(&new->whole, twin).counted) < 1)
             complain("warning: %s took turns with other events, and is an estimate", event->name);
     }
-    for (size_t i = 0; i < old->metric_count; i++) {
-        const struct merged_metric *twin = find_metric(new, old->metrics[i].name);
-
-        if (twin != NULL && texts_differ(old->metrics[i].formula, twin->formula))
-            complain("warning: %s is %s in OLD, but %s in NEW", twin->name, old->metrics[i].formula,
-                     twin->formula);
-    }
-    for (size_t i = 0; i < comparison->wanted_count; i++)
-        if (isnan(summary_of(old, &old->whole, comparison->wanted[i]).value +
-                  summary_of(new, &new->whole, comparison->wanted[i]).value))
-            quit(EXIT_TROUBLE, "%s is not counted in both", comparison->wanted[i]);
+    FOR_EACH_METRIC(metric, old)
+        if (twin_in(new, metric) != NULL)
+            warn_if_different(kept("the formula of %s", metric->name), metric->formula->text,
+                              twin_in(new, metric)->formula->text);
+    FOR_EACH(name, comparison->wanted.each, comparison->wanted.count)
+        if (isnan(value_of(old, &old->whole, find_event(old, *name)) +
+                  value_of(new, &new->whole, find_event(new, *name))))
+            quit(EXIT_TROUBLE, "%s is not counted in both", *name);
 }
 
 static long double parse_limit(const char *text)
@@ -364,26 +324,18 @@ static long double parse_limit(const char *text)
     return limit;
 }
 
-static void add_wanted(struct comparison *comparison, char *list)
+static struct result *read_side(struct comparison *comparison, char *path)
 {
-    drop_blanks_at_commas(list);
-    for (char *name; (name = next_event_name(&list)) != NULL;) {
-        comparison->wanted =
-            allocated(reallocarray(comparison->wanted, comparison->wanted_count + 1, sizeof name));
-        comparison->wanted[comparison->wanted_count++] = name;
-    }
-}
+    struct result *result = merge_files(
+        &path, 1,
+        (struct merge_options){.tells_faults = true, .is_rank_enough = true, .ranks = -1});
 
-static void read_side(struct comparison *comparison, struct merge *merge, char *path)
-{
-    merge->tells_faults = true;
-    merge->is_rank_enough = true;
-    merge_files(merge, &path, 1, -1);
-    if (merge->files == 0)
+    if (result->files == 0)
         quit(EXIT_TROUBLE, "there is nothing to compare in %s", path);
-    comparison->is_unsound |= merge->faults.count > 0;
-    for (size_t i = 0; merge->files > 1 && i < merge->notices.count; i++)
-        complain("note on %s: %s", path, merge->notices.each[i]);
+    comparison->is_unsound |= result->faults.count > 0;
+    FOR_EACH(notice, result->notices.each, result->files > 1 ? result->notices.count : 0)
+        complain("note on %s: %s", path, *notice);
+    return result;
 }
 
 /* Beside a run that was cut short, a rise means as little as a fall. */
@@ -415,11 +367,11 @@ static int run(int argc, char **argv)
         if (option == 'f')
             comparison.limit = parse_limit(optarg);
         else
-            add_wanted(&comparison, optarg);
+            add_items(&comparison.wanted, optarg);
     if (argc - optind != 2)
         misuse("give two reports, or two folders of them");
-    read_side(&comparison, &comparison.old, argv[optind]);
-    read_side(&comparison, &comparison.new, argv[optind + 1]);
+    comparison.old = read_side(&comparison, argv[optind]);
+    comparison.new = read_side(&comparison, argv[optind + 1]);
     warn_of_origins(&comparison);
     warn_of_contents(&comparison);
     print_comparison(&comparison);

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "utils/pmudirect/command.h"
 #include "utils/pmudirect/common/reasons.h"
 #include "utils/pmudirect/common/table.h"
 #include "utils/pmudirect/inspect/diagnosis.h"

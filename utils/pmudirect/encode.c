@@ -6,14 +6,14 @@
 #include "src/catalog/encode.h"
 #include "src/routes/direct/direct.h"
 #include "src/routes/perf/open.h"
-#include "utils/pmudirect/command.h"
+#include "utils/pmudirect/common/named_formula.h"
 #include "utils/pmudirect/common/table.h"
 #include "utils/pmudirect/common/target.h"
 
 struct encoding {
     struct target target;
     unsigned count;
-    char *names[PMUD_MAX_EVENTS];
+    const char *names[PMUD_MAX_EVENTS];
     struct pmud_event events[PMUD_MAX_EVENTS];
     struct pmud_plan plan;
     const char *not_direct;
@@ -37,7 +37,7 @@ static void add_native(struct encoding *encoding, const char *name)
         quit(EXIT_FAILURE, "%s", explain_refused_event(&encoding->target, name));
     if (event->row != NULL && event->row->not_countable != NULL)
         printf("%s encodes, but is not offered: %s\n", name, event->row->not_countable);
-    encoding->names[encoding->count++] = allocated(strdup(name));
+    encoding->names[encoding->count++] = intern(name);
 }
 
 static void add(struct encoding *encoding, const char *name)
@@ -46,12 +46,9 @@ static void add(struct encoding *encoding, const char *name)
 
     if (pmud_expand(&encoding->target.resolver, name, &expansion) != PMUD_OK)
         quit(EXIT_FAILURE, "%s: %s", expansion.definition->name, pmud_last_refusal()->text);
-    if (expansion.definition != NULL) {
-        char *formula = formula_in_words(expansion.definition);
-
-        printf("%s = %s\n", expansion.definition->name, formula);
-        free(formula);
-    }
+    if (expansion.definition != NULL)
+        printf("%s = %s\n", expansion.definition->name,
+               formula_as_text(expansion.formula, expansion.terms, false));
     for (unsigned term = 0; term < expansion.formula->term_count; term++)
         add_native(encoding, expansion.terms[term]);
 }
@@ -74,106 +71,80 @@ static void place(struct encoding *encoding)
         else if (cpu->chip->no_perf != NULL)
             quit(EXIT_FAILURE, "%s: this PMU's registers cannot hold that", encoding->names[i]);
         else if (encoding->not_direct == NULL)
-            encoding->not_direct = formatted("only perf can count %s", encoding->names[i]);
+            encoding->not_direct = kept("only perf can count %s", encoding->names[i]);
     }
     if (status != PMUD_OK || pmud_plan_place(&encoding->plan, cpu, cpu->counters, false) != PMUD_OK)
         quit(EXIT_FAILURE, "%s", pmud_last_refusal()->text);
 }
 
-static void add_counter(struct table *table, const struct pmud_plan *plan,
-                        const struct pmud_event *event)
+static const char *counter_of(const struct pmud_plan *plan, const struct pmud_event *event)
 {
-    const struct pmud_placement *placed = plan->placements;
-
-    while (placed < plan->placements + plan->count && placed->event != event)
-        placed++;
-    if (placed == plan->placements + plan->count)
-        table_add(table, "%s", event->kind == PMUD_HARDWARE ? "the kernel's choice" : "none");
-    else if (placed->counter == PMUD_CYCLE_COUNTER)
-        table_add(table, "cycles");
-    else if (placed->counter >= PMUD_FIRST_FIXED_COUNTER)
-        table_add(table, "fixed %d", placed->counter - PMUD_FIRST_FIXED_COUNTER);
-    else if (placed->paired)
-        table_add(table, "%d and %d", placed->counter, placed->counter + 1);
-    else
-        table_add(table, "%d", placed->counter);
-}
-
-static void add_perf(struct table *table, const struct pmud_cpu *cpu,
-                     const struct pmud_event *event)
-{
-    struct perf_event_attr attr;
-    char config1[32] = "";
-
-    if (event->kind == PMUD_HARDWARE && cpu->chip->no_perf != NULL) {
-        table_add(table, "none: %s", cpu->chip->no_perf);
-        return;
-    }
-    pmud_perf_describe(cpu, event, PMUD_USER, &attr);
-    if (attr.config1 != 0)
-        snprintf(config1, sizeof config1, " config1=0x%" PRIx64, (uint64_t)attr.config1);
-    table_add(table, "type=%u config=0x%" PRIx64 "%s%s%s", attr.type, (uint64_t)attr.config,
-              config1, attr.exclude_user ? " exclude_user" : "",
-              attr.exclude_kernel ? " exclude_kernel" : "");
-}
-
-static void add_perf_of_kinds(struct table *table, const struct pmud_event *event)
-{
-    char text[256] = "";
-
-    for (enum pmud_core_kind kind = PMUD_P_CORE; kind < PMUD_CORE_KINDS; kind++) {
-        if ((event->kinds & 1U << kind) == 0)
+    FOR_EACH(placed, plan->placements, plan->count) {
+        if (placed->event != event)
             continue;
-        snprintf(strchr(text, '\0'), sizeof text - strlen(text), "%s%s config=0x%" PRIx64,
-                 *text != '\0' ? ", " : "", pmud_kind_name(kind), event->on_kind[kind].config);
-        if (event->on_kind[kind].config1 != 0)
-            snprintf(strchr(text, '\0'), sizeof text - strlen(text), " config1=0x%" PRIx64,
-                     event->on_kind[kind].config1);
+        if (placed->counter == PMUD_CYCLE_COUNTER)
+            return "cycles";
+        if (placed->counter >= PMUD_FIRST_FIXED_COUNTER)
+            return kept("fixed %d", placed->counter - PMUD_FIRST_FIXED_COUNTER);
+        return placed->paired ? kept("%d and %d", placed->counter, placed->counter + 1)
+                              : kept("%d", placed->counter);
     }
-    const unsigned domain = pmud_event_domain(event, PMUD_USER);
-    table_add(table, "%s%s%s", text, (domain & PMUD_USER) == 0 ? " exclude_user" : "",
-              (domain & PMUD_KERNEL) == 0 ? " exclude_kernel" : "");
+    return event->kind == PMUD_HARDWARE ? "the kernel's choice" : "none";
+}
+
+static const char *configs_as_text(const char *pmu, uint64_t config, uint64_t config1)
+{
+    return kept("%s config=0x%" PRIx64 "%s", pmu, config,
+                config1 != 0 ? kept(" config1=0x%" PRIx64, config1) : "");
+}
+
+static const char *attributes_of(const struct pmud_cpu *cpu, const struct pmud_event *event)
+{
+    const char *text = NULL;
+    struct perf_event_attr attr;
+
+    if (event->kind == PMUD_HARDWARE && cpu->chip->no_perf != NULL)
+        return kept("none: %s", cpu->chip->no_perf);
+    pmud_perf_describe(cpu, event, PMUD_USER, &attr);
+    for (enum pmud_core_kind kind = PMUD_P_CORE; kind < PMUD_CORE_KINDS; kind++)
+        if ((event->kinds & 1U << kind) != 0)
+            text = joined(text, ", ",
+                          configs_as_text(pmud_kind_name(kind), event->on_kind[kind].config,
+                                          event->on_kind[kind].config1));
+    return kept(
+        "%s%s%s",
+        text != NULL ? text
+                     : configs_as_text(kept("type=%u", attr.type), attr.config, attr.config1),
+        attr.exclude_user ? " exclude_user" : "", attr.exclude_kernel ? " exclude_kernel" : "");
 }
 
 static void print_registers(const struct encoding *encoding)
 {
     const struct pmud_cpu *cpu = &encoding->target.cpu;
     struct pmud_setting settings[PMUD_MAX_SETTINGS];
-    struct table table = {.alignment = "lll"};
+    struct table table = {0};
     const unsigned count = pmud_describe_plan(&encoding->plan, cpu, settings);
 
     table_add_heading(&table, "register,value,in bits");
-    for (const struct pmud_setting *setting = settings; setting < settings + count; setting++) {
-        char number[16] = "", msr[24] = "";
-
-        if (setting->number >= 0)
-            snprintf(number, sizeof number, "%d", setting->number);
-        if (!pmud_cpu_is_arm(cpu))
-            snprintf(msr, sizeof msr, " (MSR 0x%x)", setting->id);
-        table_add(&table, "%s%s%s", setting->name, number, msr);
-        table_add(&table, "0x%" PRIx64, setting->value);
-        if (setting->bits == UINT64_MAX)
-            table_add(&table, "all");
-        else
-            table_add(&table, "0x%" PRIx64, setting->bits);
-    }
+    FOR_EACH(setting, settings, count)
+        table_add(&table,
+                  kept("%s%s%s", setting->name,
+                       setting->number >= 0 ? kept("%d", setting->number) : "",
+                       pmud_cpu_is_arm(cpu) ? "" : kept(" (MSR 0x%x)", setting->id)),
+                  kept("0x%" PRIx64, setting->value),
+                  setting->bits == UINT64_MAX ? "all" : kept("0x%" PRIx64, setting->bits));
     putchar('\n');
     table_print(&table, stdout);
 }
 
 static void print(const struct encoding *encoding)
 {
-    struct table table = {.alignment = "lll"};
+    struct table table = {0};
 
     table_add_heading(&table, "event,counter,perf_event");
-    for (unsigned i = 0; i < encoding->count; i++) {
-        table_add(&table, "%s", encoding->names[i]);
-        add_counter(&table, &encoding->plan, &encoding->events[i]);
-        if (encoding->events[i].kinds != 0)
-            add_perf_of_kinds(&table, &encoding->events[i]);
-        else
-            add_perf(&table, &encoding->target.cpu, &encoding->events[i]);
-    }
+    for (unsigned i = 0; i < encoding->count; i++)
+        table_add(&table, encoding->names[i], counter_of(&encoding->plan, &encoding->events[i]),
+                  attributes_of(&encoding->target.cpu, &encoding->events[i]));
     putchar('\n');
     table_print(&table, stdout);
     if (encoding->not_direct != NULL)

@@ -9,7 +9,7 @@
 #include "src/catalog/libpfm.h"
 #include "src/catalog/tables.h"
 #include "src/resolver/listing.h"
-#include "utils/pmudirect/command.h"
+#include "utils/pmudirect/common/named_formula.h"
 #include "utils/pmudirect/common/table.h"
 #include "utils/pmudirect/common/target.h"
 
@@ -27,17 +27,13 @@ static bool matches(const char *pattern, const char *name)
            (strcasestr(name, pattern) != NULL || fnmatch(pattern, name, FNM_CASEFOLD) == 0);
 }
 
-static void add_counters(struct table *table, uint64_t counters)
+static const char *counters_as_text(uint64_t counters)
 {
-    if (counters == 0)
-        table_add(table, "any");
-    else
-        table_add(table, "0x%" PRIx64, counters);
+    return counters == 0 ? "any" : kept("0x%" PRIx64, counters);
 }
 
 static void add_row(struct listing *listing, const struct pmud_event_row *row)
 {
-    struct table *table = &listing->events;
     char name[PMUD_NAME_SIZE];
 
     if (row->is_imported)
@@ -47,16 +43,15 @@ static void add_row(struct listing *listing, const struct pmud_event_row *row)
     if (!matches(listing->pattern, name) && !matches(listing->pattern, row->name) &&
         !matches(listing->pattern, row->alias))
         return;
-    table_add(table, "%s",
-              row->is_imported ? pmud_imported_table_name(row)
-                               : pmud_table_of_row(listing->target.cpu.chip, row)->name);
-    table_add(table, "%s", name);
-    table_add(table, "0x%02x", row->code);
-    table_add(table, "0x%02x", row->umask);
-    add_counters(table, row->counters);
-    table_add(table, "%s%s%s%s%s", row->description, row->alias != NULL ? "; also named " : "",
-              row->alias != NULL ? row->alias : "", row->not_countable ? "; not offered: " : "",
-              row->not_countable != NULL ? row->not_countable : "");
+    table_add(
+        &listing->events,
+        row->is_imported ? pmud_imported_table_name(row)
+                         : pmud_table_of_row(listing->target.cpu.chip, row)->name,
+        name, kept("0x%02x", row->code), kept("0x%02x", row->umask),
+        counters_as_text(row->counters),
+        kept("%s%s%s", row->description,
+             row->alias != NULL ? kept("; also named %s", row->alias) : "",
+             row->not_countable != NULL ? kept("; not offered: %s", row->not_countable) : ""));
 }
 
 /* Unless a table of ours has listed that name. */
@@ -102,24 +97,18 @@ static void add_native(struct listing *listing, const struct pmud_cursor *cursor
     }
     if (!matches(listing->pattern, name))
         return;
-    if (encodes)
-        pmud_libpfm_describe_event(event.libpfm_index, &text);
-    table_add(table, "%s", text.pmu);
-    table_add(table, "%s", name);
-    if (encodes) {
-        const bool has_umask = text.of_core && !pmud_cpu_is_arm(&listing->target.cpu);
-        const uint64_t config = event.perf.config;
-
-        table_add(table, "0x%02" PRIx64,
-                  has_umask ? (config & 0xff) | (config >> 24 & 0xf00) : config);
-        table_add(table, "0x%02" PRIx64, has_umask ? config >> 8 & 0xff : 0);
-    } else {
-        table_add(table, "%s", "");
-        table_add(table, "%s", "");
-    }
-    add_counters(table, encodes ? event.counters : 0);
     pmud_describe(&listing->target.machine, cursor, name, description, sizeof description);
-    table_add(table, "%s%s", description, encodes ? "" : "; needs a unit mask");
+    if (!encodes) {
+        table_add(table, "", name, "", "", "any", kept("%s; needs a unit mask", description));
+        return;
+    }
+    pmud_libpfm_describe_event(event.libpfm_index, &text);
+    const bool has_umask = text.of_core && !pmud_cpu_is_arm(&listing->target.cpu);
+    const uint64_t config = event.perf.config;
+    table_add(table, text.pmu, name,
+              kept("0x%02" PRIx64, has_umask ? (config & 0xff) | (config >> 24 & 0xf00) : config),
+              kept("0x%02" PRIx64, has_umask ? config >> 8 & 0xff : 0),
+              counters_as_text(event.counters), description);
 }
 
 static void add_this_machine(struct listing *listing)
@@ -137,28 +126,22 @@ static void add_this_machine(struct listing *listing)
 static void add_definitions(struct table *table, const char *pattern,
                             const struct pmud_definition *definitions, unsigned count)
 {
-    for (const struct pmud_definition *each = definitions; each < definitions + count; each++) {
-        if (each->formula == NULL || !matches(pattern, each->name))
-            continue;
-        char *formula = formula_in_words(each);
-
-        if (table->cell_count == 0)
-            table_add_heading(table, "preset,events,note");
-        table_add(table, "%s", each->name);
-        table_add(table, "%s", formula);
-        table_add(table, "%s", each->remarks[PMUD_NOTE] != NULL ? each->remarks[PMUD_NOTE] : "");
-        free(formula);
-    }
+    FOR_EACH(each, definitions, count)
+        if (each->formula != NULL && matches(pattern, each->name))
+            table_add(table, each->name,
+                      formula_as_text(each->formula, (const char *const *)each->terms, false),
+                      each->remarks[PMUD_NOTE]);
 }
 
 static bool print_presets(const struct listing *listing, bool after_events)
 {
     const struct pmud_resolver *resolver = &listing->target.resolver;
-    struct table table = {.alignment = "lll"};
+    struct table table = {0};
 
+    table_add_heading(&table, "preset,events,note");
     add_definitions(&table, listing->pattern, resolver->presets, resolver->preset_count);
     add_definitions(&table, listing->pattern, resolver->user_events, resolver->user_event_count);
-    const bool has_any = table.cell_count > 0;
+    const bool has_any = table_rows(&table) > 0;
     if (has_any && after_events)
         putchar('\n');
     table_print(&table, stdout);
@@ -169,7 +152,7 @@ static int run(int argc, char **argv)
 {
     static const struct option options[] = {
         {"pmu", required_argument, NULL, 'p'}, {"csv", no_argument, NULL, 'c'}, HELP_OPTION, {0}};
-    static struct listing listing = {.events.alignment = "llllll"};
+    static struct listing listing;
     const char *pmu = NULL;
     bool as_csv = false;
 
@@ -184,13 +167,8 @@ static int run(int argc, char **argv)
 
     table_add_heading(&listing.events, COLUMNS);
     (pmu != NULL ? add_family : add_this_machine)(&listing);
-    bool found = listing.events.cell_count > strlen(listing.events.alignment);
-    if (as_csv)
-        table_print_csv(&listing.events, stdout);
-    else if (found)
-        table_print(&listing.events, stdout);
-    else
-        table_empty(&listing.events);
+    bool found = table_rows(&listing.events) > 0;
+    (as_csv ? table_print_csv : table_print)(&listing.events, stdout);
     if (!as_csv)
         found |= print_presets(&listing, found);
     if (!found)

@@ -5,31 +5,25 @@
 #include <string.h>
 
 #include "src/catalog/imported.h"
-#include "utils/pmudirect/command.h"
 #include "utils/pmudirect/common/table.h"
 #include "utils/pmudirect/common/text.h"
 
 static void print_summary(const struct import_table *tables, const char *folder)
 {
-    struct table summary = {.alignment = "llrrr"};
+    struct table summary = {0};
 
-    table_add_heading(&summary, "chip,PMU,events,refused,unnamed");
-    for (; tables != NULL; tables = tables->next) {
-        table_add(&summary, "%s", tables->name);
-        table_add(&summary, "%s", tables->pmu);
-        table_add(&summary, "%u",
-                  (unsigned)json_object_object_length(tables->names) - tables->refused);
-        table_add(&summary, "%u", tables->refused);
-        table_add(&summary, "%u", tables->unnamed);
-    }
+    table_add_heading(&summary, "chip,PMU,>events,>refused,>unnamed");
+    for (; tables != NULL; tables = tables->next)
+        table_add(&summary, tables->name, tables->pmu,
+                  kept("%u", (unsigned)json_object_object_length(tables->names) - tables->refused),
+                  kept("%u", tables->refused), kept("%u", tables->unnamed));
     table_print(&summary, stdout);
     if (strcmp(folder, PMUD_EVENTS_FOLDER) == 0)
         return;
 
     char *real = realpath(folder, NULL);
-    char *quoted = shell_line((char *[]){real != NULL ? real : (char *)folder, NULL});
-    printf("\nTo use them: export " PMUD_EVENTS_VARIABLE "=%s\n", quoted);
-    free(quoted);
+    printf("\nTo use them: export " PMUD_EVENTS_VARIABLE "=%s\n",
+           shell_line((const char *[]){real != NULL ? real : folder, NULL}));
     free(real);
 }
 
@@ -39,6 +33,7 @@ static int run(int argc, char **argv)
                                             {"cpu", required_argument, NULL, 'c'},
                                             HELP_OPTION,
                                             {0}};
+    static struct import_table *tables;
     const char *folder = PMUD_EVENTS_FOLDER, *cpus = NULL;
 
     for (int option; (option = next_option(argc, argv, ":ho:", options)) != -1;)
@@ -48,10 +43,9 @@ static int run(int argc, char **argv)
     if (*folder == '\0')
         misuse("-o needs a folder");
 
-    struct import_table *tables = read_sources(argv[optind], cpus);
+    tables = read_sources(argv[optind], cpus);
     write_store(folder, tables);
     print_summary(tables, folder);
-    free_tables(tables);
     return EXIT_SUCCESS;
 }
 

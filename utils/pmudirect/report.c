@@ -2,17 +2,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "utils/pmudirect/command.h"
 #include "utils/pmudirect/common/destination.h"
-#include "utils/pmudirect/results/files.h"
+#include "utils/pmudirect/results/forms.h"
+#include "utils/pmudirect/results/merge.h"
 #include "utils/pmudirect/results/reader.h"
-#include "utils/pmudirect/results/report_forms.h"
 
 struct choices {
-    merge_form *form;
+    const struct form *form;
     const char *page;
     struct roofs roofs;
-    long ranks;
+    struct merge_options merging;
+    struct result *result;
 };
 
 static double positive(const char *option, bool is_whole)
@@ -26,7 +26,7 @@ static double positive(const char *option, bool is_whole)
     return value;
 }
 
-static void read_options(int argc, char **argv, struct choices *choices, struct merge *merge)
+static void read_options(int argc, char **argv, struct choices *choices)
 {
     static const struct option options[] = {{"csv", no_argument, NULL, 'c'},
                                             {"json", no_argument, NULL, 'j'},
@@ -40,24 +40,20 @@ static void read_options(int argc, char **argv, struct choices *choices, struct 
                                             {0}};
 
     for (int option; (option = next_option(argc, argv, ":h", options)) != -1;) {
-        merge_form *form = option == 'c' ? merge_as_csv : merge_as_json;
-
         if (option == 'H')
             choices->page = optarg;
         else if (option == 't')
-            merge->is_over_threads = true;
+            choices->merging.is_over_threads = true;
         else if (option == 'n')
-            choices->ranks = (long)positive("--ranks", true);
+            choices->merging.ranks = (long)positive("--ranks", true);
         else if (option == 'l')
-            merge->line_bytes = (unsigned)positive("--line-bytes", true);
+            choices->merging.line_bytes = (unsigned)positive("--line-bytes", true);
         else if (option == 'f')
             choices->roofs.gflops = positive("--peak-flops", false);
         else if (option == 'b')
             choices->roofs.gbytes = positive("--peak-bandwidth", false);
-        else if (choices->form == merge_as_text || choices->form == form)
-            choices->form = form;
         else
-            misuse("give --csv or --json, not both");
+            choices->form = choose_form(choices->form, option);
     }
 }
 
@@ -69,56 +65,46 @@ static void check_options(const struct choices *choices)
         misuse("--html needs the page's name, and would overwrite %s", choices->page);
     if (choices->page == NULL && (choices->roofs.gflops > 0 || choices->roofs.gbytes > 0))
         misuse("the roofs are only for --html");
-    if (choices->page != NULL && strcmp(choices->page, "-") == 0 && choices->form != merge_as_text)
+    if (choices->page != NULL && strcmp(choices->page, "-") == 0 && choices->form != &text_form)
         misuse("stdout cannot take both the page and another form");
 }
 
-struct page {
-    const struct merge *merge;
-    struct roofs roofs;
-};
-
 static void print_page(const void *what, FILE *out)
 {
-    const struct page *page = what;
+    const struct choices *choices = what;
 
-    merge_as_page(page->merge, page->roofs, out);
-}
-
-static void write_page(const struct merge *merge, const struct choices *choices)
-{
-    fflush(stdout);
-    struct destination file = destination_open(choices->page, EXIT_FAILURE);
-
-    if (!destination_write(&file, print_page, &(struct page){merge, choices->roofs}))
-        quit(EXIT_FAILURE, "cannot write %s: %m", file.name);
-    destination_close(&file);
+    write_page(choices->result, choices->roofs, out);
 }
 
 static int run(int argc, char **argv)
 {
-    static struct merge merge;
-    struct choices choices = {merge_as_text, .ranks = -1};
+    static struct choices choices = {&text_form, .merging.ranks = -1};
 
-    read_options(argc, argv, &choices, &merge);
+    read_options(argc, argv, &choices);
     check_options(&choices);
     if (optind == argc)
         misuse("a file is missing");
 
     const bool is_only_page = choices.page != NULL && strcmp(choices.page, "-") == 0;
-    merge.keeps_bars = choices.page != NULL;
-    merge.tells_faults = choices.form != merge_as_text || is_only_page;
-    merge_files(&merge, argv + optind, (size_t)(argc - optind), choices.ranks);
-    if (merge.files == 0) {
-        for (size_t i = 0; i < merge.faults.count && !merge.tells_faults; i++)
-            complain("%s", merge.faults.each[i]);
+    choices.merging.keeps_bars = choices.page != NULL;
+    choices.merging.tells_faults = choices.form != &text_form || is_only_page;
+    choices.result = merge_files(argv + optind, (size_t)(argc - optind), choices.merging);
+    const struct remarks *faults = &choices.result->faults;
+    if (choices.result->files == 0) {
+        FOR_EACH(fault, faults->each, faults->are_told ? 0 : faults->count)
+            complain("%s", *fault);
         quit(EXIT_FAILURE, "there is nothing to report");
     }
     if (!is_only_page)
-        choices.form(&merge, stdout);
-    if (choices.page != NULL)
-        write_page(&merge, &choices);
-    return merge.faults.count == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+        choices.form->write(choices.result, false, stdout);
+    fflush(stdout);
+    if (choices.page != NULL) {
+        const struct destination file = destination_open(choices.page, EXIT_FAILURE);
+
+        if (!destination_write(&file, print_page, &choices))
+            quit(EXIT_FAILURE, "cannot write %s: %m", file.name);
+    }
+    return faults->count == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 const struct command report_command = {

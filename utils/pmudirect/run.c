@@ -1,6 +1,4 @@
 /* pmudirect run */
-#include <stdlib.h>
-
 #include "utils/pmudirect/launch/child.h"
 #include "utils/pmudirect/launch/linkage.h"
 #include "utils/pmudirect/simulate/simulation.h"
@@ -23,16 +21,14 @@ static int run(int argc, char **argv)
         misuse("a command is missing");
     simulation_check(&simulation);
 
-    char *program = find_program(argv[optind]);
+    const char *program = find_program(argv[optind]);
     prefer_our_library();
     require_our_library(program);
-    free(program);
     if (!simulation.is_wanted) {
         check_route();
         become(argv + optind);
     }
-    const char *waiting = make_waiting_passive();
-    complain(SIMULATED_NOTICE "%s%s", waiting != NULL ? "; " : "", waiting != NULL ? waiting : "");
+    complain("%s", joined(SIMULATED_NOTICE, "; ", make_waiting_passive()));
     become(simulated_command(&simulation, argv + optind));
 }
 

@@ -25,7 +25,7 @@ struct trial {
 
     struct pmud_reason obstacle;
     bool has_crashed;
-    struct result results[MOST_RESULTS];
+    struct verdict results[MOST_RESULTS];
     unsigned result_count;
 };
 
@@ -50,10 +50,9 @@ static struct trial trials[] = {
  */
 static struct trial *first_trial = &trials[DIRECT];
 
-#define FOR_EACH_TRIAL                                                                             \
-    for (struct trial *trial = first_trial; trial < trials + LENGTH(trials); trial++)
+#define FOR_EACH_TRIAL(trial) FOR_EACH(trial, first_trial, trials + LENGTH(trials) - first_trial)
 
-static bool agrees(const struct result *result)
+static bool agrees(const struct verdict *result)
 {
     return result->least <= result->counted && result->counted <= result->most;
 }
@@ -140,9 +139,9 @@ static void run_trials(struct diagnosis *diagnosis)
     trials[PERF].obstacle = diagnosis->system_calls.obstacle;
     trials[SOFTWARE].obstacle = diagnosis->software.obstacle;
     pmud_keep_reason(&trials[SIMULATED].obstacle, simulator_availability());
-    FOR_EACH_TRIAL
-    if (trial->obstacle.status == PMUD_OK)
-        run_trial(trial);
+    FOR_EACH_TRIAL(trial)
+        if (trial->obstacle.status == PMUD_OK)
+            run_trial(trial);
 }
 
 /* A run in which nothing could be judged has not passed. */
@@ -150,8 +149,7 @@ static bool has_passed(void)
 {
     unsigned judged = 0, wrong = 0;
 
-    FOR_EACH_TRIAL
-    {
+    FOR_EACH_TRIAL(trial) {
         judged += trial->result_count;
         wrong += trial->has_crashed;
         for (unsigned i = 0; i < trial->result_count; i++)
@@ -160,31 +158,26 @@ static bool has_passed(void)
     return judged > 0 && wrong == 0;
 }
 
-static void add_result(struct table *table, const struct trial *trial, const struct result *result)
+static void add_result(struct table *table, const struct trial *trial, const struct verdict *result)
 {
-    table_add(table, "%s", trial->route);
-    table_add(table, "%s", result->event);
-    table_add(table, "%lld", result->expected);
-    if (result->counted < 0) {
-        table_add(table, "none");
-        table_add(table, "failed: %s", PAPI_strerror((int)result->counted));
-    } else {
-        table_add(table, "%lld", result->counted);
-        table_add(table, "%s%s", agrees(result) ? "ok" : "differs",
-                  trial == &trials[SIMULATED] ? " (simulated)" : "");
-    }
+    table_add(table, trial->route, result->event, kept("%lld", result->expected));
+    if (result->counted < 0)
+        table_add(table, "none", kept("failed: %s", PAPI_strerror((int)result->counted)));
+    else
+        table_add(table, kept("%lld", result->counted),
+                  joined(agrees(result) ? "ok" : "differs", " ",
+                         trial == &trials[SIMULATED] ? "(simulated)" : NULL));
     table_colour_last(table, agrees(result) ? GREEN : RED);
-    table_add(table, "%s", result->loop->name);
+    table_add(table, result->loop->name);
 }
 
 static void print_text(const struct diagnosis *diagnosis)
 {
-    struct table table = {.alignment = "llrrll"};
+    struct table table = {0};
 
     printf("CPU: %s\n\n", diagnosis->machine.cpu.title);
-    table_add_heading(&table, "route,event,expected,counted,verdict,loop");
-    FOR_EACH_TRIAL
-    {
+    table_add_heading(&table, "route,event,>expected,>counted,verdict,loop");
+    FOR_EACH_TRIAL(trial) {
         if (trial->obstacle.status != PMUD_OK) {
             printf("%s is skipped:\n", trial->route);
             print_reason(stdout, &trial->obstacle);
@@ -200,7 +193,7 @@ static void print_text(const struct diagnosis *diagnosis)
     print_in_colour(stdout, has_passed() ? GREEN : RED, has_passed() ? "\npassed\n" : "\nfailed\n");
 }
 
-static void json_result(json_object *parent, const struct result *result)
+static void json_result(json_object *parent, const struct verdict *result)
 {
     json_object *object = json_add_object(parent, NULL);
 
@@ -222,8 +215,7 @@ static void print_json(const struct diagnosis *diagnosis)
     json_machine(top, &diagnosis->machine);
     json_flag(top, "passed", has_passed());
     json_object *routes = json_add_object(top, "routes");
-    FOR_EACH_TRIAL
-    {
+    FOR_EACH_TRIAL(trial) {
         json_object *route = json_add_object(routes, trial->route);
         json_reason(route, "skipped", &trial->obstacle);
         json_flag(route, "crashed", trial->has_crashed);

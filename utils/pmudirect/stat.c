@@ -1,45 +1,29 @@
 /* pmudirect stat */
 #include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "utils/pmudirect/common/destination.h"
+#include "utils/pmudirect/common/job.h"
 #include "utils/pmudirect/common/text.h"
 #include "utils/pmudirect/launch/child.h"
 #include "utils/pmudirect/measure/cpu_list.h"
 #include "utils/pmudirect/measure/groups.h"
-#include "utils/pmudirect/results/stat_forms.h"
+#include "utils/pmudirect/measure/measure.h"
+#include "utils/pmudirect/results/forms.h"
 #include "utils/pmudirect/simulate/callgrind.h"
 
 #define MOST_REPEATS 1000000
 #define LONGEST_INTERVAL_MS 86400000
 
 struct choices {
-    char *events, *groups, *processes, *cpus; /* separated by commas; NULL if there are none */
-    const char **metrics;
-    size_t metric_count;
+    struct items events, groups, metrics, processes, cpus;
     bool all_cpus;
     const char *file, *profile_file;
-    report_form *form;
+    const struct form *form;
     struct simulation simulation;
     struct plan plan;
 };
-
-static void append(char **list, const char *more)
-{
-    char *longer = *list != NULL ? formatted("%s,%s", *list, more) : formatted("%s", more);
-
-    free(*list);
-    *list = longer;
-}
-
-static void choose_form(struct choices *choices, report_form *form)
-{
-    if (choices->form != report_as_text && choices->form != form)
-        misuse("give --csv or --json, not both");
-    choices->form = form;
-}
 
 static unsigned take_count(int option, const char *what, unsigned most)
 {
@@ -56,16 +40,14 @@ static void take_option(struct choices *choices, int option)
     switch (option) {
     case 'e':
     case 'g':
-        append(option == 'e' ? &choices->events : &choices->groups, optarg);
+        add_items(option == 'e' ? &choices->events : &choices->groups, optarg);
         break;
     case 'p':
     case 'C':
-        append(option == 'p' ? &choices->processes : &choices->cpus, optarg);
+        add_items(option == 'p' ? &choices->processes : &choices->cpus, optarg);
         break;
     case 'm':
-        choices->metrics =
-            allocated(reallocarray(choices->metrics, choices->metric_count + 1, sizeof optarg));
-        choices->metrics[choices->metric_count++] = optarg;
+        *PUSH(choices->metrics.each, choices->metrics.count) = optarg;
         break;
     case 'a':
         choices->all_cpus = true;
@@ -87,15 +69,15 @@ static void take_option(struct choices *choices, int option)
         break;
     default:
         if (!simulation_take_option(&choices->simulation, option))
-            choose_form(choices, option == 'c' ? report_as_csv : report_as_json);
+            choices->form = choose_form(choices->form, option);
     }
 }
 
 static void check_combination(const struct choices *choices)
 {
     const struct plan *plan = &choices->plan;
-    const bool has_cpus = choices->all_cpus || choices->cpus != NULL;
-    const bool attaches = choices->processes != NULL, repeats = plan->repeats > 1;
+    const bool has_cpus = choices->all_cpus || choices->cpus.count > 0;
+    const bool attaches = choices->processes.count > 0, repeats = plan->repeats > 1;
     const bool is_simulated = choices->simulation.is_wanted,
                profiles = choices->profile_file != NULL;
     const struct {
@@ -148,15 +130,13 @@ static void read_options(int argc, char **argv, struct choices *choices)
     check_combination(choices);
     simulation_check(&choices->simulation);
 
-    drop_blanks_at_commas(choices->events);
-    drop_blanks_at_commas(choices->groups);
-    drop_blanks_at_commas(choices->processes);
-    drop_blanks_at_commas(choices->cpus);
-    if (choices->processes != NULL)
-        plan->processes = read_process_ids(choices->processes);
-    if (choices->cpus != NULL)
-        check_cpu_list(choices->cpus);
-    plan->cpus = choices->cpus == NULL && choices->all_cpus ? online_cpus() : choices->cpus;
+    FOR_EACH(process, choices->processes.each, choices->processes.count)
+        add_process(&plan->processes, *process);
+    FOR_EACH(range, choices->cpus.each, choices->cpus.count) {
+        check_cpu_range(*range);
+        plan->cpus = joined(plan->cpus, ",", *range);
+    }
+    plan->cpus = plan->cpus == NULL && choices->all_cpus ? online_cpus() : plan->cpus;
 }
 
 static void add_what_counts(struct counts *counts)
@@ -176,14 +156,35 @@ static void add_what_counts(struct counts *counts)
                              : LENGTH(hardware);
 
     for (size_t i = 0; i < count; i++)
-        counts_add(counts, hardware[i]);
+        counts_add(counts, hardware[i], false);
     for (size_t i = 0; i < LENGTH(software); i++)
-        counts_add(counts, is_real ? software[i] : simulated[i]);
+        counts_add(counts, is_real ? software[i] : simulated[i], false);
     if (is_real && counts->target.machine.hardware.status != PMUD_OK)
-        counts_add_notice(counts, formatted("no hardware events, but --sim can simulate them: %s",
-                                            counts->target.machine.hardware.text));
-    if (counts->quantity_count == 0)
+        add_notice(counts->result, "no hardware events, but --sim can simulate them: %s",
+                   counts->target.machine.hardware.text);
+    if (counts->result->event_count == 0)
         quit(EXIT_NOT_RUN, "no software events either: %s", pmud_last_refusal()->text);
+}
+
+static void describe_run(struct result *result, const struct plan *plan)
+{
+    const struct job *job = this_job();
+    const char **words = (const char **)plan->words;
+
+    result->origin = (struct origin){.command = words,
+                                     .command_line = shell_line(words),
+                                     .host = intern(job->host),
+                                     .cpus = plan->cpus,
+                                     .rank = job->rank,
+                                     .ranks = job->ranks,
+                                     .pids = plan->processes.all,
+                                     .pid_count = plan->processes.count,
+                                     .is_simulated = plan->simulation->is_wanted,
+                                     .has_geometry = plan->simulation->is_wanted,
+                                     .geometry = plan->simulation->geometry};
+    result->is_repeated = plan->repeats > 1;
+    result->parts[THREAD].is_wanted = plan->per_thread;
+    result->parts[INTERVAL].is_wanted = plan->interval > 0;
 }
 
 static void fill(struct counts *counts, const struct choices *choices)
@@ -191,66 +192,66 @@ static void fill(struct counts *counts, const struct choices *choices)
     static const enum pmud_sim_cache caches[] = {PMUD_SIM_L1D, PMUD_SIM_L2, PMUD_SIM_L3};
 
     counts_open(counts, choices->simulation.is_wanted);
-    counts->geometry = choices->simulation.is_wanted ? &choices->simulation.geometry : NULL;
-    for (unsigned level = 0; level < CACHE_LEVELS && counts->geometry != NULL; level++)
-        counts->line_sizes[level] = (unsigned)counts->geometry->caches[caches[level]].line_size;
+    describe_run(counts->result, &choices->plan);
+    for (unsigned level = 0; level < CACHE_LEVELS && choices->simulation.is_wanted; level++)
+        counts->line_sizes[level] =
+            (unsigned)choices->simulation.geometry.caches[caches[level]].line_size;
 
-    for (char *rest = choices->events, *name; (name = next_event_name(&rest)) != NULL;) {
-        if (*name == '\0')
+    FOR_EACH(name, choices->events.each, choices->events.count) {
+        if (**name == '\0')
             misuse("-e has an empty name");
-        const enum pmud_status status = counts_add_any(counts, name);
+        const enum pmud_status status = counts_add(counts, *name, true);
         if (status != PMUD_OK)
-            quit(exit_status_of(status), "%s", explain_refused_event(&counts->target, name));
+            quit(exit_status_of(status), "%s", explain_refused_event(&counts->target, *name));
     }
-    for (size_t i = 0; i < choices->metric_count; i++)
-        add_own_metric(counts, choices->metrics[i]);
-    for (char *rest = choices->groups, *group; (group = strsep(&rest, ",")) != NULL;)
-        add_group(counts, group);
-    if (counts->quantity_count == 0)
+    FOR_EACH(metric, choices->metrics.each, choices->metrics.count)
+        add_own_metric(counts, *metric);
+    FOR_EACH(group, choices->groups.each, choices->groups.count)
+        add_group(counts, *group);
+    if (counts->result->event_count == 0)
         add_what_counts(counts);
     complete_metrics(counts);
     if (counts_add_terms(counts) != PMUD_OK)
         quit(EXIT_NOT_RUN, "%s", pmud_last_refusal()->text);
 }
 
-static void print_report(const void *what, FILE *out)
-{
-    const struct report *report = what;
-
-    report->form(report, out);
-}
-
-static bool deliver(struct report report, report_form *form, const struct destination *to)
-{
-    report.form = form;
-    return destination_write(to, print_report, &report);
-}
-
-/* Where intervals are shown as they come. */
-struct ticker {
-    const struct report *report;
-    report_form *form; /* NULL if nowhere */
+struct output {
+    const struct counts *counts;
+    const struct profile *profile;
+    const struct form *form;
     struct destination to;
+    bool has_intervals;          /* they went there as they came */
+    const struct part *interval; /* the one to write, or NULL for the report */
 };
 
-static void show_interval(void *context)
+static void print_output(const void *what, FILE *out)
 {
-    const struct ticker *ticker = context;
+    const struct output *output = what;
 
-    if (ticker->form != NULL)
-        deliver(*ticker->report, ticker->form, &ticker->to);
+    if (output->profile != NULL)
+        write_for_callgrind(output->counts, output->profile, out);
+    else if (output->interval != NULL)
+        output->form->write_interval(output->counts->result, output->interval, out);
+    else
+        output->form->write(output->counts->result, output->has_intervals, out);
+}
+
+static bool deliver(struct output output)
+{
+    return destination_write(&output.to, print_output, &output);
 }
 
 /* A file and a JSON document must be whole, so stderr then shows them, unless it takes the JSON. */
-static struct ticker ticker_for(struct report *report, report_form *form,
-                                const struct destination *output)
+static void show_interval(void *context, const struct part *interval)
 {
-    report->has_shown_intervals = output->path == NULL && form != report_as_json;
-    if (report->has_shown_intervals)
-        return (struct ticker){
-            report, form == report_as_csv ? last_interval_as_csv : last_interval_as_text, *output};
-    return (struct ticker){report, output->name != NULL ? last_interval_as_text : NULL,
-                           destination_open(NULL, EXIT_NOT_RUN)};
+    const struct output *report = context;
+
+    if (report->has_intervals)
+        deliver(
+            (struct output){report->counts, NULL, report->form, report->to, .interval = interval});
+    else if (report->to.name != NULL)
+        deliver((struct output){
+            report->counts, NULL, &text_form, {.stream = STDERR_FILENO}, .interval = interval});
 }
 
 static struct destination prepare_profile(struct choices *choices, const struct counts *counts,
@@ -261,22 +262,23 @@ static struct destination prepare_profile(struct choices *choices, const struct 
 
     if (choices->profile_file == NULL)
         return (struct destination){0};
-    for (unsigned i = 0; i < counts->term_count; i++)
-        is_any_simulated |= counts->terms[i].event.kind == PMUD_HARDWARE;
+    FOR_EACH_TERM(term, counts)
+        is_any_simulated |= is_hardware(term);
     if (!is_any_simulated)
         misuse("--profile needs a simulated event; software events have no source line");
 
     const struct destination destination = destination_open(choices->profile_file, EXIT_NOT_RUN);
-    if (destination_is_same_file(&destination, &of_report))
+    if (destination.path != NULL && destination.path == of_report.path)
         misuse("the profile needs a file of its own, but the report goes to %s", destination.name);
     choices->simulation.profile = &profile;
+    counts->result->parts[FUNCTION].is_wanted = true;
     return destination;
 }
 
 static int run(int argc, char **argv)
 {
     static struct counts counts;
-    static struct choices choices = {.form = report_as_text};
+    static struct choices choices = {.form = &text_form};
     struct plan *plan = &choices.plan;
 
     read_options(argc, argv, &choices);
@@ -284,37 +286,30 @@ static int run(int argc, char **argv)
         take_timers_for_child();
     fill(&counts, &choices);
 
-    char *program = plan->words[0] != NULL ? find_program(plan->words[0]) : NULL;
-    struct destination output = destination_open(choices.file, EXIT_NOT_RUN);
-    struct destination profile = prepare_profile(&choices, &counts, output);
-    struct report report = {.counts = &counts,
-                            .command = plan->words,
-                            .plan = plan,
-                            .profile = choices.simulation.profile};
-    struct ticker ticker = ticker_for(&report, choices.form, &output);
+    plan->program = plan->words[0] != NULL ? find_program(plan->words[0]) : NULL;
+    struct output report = {&counts, .form = choices.form,
+                            .to = destination_open(choices.file, EXIT_NOT_RUN)};
+    const struct destination profile = prepare_profile(&choices, &counts, report.to);
 
-    plan->program = program;
+    report.has_intervals =
+        plan->interval > 0 && report.to.path == NULL && report.form->write_interval != NULL;
     plan->on_interval = show_interval;
-    plan->context = &ticker;
-    report.outcome = measure(&counts, plan);
+    plan->context = &report;
+    measure(&counts, plan);
 
-    bool is_whole = deliver(report, choices.form, &output);
-    if (!is_whole && output.name != NULL) {
-        complain("cannot write %s: %m; the report follows", output.name);
-        report.has_shown_intervals = false;
-        deliver(report, choices.form, &(struct destination){.stream = STDERR_FILENO});
+    bool is_whole = deliver(report);
+    if (!is_whole && report.to.name != NULL) {
+        complain("cannot write %s: %m; the report follows", report.to.name);
+        deliver((struct output){&counts, .form = report.form, .to.stream = STDERR_FILENO});
     }
-    if (profile.name != NULL && !deliver(report, report_for_callgrind, &profile)) {
+    if (profile.name != NULL &&
+        !deliver((struct output){&counts, choices.simulation.profile, .to = profile})) {
         complain("cannot write %s: %m", profile.name);
         is_whole = false;
     }
-    is_whole &= report.outcome.shortfall == NULL;
-    free(report.outcome.shortfall);
-    destination_close(&output);
-    destination_close(&profile);
-    free(program);
     share_childs_interrupt();
-    return report.outcome.exit_status == 0 && !is_whole ? EXIT_NOT_RUN : report.outcome.exit_status;
+    const int status = (int)counts.result->origin.exit_status;
+    return status == 0 && (!is_whole || counts.result->faults.count > 0) ? EXIT_NOT_RUN : status;
 }
 
 const struct command stat_command = {

@@ -15,24 +15,17 @@
 
 #define MOST_LINKS 40
 
-static char *expand_rank(const char *pattern, bool *has_rank)
+static const char *expand_rank(const char *pattern, bool *has_rank)
 {
-    char *name;
-    size_t size;
-    FILE *text = allocated(open_memstream(&name, &size));
+    const char *name = "";
 
-    for (const char *at = pattern; *at != '\0'; at++) {
-        const bool is_rank = *at == '%' && at[1] == 'r';
-
-        if (is_rank)
-            fprintf(text, "%ld", this_job()->rank >= 0 ? this_job()->rank : 0);
-        else
-            fputc(*at, text);
-        *has_rank |= is_rank;
-        at += is_rank || (*at == '%' && at[1] == '%');
+    for (const char *at; (at = strchr(pattern, '%')) != NULL;
+         pattern = at + 1 + (at[1] == 'r' || at[1] == '%')) {
+        name = kept("%s%.*s%s", name, (int)(at - pattern), pattern,
+                    at[1] == 'r' ? kept("%ld", this_job()->rank >= 0 ? this_job()->rank : 0) : "%");
+        *has_rank |= at[1] == 'r';
     }
-    fclose(text);
-    return allocated(name);
+    return kept("%s%s", name, pattern);
 }
 
 /* As when a script has put it there, and unlike the 4 of zen4. Only one rank can find this true of
@@ -50,7 +43,7 @@ static bool last_number_is(const char *name, long rank)
 }
 
 /* counts.json becomes counts.3.json. */
-static void set_rank_apart(char **name)
+static void set_rank_apart(const char **name)
 {
     const struct job *job = this_job();
 
@@ -58,11 +51,10 @@ static void set_rank_apart(char **name)
         return;
     const char *base = basename(*name), *dot = strrchr(base, '.');
     const char *ending = dot != NULL && dot != base ? dot : strchr(base, '\0');
-    char *own = formatted("%.*s.%ld%s", (int)(ending - *name), *name, job->rank, ending);
+    const char *own = kept("%.*s.%ld%s", (int)(ending - *name), *name, job->rank, ending);
 
     complain("rank %ld writes %s, since other ranks may name %s too; %%r places the rank",
              job->rank, own, *name);
-    free(*name);
     *name = own;
 }
 
@@ -86,26 +78,18 @@ static int folder_length(const char *path)
 }
 
 /* As realpath, but the file need not exist. NULL if its folder does not. */
-static char *resolve(const char *name)
+static const char *resolve(const char *path)
 {
-    char *path = formatted("%s", name), target[PATH_MAX];
+    char target[PATH_MAX];
     ssize_t length;
 
     for (int links = 0; links < MOST_LINKS && (length = readlink(path, target, sizeof target)) > 0;
-         links++) {
-        char *next = formatted("%.*s%.*s", *target == '/' ? 0 : folder_length(path), path,
-                               (int)length, target);
-
-        free(path);
-        path = next;
-    }
-    char *folder = formatted("%.*s.", folder_length(path), path);
-    char *whole =
-        realpath(folder, target) != NULL ? formatted("%s/%s", target, basename(path)) : NULL;
-
-    free(folder);
-    free(path);
-    return whole;
+         links++)
+        path =
+            kept("%.*s%.*s", *target == '/' ? 0 : folder_length(path), path, (int)length, target);
+    return realpath(kept("%.*s.", folder_length(path), path), target) != NULL
+               ? kept("%s/%s", target, basename(path))
+               : NULL;
 }
 
 static int create_beside(const char *path, char **name)
@@ -138,7 +122,7 @@ struct destination destination_open(const char *pattern, int failure_status)
     if (pattern == NULL)
         return (struct destination){.stream = STDERR_FILENO};
     if (strcmp(pattern, "-") == 0)
-        return (struct destination){.name = formatted("stdout"), .stream = STDOUT_FILENO};
+        return (struct destination){.name = "stdout", .stream = STDOUT_FILENO};
     if (*pattern == '\0')
         misuse("the name of a file cannot be empty");
 
@@ -152,19 +136,6 @@ struct destination destination_open(const char *pattern, int failure_status)
     if (to.stream < 0 && (to.path == NULL || !is_writable(to.path)))
         quit(failure_status, "cannot write %s: %m", to.name);
     return to;
-}
-
-void destination_close(struct destination *destination)
-{
-    if (destination->stream > STDERR_FILENO)
-        close(destination->stream);
-    free(destination->name);
-    free(destination->path);
-}
-
-bool destination_is_same_file(const struct destination *one, const struct destination *other)
-{
-    return one->path != NULL && other->path != NULL && strcmp(one->path, other->path) == 0;
 }
 
 /* Buffered, so that the reports of several ranks do not mingle. */
@@ -181,13 +152,15 @@ static bool print_to(int file, printer *print, const void *what)
     return fclose(out) == 0 && !has_failed;
 }
 
-static bool replace(const char *path, printer *print, const void *what)
+bool replace_file(const char *path, printer *print, const void *what)
 {
     const mode_t mask = umask(0);
     struct stat old = {.st_mode = 0666 & ~mask, .st_uid = (uid_t)-1, .st_gid = (gid_t)-1};
     char *name;
 
     umask(mask);
+    /* At a limit on file sizes, the draft must still be removed. */
+    signal(SIGXFSZ, SIG_IGN);
     stat(path, &old);
     const int file = create_beside(path, &name);
     /* Not every user or file system can keep the owner and the mode. */
@@ -231,7 +204,7 @@ bool destination_write(const struct destination *destination, printer *print, co
     signal(SIGXFSZ, SIG_IGN);
     if (destination->path == NULL)
         return print_to(destination->stream, print, what);
-    return replace(destination->path, print, what) ||
+    return replace_file(destination->path, print, what) ||
            ((errno == EACCES || errno == EPERM || errno == EBUSY || errno == EROFS) &&
             overwrite(destination->path, print, what));
 }

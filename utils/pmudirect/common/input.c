@@ -1,5 +1,6 @@
 #include "utils/pmudirect/common/input.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,112 +9,195 @@
 
 #include "utils/pmudirect/command.h"
 
-char *input_is_too_large(const char *path, const struct input_limits *limits)
+void input_fail(struct input *input, const char *cause)
 {
-    return formatted("%s: it has over %u MiB, which is too large for %s", path, limits->mebibytes,
-                     limits->what);
+    if (input->fault == NULL)
+        input->fault = kept("%s: %s", input->path, cause);
 }
 
-char *input_has_zero_byte(const char *path)
+static void refuse_json(struct input *input, size_t line, const char *cause)
 {
-    return formatted("%s: it holds a zero byte, and so is no UTF-8 text", path);
+    if (input->fault == NULL)
+        input->fault = kept("%s:%zu: this is not JSON: %s", input->path, line, cause);
 }
 
-FILE *input_open(const char *path, const struct input_limits *limits, char **fault)
+static bool is_blank(int byte)
+{
+    return byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r';
+}
+
+int input_byte(struct input *input)
+{
+    const int byte = input->fault == NULL ? getc_unlocked(input->file) : EOF;
+
+    input->line += byte == '\n';
+    if (byte == '\0')
+        input_fail(input, "it holds a zero byte, and so is no UTF-8 text");
+    else if (byte == EOF && input->fault == NULL && ferror(input->file))
+        input_fail(input, kept("%m"));
+    else if (++input->used.bytes > input->most.bytes)
+        input_fail(input, kept("it has over %zu MiB, which is too large for %s",
+                               input->most.bytes >> 20, input->what));
+    return input->fault == NULL ? byte : EOF;
+}
+
+int input_peek(struct input *input)
+{
+    int byte;
+
+    while (is_blank(byte = input_byte(input)))
+        continue;
+    return byte != EOF ? ungetc(byte, input->file) : EOF;
+}
+
+bool input_open(struct input *input, const char *path)
 {
     /* Opening a pipe would wait for a writer. */
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat about;
 
+    input->path = path;
+    input->line = 1;
     if (descriptor < 0 || fstat(descriptor, &about) != 0 || fcntl(descriptor, F_SETFL, 0) != 0)
-        *fault = formatted("%s: %m", path);
-    else if (!S_ISREG(about.st_mode) && !(S_ISFIFO(about.st_mode) && limits->takes_pipes))
-        *fault = formatted("%s: it is no regular file", path);
-    else
-        return allocated(fdopen(descriptor, "r"));
-    if (descriptor >= 0)
-        close(descriptor);
-    return NULL;
+        input_fail(input, kept("%m"));
+    else if (!S_ISREG(about.st_mode) && !(S_ISFIFO(about.st_mode) && input->takes_pipes))
+        input_fail(input, "it is no regular file");
+    input->file = descriptor >= 0 ? allocated(fdopen(descriptor, "r")) : NULL;
+    input->tokener = allocated(json_tokener_new());
+    json_tokener_set_flags(input->tokener, JSON_TOKENER_STRICT);
+    /* Some editors begin a file with U+FEFF. */
+    for (const char *mark = "\xef\xbb\xbf";
+         *mark != '\0' && input->fault == NULL &&
+         ungetc(getc(input->file), input->file) == (uint8_t)*mark;
+         mark++)
+        input_byte(input);
+    return input->fault == NULL;
 }
 
-static char *copy_text(FILE *file, const char *path, const struct input_limits *limits, FILE *copy)
+void input_close(struct input *input)
 {
-    const off_t largest = (off_t)limits->mebibytes << 20;
-    struct stat about;
-    char block[1 << 14];
-    off_t total = 0;
+    if (input_peek(input) != EOF)
+        refuse_json(input, input->line, "more follows its end");
+    if (input->file != NULL)
+        fclose(input->file);
+    json_tokener_free(input->tokener);
+    free(input->text);
+}
 
-    if (fstat(fileno(file), &about) == 0 && about.st_size > largest)
-        return input_is_too_large(path, limits);
-    for (size_t length; (length = fread(block, 1, sizeof block, file)) > 0;) {
-        total += (off_t)length;
-        if (total > largest)
-            return input_is_too_large(path, limits);
-        if (memchr(block, '\0', length) != NULL)
-            return input_has_zero_byte(path);
-        if (fwrite(block, length, 1, copy) != 1)
-            allocated(NULL);
+/* It only finds where the value ends. json-c judges the text. */
+static void copy_value(struct input *input)
+{
+    bool in_string = false, is_escaped = false;
+    size_t depth = 0;
+
+    input->length = 0;
+    for (int byte; (byte = input_byte(input)) != EOF;) {
+        const bool closes = !in_string && (byte == '}' || byte == ']');
+
+        if (!in_string && depth == 0 && input->length > 0 &&
+            (closes || byte == ',' || byte == ':' || is_blank(byte))) {
+            input->line -= byte == '\n';
+            ungetc(byte, input->file);
+            break;
+        }
+        *PUSH(input->text, input->length) = (char)byte;
+        in_string ^= byte == '"' && !is_escaped;
+        is_escaped = in_string && byte == '\\' && !is_escaped;
+        input->used.objects += !in_string && (byte == '{' || byte == '[');
+        input->used.values += !in_string && byte == ',';
+        depth += !in_string && (byte == '{' || byte == '[');
+        depth -= closes && depth > 0;
     }
-    return ferror(file) ? formatted("%s: %m", path) : NULL;
+    /* The final zero tells json-c that no more will come. */
+    *PUSH(input->text, input->length) = '\0';
 }
 
-char *input_text(const char *path, const struct input_limits *limits, size_t *size, char **fault)
+json_object *input_value(struct input *input)
 {
-    FILE *file = input_open(path, limits, fault);
-    char *text = NULL;
-
-    if (file == NULL)
+    input_peek(input);
+    size_t line = input->line;
+    copy_value(input);
+    const bool has_many_objects = input->used.objects > input->most.objects;
+    if (has_many_objects || input->used.values > input->most.values)
+        input_fail(input, kept("it has over %zu %s, which is too many for %s",
+                               has_many_objects ? input->most.objects : input->most.values,
+                               has_many_objects ? "objects" : "values", input->what));
+    if (input->fault != NULL)
         return NULL;
-    FILE *copy = allocated(open_memstream(&text, size));
-    *fault = copy_text(file, path, limits, copy);
-    fclose(copy);
-    fclose(file);
-    if (*fault == NULL)
-        return allocated(text);
-    free(text);
+
+    json_tokener_reset(input->tokener);
+    json_object *value = json_tokener_parse_ex(input->tokener, input->text, (int)input->length);
+    const enum json_tokener_error error = json_tokener_get_error(input->tokener);
+#if JSON_C_VERSION_NUM >= 14 << 8
+    const size_t end = json_tokener_get_parse_end(input->tokener);
+#else
+    const size_t end = (size_t)input->tokener->char_offset;
+#endif
+    if (error == json_tokener_success)
+        return value;
+    for (size_t i = 0; i < end && i < input->length; i++)
+        line += input->text[i] == '\n';
+    refuse_json(input, line,
+                end + 1 >= input->length && input_peek(input) == EOF
+                    ? "it ends too soon"
+                    : json_tokener_error_desc(error));
     return NULL;
 }
 
-static size_t count_of(char wanted, const char *text, size_t size)
+static bool take_sign(struct input *input, int sign)
 {
-    size_t count = 0;
+    const int byte = input_peek(input);
 
-    for (const char *at = text; (at = memchr(at, wanted, size - (size_t)(at - text))) != NULL; at++)
-        count++;
-    return count;
+    if (byte != sign)
+        refuse_json(input, input->line,
+                    byte == EOF ? "it ends too soon" : kept("a %c is due", sign));
+    return input_byte(input) == sign;
 }
 
-bool input_json(const char *path, size_t first_line, const char *text,
-                const struct input_limits *limits, json_object **json, char **fault)
+bool input_next(struct input *input, size_t n, const char **key)
 {
-    static const char utf8_mark[] = "\xef\xbb\xbf";
-
-    if (strncmp(text, utf8_mark, strlen(utf8_mark)) == 0)
-        text += strlen(utf8_mark);
-    const size_t size = strlen(text);
-    const bool has_many_objects =
-        count_of('{', text, size) + count_of('[', text, size) > limits->objects;
-    if (has_many_objects || count_of(',', text, size) > limits->values) {
-        *fault = formatted("%s: it has over %u %s, which is too many for %s", path,
-                           has_many_objects ? limits->objects : limits->values,
-                           has_many_objects ? "objects" : "values", limits->what);
+    if (n == 0 && !take_sign(input, key != NULL ? '{' : '['))
+        return false;
+    if (input_peek(input) == (key != NULL ? '}' : ']')) {
+        input_byte(input);
         return false;
     }
+    if (n > 0 && !take_sign(input, ','))
+        return false;
+    if (key == NULL)
+        return true;
+    json_object *name =
+        input_peek(input) == '"' || take_sign(input, '"') ? input_value(input) : NULL;
+    /* It is no longer than its quoted form. */
+    if (name != NULL)
+        snprintf(input->text, input->length, "%s", json_object_get_string(name));
+    json_object_put(name);
+    *key = input->text;
+    return take_sign(input, ':');
+}
 
-    json_tokener *tokener = allocated(json_tokener_new());
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-    /* The final zero tells json-c that no more will come. */
-    *json = json_tokener_parse_ex(tokener, text, (int)size + 1);
-    const enum json_tokener_error error = json_tokener_get_error(tokener);
-#if JSON_C_VERSION_NUM >= 14 << 8
-    const size_t end = json_tokener_get_parse_end(tokener);
-#else
-    const size_t end = (size_t)tokener->char_offset;
-#endif
-    json_tokener_free(tokener);
-    if (error != json_tokener_success)
-        *fault = formatted("%s:%zu: this is not JSON: %s", path,
-                           first_line + count_of('\n', text, end < size ? end : size),
-                           end >= size ? "it ends too soon" : json_tokener_error_desc(error));
-    return error == json_tokener_success;
+static int is_json_file(const struct dirent *entry)
+{
+    const char *suffix = strrchr(entry->d_name, '.');
+
+    return entry->d_name[0] != '.' && suffix != NULL && strcmp(suffix, ".json") == 0;
+}
+
+const char **list_json_files(const char *path, size_t *count)
+{
+    struct dirent **entries = NULL;
+    struct stat about;
+    const bool is_folder = stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+    const int found = is_folder ? scandir(path, &entries, is_json_file, versionsort) : 1;
+
+    *count = found > 0 ? (size_t)found : 0;
+    if (found < 0)
+        return NULL;
+    const char **list = allocated(calloc(*count + 1, sizeof *list));
+    for (size_t i = 0; i < *count; i++) {
+        list[i] = is_folder ? kept("%s/%s", path, entries[i]->d_name) : intern(path);
+        free(is_folder ? entries[i] : NULL);
+    }
+    free(entries);
+    return list;
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "utils/pmudirect/command.h"
 #include "utils/pmudirect/common/text.h"
 
 /* Rises when a field goes or changes its meaning, but not when one is added. */
@@ -53,20 +52,13 @@ void json_begin_report(json_object *report, FILE *out)
     json_object_put(report);
 }
 
-void json_print_list(const char *key, size_t count, json_filler *fill, const void *context,
-                     FILE *out)
+void json_print_element(json_object *element, size_t n, FILE *out)
 {
-    fprintf(out, ",\n  \"%s\": [", key);
-    for (size_t n = 0; n < count; n++) {
-        json_object *element = allocated(json_object_new_object());
+    const char *text = allocated((void *)json_object_to_json_string_ext(element, LAYOUT));
 
-        fill(element, context, n);
-        const char *text = allocated((void *)json_object_to_json_string_ext(element, LAYOUT));
-        fputs(n > 0 ? ",\n    " : "\n    ", out);
-        print_text(text, strchr(text, '\0'), out);
-        json_object_put(element);
-    }
-    fputs("\n  ]", out);
+    fputs(n > 0 ? ",\n    " : "\n    ", out);
+    print_text(text, strchr(text, '\0'), out);
+    json_object_put(element);
 }
 
 void json_end_report(FILE *out)

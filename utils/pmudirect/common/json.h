@@ -13,11 +13,9 @@ json_object *json_new_report(void);
 /* Prints it indented, and frees it. Bytes that are not UTF-8 become U+FFFD. */
 void json_print_report(json_object *report, FILE *out);
 
-/* The same in steps, with long lists between. Their elements are made and printed one at a time. */
-typedef void json_filler(json_object *element, const void *context, size_t n);
+/* The same in steps, with long lists between, whose nth element is printed on a line and freed. */
 void json_begin_report(json_object *report, FILE *out);
-void json_print_list(const char *key, size_t count, json_filler *fill, const void *context,
-                     FILE *out);
+void json_print_element(json_object *element, size_t n, FILE *out);
 void json_end_report(FILE *out);
 
 json_object *json_add_object(json_object *parent, const char *key);

@@ -3,25 +3,27 @@
 #define PMUD_UTILS_COMMON_NAMED_FORMULA_H
 
 #include "src/resolver/formula.h"
+#include "utils/pmudirect/command.h"
 
 /* In a formula, the elapsed seconds. The name is perf's. */
 #define DURATION_NAME "duration_time"
+#define MOST_NAMES (PMUD_MAX_STEPS / 2)
 
-/* Gives the value of a name, which may be NaN. False if it has none. It is also asked for
- * DURATION_NAME. */
-typedef bool metric_lookup(const char *name, void *context, double *value);
+struct named_formula {
+    struct pmud_formula steps; /* first, for the sake of the parser's callback */
+    const char *text;
+    const char *names[MOST_NAMES]; /* of the steps' terms, from left to right */
+    unsigned name_count;
+};
 
-/* The value is NaN after a division by zero. Refuses with PMUD_BAD_ARGUMENT if the text is no
- * formula, and with PMUD_ABSENT_EVENT if a lookup fails, whose refusal it leaves as the last.
- * Names are looked up from left to right, and only in a well-formed formula. */
-enum pmud_status metric_evaluate(const char *formula, metric_lookup *lookup, void *context,
-                                 double *value);
+/* Each text is compiled once, and kept. NULL, and a refusal, if it is no formula. */
+const struct named_formula *compile_formula(const char *text);
+/* A group's formula has #1, #2 or #3 for the size of a line in that cache. It is refused if that is
+ * 0. */
+const struct named_formula *compile_with_lines(const char *text, const unsigned line_sizes[3]);
 
-/* The formula in this notation, on the heap. */
-char *formula_over_names(const struct pmud_formula *formula, const char *const *names);
-
-/* A group's formula, on the heap, with the size of a line in place of #1, #2 or #3. NULL if that
- * size is 0. */
-char *metric_with_lines(const char *formula, const unsigned line_sizes[3]);
+/* The way back, such as "A + 2 * B". Braces make any name safe to compile again. */
+const char *formula_as_text(const struct pmud_formula *formula, const char *const *names,
+                            bool with_braces);
 
 #endif

@@ -1,6 +1,5 @@
 #include "utils/pmudirect/common/reasons.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "utils/pmudirect/common/text.h"
@@ -42,11 +41,8 @@ static void take_apart(const struct pmud_reason *reason, struct parts *parts)
 
 static void print_part(FILE *out, const char *label, const char *text)
 {
-    char *line = printable(text);
-
-    if (*line != '\0')
-        fprintf(out, "    %s%s\n", label, line);
-    free(line);
+    if (*text != '\0')
+        fprintf(out, "    %s%s\n", label, printable(text));
 }
 
 void print_reason(FILE *out, const struct pmud_reason *reason)

@@ -1,13 +1,11 @@
 #include "utils/pmudirect/common/table.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "utils/pmudirect/command.h"
 #include "utils/pmudirect/common/text.h"
 
 static bool shows_colour(FILE *out)
@@ -28,49 +26,47 @@ void print_in_colour(FILE *out, enum colour colour, const char *text)
         fputs(text, out);
 }
 
-void table_add(struct table *table, const char *format, ...)
-{
-    va_list arguments;
-    char *cell;
-
-    va_start(arguments, format);
-    const int length = vasprintf(&cell, format, arguments);
-    va_end(arguments);
-    allocated(length >= 0 ? cell : NULL);
-    table->cells =
-        allocated(reallocarray(table->cells, table->cell_count + 1, sizeof *table->cells));
-    table->cells[table->cell_count++] = (struct cell){.text = printable(cell)};
-    free(cell);
-}
-
 const char *grouped(long double value)
 {
-    static char text[64];
-    char digits[48], *next = text;
-    const int length = snprintf(digits, sizeof digits, "%.0Lf", value);
+    char digits[48], text[64], *next = text;
+    const int length = MIN(snprintf(digits, sizeof digits, "%.0Lf", value), (int)sizeof digits - 1);
 
-    if (!isfinite(value) || length >= (int)sizeof digits)
-        return "not counted";
     for (int i = 0; i < length; i++) {
         if (i > (value < 0) && (length - i) % 3 == 0)
             *next++ = ',';
         *next++ = digits[i];
     }
     *next = '\0';
-    return text;
+    return intern(text);
 }
 
-void table_add_count(struct table *table, long double value)
+const char *percent(double share)
 {
-    table_add(table, "%s", grouped(value));
+    return isnan(share) ? "" : kept("%.1f%%", 100 * share);
 }
 
-void table_add_number(struct table *table, int decimals, long double value)
+void table_add_cells(struct table *table, const char *const *texts, size_t count)
 {
-    if (isfinite(value))
-        table_add(table, "%.*Lf", decimals, value);
-    else
-        table_add(table, "%s", "");
+    FOR_EACH(text, texts, count)
+        *PUSH(table->cells, table->cell_count) =
+            (struct cell){.text = intern(printable(*text != NULL ? *text : ""))};
+}
+
+void table_add_column(struct table *table, const char *title, bool is_right)
+{
+    table_add(table, title);
+    table->cells[table->columns++].is_right = is_right;
+    table->heading_rows = 1;
+}
+
+void table_add_heading(struct table *table, const char *titles)
+{
+    for (size_t length; *titles != '\0'; titles += length + (titles[length] != '\0')) {
+        const bool is_right = *titles == '>';
+
+        length = strcspn(titles, ",");
+        table_add_column(table, kept("%.*s", (int)length - is_right, titles + is_right), is_right);
+    }
 }
 
 void table_colour_last(struct table *table, enum colour colour)
@@ -78,34 +74,37 @@ void table_colour_last(struct table *table, enum colour colour)
     table->cells[table->cell_count - 1].colour = colour;
 }
 
-void table_add_heading(struct table *table, const char *comma_separated)
+size_t table_rows(const struct table *table)
 {
-    for (const char *title = comma_separated; *title != '\0';) {
-        const size_t length = strcspn(title, ",");
-
-        table_add(table, "%.*s", (int)length, title);
-        title += length + (title[length] != '\0');
-    }
+    return table->columns > 0 ? table->cell_count / table->columns - table->heading_rows : 0;
 }
 
-void table_empty(struct table *table)
+void table_trim(struct table *table)
 {
-    for (size_t i = 0; i < table->cell_count; i++)
-        free(table->cells[i].text);
-    free(table->cells);
-    *table = (struct table){.alignment = table->alignment};
+    const size_t columns = table->columns, count = table->cell_count;
+    bool *is_filled = allocated(calloc(columns + 1, sizeof *is_filled));
+
+    table->columns = table->cell_count = 0;
+    for (size_t i = columns * table->heading_rows; i < count; i++)
+        is_filled[i % columns] |= *table->cells[i].text != '\0';
+    for (size_t i = 0; i < count; i++)
+        if (is_filled[i % columns]) {
+            table->cells[table->cell_count++] = table->cells[i];
+            table->columns += i < columns;
+        }
+    free(is_filled);
 }
 
 static void print_row(const struct table *table, const struct cell *cells, const int *widths,
                       FILE *out)
 {
-    size_t count = strlen(table->alignment);
+    size_t count = table->columns;
 
     while (count > 1 && *cells[count - 1].text == '\0')
         count--;
     for (size_t i = 0; i < count; i++) {
         const int padding = widths[i] - display_width(cells[i].text);
-        const bool to_right = table->alignment[i] == 'r';
+        const bool to_right = table->cells[i].is_right;
 
         fprintf(out, "%s%*s", i > 0 ? "  " : "", to_right ? padding : 0, "");
         print_in_colour(out, cells[i].colour, cells[i].text);
@@ -116,7 +115,8 @@ static void print_row(const struct table *table, const struct cell *cells, const
 
 void table_print(struct table *table, FILE *out)
 {
-    const size_t columns = strlen(table->alignment);
+    table_trim(table);
+    const size_t columns = MAX(table->columns, 1);
     int *widths = allocated(calloc(columns, sizeof *widths));
 
     for (size_t i = 0; i < table->cell_count; i++)
@@ -124,7 +124,7 @@ void table_print(struct table *table, FILE *out)
     for (size_t i = 0; i < table->cell_count; i += columns)
         print_row(table, table->cells + i, widths, out);
     free(widths);
-    table_empty(table);
+    free(table->cells);
 }
 
 static bool looks_like_formula(const char *text)
@@ -154,13 +154,24 @@ static void print_csv_field(const char *text, FILE *out)
     fputc('"', out);
 }
 
+void csv_text(const char *text, FILE *out)
+{
+    fputc(',', out);
+    print_csv_field(text != NULL ? printable(text) : "", out);
+}
+
+void csv_number(int decimals, long double value, FILE *out)
+{
+    fputc(',', out);
+    if (isfinite(value))
+        fprintf(out, "%.*Lf", decimals, value);
+}
+
 void table_print_csv(struct table *table, FILE *out)
 {
-    const size_t columns = strlen(table->alignment);
-
     for (size_t i = 0; i < table->cell_count; i++) {
         print_csv_field(table->cells[i].text, out);
-        fputc((i + 1) % columns == 0 ? '\n' : ',', out);
+        fputc((i + 1) % table->columns == 0 ? '\n' : ',', out);
     }
-    table_empty(table);
+    free(table->cells);
 }

@@ -2,7 +2,6 @@
 
 #include <papi.h>
 #include <perfmon/pfmlib.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -129,11 +128,11 @@ void target_open(struct target *target, const char *pmu, int failure_status)
     if (chip != NULL) {
         pmud_cpu_of_chip(&target->cpu, chip);
     } else if (!pmud_cpu_of_import(&target->cpu, pmu)) {
-        char names[512] = "";
+        const char *names = NULL;
 
         for (chip = pmud_chips; chip->name != NULL; chip++)
-            snprintf(strchr(names, '\0'), sizeof names - strlen(names), " %s", chip->name);
-        misuse("there is no PMU '%s'; there are:%s %s, and the chips that were imported", pmu,
+            names = joined(names, " ", chip->name);
+        misuse("there is no PMU '%s'; there are: %s %s, and the chips that were imported", pmu,
                names, pmud_simulated_chip.name);
     }
     pfm_initialize();
@@ -148,10 +147,10 @@ void target_open_simulated(struct target *target, int failure_status)
     load_definitions(target, find_simulated, failure_status);
 }
 
-char *explain_refused_event(const struct target *target, const char *name)
+const char *explain_refused_event(const struct target *target, const char *name)
 {
     pmud_suggest_name(&target->resolver, name);
-    return formatted("%.200s: %s", name, pmud_last_refusal()->text);
+    return kept("%.200s: %s", name, pmud_last_refusal()->text);
 }
 
 enum pmud_status target_has_event(const struct target *target, const struct pmud_event *event)
@@ -163,26 +162,4 @@ enum pmud_status target_has_event(const struct target *target, const struct pmud
         (chip->architectural && chip->interface == PMUD_INTERFACE_PMUV3))
         return pmud_check_code_width(&target->cpu, event);
     return pmud_refuse(PMUD_ABSENT_EVENT, "the %s does not implement it", chip->title);
-}
-
-char *formula_in_words(const struct pmud_definition *definition)
-{
-    const struct pmud_formula *formula = definition->formula;
-    const char *sign = formula->shape == PMUD_SUM          ? " + "
-                       : formula->shape == PMUD_DIFFERENCE ? " - "
-                                                           : ", ";
-    char *words;
-    size_t size;
-    FILE *text = allocated(open_memstream(&words, &size));
-
-    if (formula->shape == PMUD_WEIGHTED_SUM || formula->shape == PMUD_GENERAL) {
-        char *postfix = allocated(pmud_formula_to_postfix(formula));
-
-        fprintf(text, "%s of ", postfix);
-        free(postfix);
-    }
-    for (unsigned term = 0; term < formula->term_count; term++)
-        fprintf(text, "%s%s", term > 0 ? sign : "", definition->terms[term]);
-    fclose(text);
-    return allocated(words);
 }

@@ -18,13 +18,10 @@ void target_open(struct target *target, const char *pmu, int failure_status);
 void target_open_simulated(struct target *target, int failure_status);
 
 /* The last refusal, as one about that event, with the nearest name if this one is misspelt. */
-char *explain_refused_event(const struct target *target, const char *name);
+const char *explain_refused_event(const struct target *target, const char *name);
 
 /* Whether the core has the event. PMUv3 stands for all its cores, and so has them all. */
 enum pmud_status target_has_event(const struct target *target, const struct pmud_event *event);
-
-/* Such as "A + B", or "N0|2|*|N1|+| of A, B". It is on the heap. */
-char *formula_in_words(const struct pmud_definition *definition);
 
 void start_papi(void);
 /* For what PAPI knows of the machine, and for its other components. May be called again. */

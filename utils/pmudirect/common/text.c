@@ -1,6 +1,5 @@
 #include "utils/pmudirect/common/text.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,8 +7,7 @@
 #include <sys/param.h>
 #include <wchar.h>
 
-#include "utils/pmudirect/command.h"
-
+#define BLANKS " \t\r\n"
 #define PLAIN_IN_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_"
 
 size_t decode_utf8(const char *text, uint32_t *character)
@@ -62,12 +60,14 @@ static char *escape(char *out, const char *text, const char *backslashed)
     return out;
 }
 
-char *printable(const char *text)
+const char *printable(const char *text)
 {
     char *copy = allocated(calloc(strlen(text) + 1, 4));
 
-    escape(copy, text, "");
-    return copy;
+    if (escape(copy, text, "") != copy + strlen(text))
+        text = intern(copy);
+    free(copy);
+    return text;
 }
 
 static char *quote(char *out, const char *word)
@@ -83,51 +83,52 @@ static char *quote(char *out, const char *word)
     return stpcpy(end, "'");
 }
 
-char *shell_line(char *const *words)
+const char *shell_line(const char *const *words)
 {
     size_t size = 1;
 
-    for (char *const *word = words; *word != NULL; word++)
+    for (const char *const *word = words; *word != NULL; word++)
         size += strlen(*word) + 1;
     char *line = allocated(calloc(size, 4)), *end = line;
-    for (char *const *word = words; *word != NULL; word++)
+    for (const char *const *word = words; *word != NULL; word++)
         end = quote(word == words ? end : stpcpy(end, " "), *word);
-    return line;
+    const char *copy = *words != NULL ? intern(line) : NULL;
+    free(line);
+    return copy;
 }
 
-/* Gives the text without the blanks at its ends. */
-static char *trimmed(char *text)
+bool starts_with(const char *text, const char *start)
 {
-    for (char *end = strchr(text, '\0'); end > text && isspace((unsigned char)end[-1]);)
-        *--end = '\0';
-    while (isspace((unsigned char)*text))
-        text++;
-    return text;
+    return strncmp(text, start, strlen(start)) == 0;
 }
 
-void drop_blanks_at_commas(char *list)
+bool is_among(const char *word, const char *words)
 {
-    char *next = list;
+    const size_t length = word != NULL ? strlen(word) : 0;
 
-    for (char *rest = list; rest != NULL;) {
-        const char *item = trimmed(strsep(&rest, ","));
-        const size_t length = strlen(item);
+    for (const char *at = words; length > 0 && (at = strstr(at, word)) != NULL; at++)
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    return false;
+}
 
-        next = (char *)memmove(next, item, length + 1) + length;
-        *next++ = rest != NULL ? ',' : '\0';
+void add_items(struct items *items, const char *list)
+{
+    for (const char *end = list;; list = ++end) {
+        for (bool in_terms = false; *end != '\0' && (*end != ',' || in_terms); end++)
+            in_terms ^= *end == '/';
+        const char *item = "";
+
+        /* Blanks go at its ends, and around the commas within it. */
+        for (const char *piece = list; piece <= end; piece += strcspn(piece, ",") + 1) {
+            const char *first = piece + strspn(piece, BLANKS), *last = piece + strcspn(piece, ",");
+
+            while (last > first && strchr(BLANKS, last[-1]) != NULL)
+                last--;
+            item = kept("%s%s%.*s", item, piece > list ? "," : "", (int)(last - first), first);
+        }
+        *PUSH(items->each, items->count) = item;
+        if (*end == '\0')
+            return;
     }
-}
-
-char *next_event_name(char **rest)
-{
-    char *name = *rest, *end = name;
-    bool in_terms = false;
-
-    if (name == NULL)
-        return NULL;
-    for (; *end != '\0' && (*end != ',' || in_terms); end++)
-        in_terms ^= *end == '/';
-    *rest = *end != '\0' ? end + 1 : NULL;
-    *end = '\0';
-    return name;
 }

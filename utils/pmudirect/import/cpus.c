@@ -13,10 +13,9 @@
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 #define LONGEST_PATTERN 200
 
-struct taken_cpus {
-    struct taken_cpus *next;
+struct family {
     const char *vendor;
-    unsigned family;
+    unsigned number;
     uint16_t steppings[MODELS];
 };
 
@@ -29,8 +28,7 @@ static void append(struct cpu_range range, struct cpu_range **ranges, size_t *co
         last->last_model = range.last_model;
         return;
     }
-    *ranges = allocated(reallocarray(*ranges, *count + 1, sizeof range));
-    (*ranges)[(*count)++] = range;
+    *PUSH(*ranges, *count) = range;
 }
 
 /* Linux gives a whole MIDR in 16 digits. Arm's data gives only the implementer and the part. */
@@ -49,24 +47,13 @@ static bool parse_arm(const char *text, struct cpu_range **ranges, size_t *count
     return true;
 }
 
-static uint16_t *find_taken(struct taken_cpus **taken, const char *vendor, unsigned family)
+static uint16_t *find_taken(struct taken_cpus *taken, const char *vendor, unsigned number)
 {
-    while (*taken != NULL && ((*taken)->vendor != vendor || (*taken)->family != family))
-        taken = &(*taken)->next;
-    if (*taken == NULL) {
-        *taken = allocated(calloc(1, sizeof **taken));
-        (*taken)->vendor = vendor;
-        (*taken)->family = family;
-    }
-    return (*taken)->steppings;
-}
-
-void free_taken_cpus(struct taken_cpus *taken)
-{
-    for (struct taken_cpus *next; taken != NULL; taken = next) {
-        next = taken->next;
-        free(taken);
-    }
+    FOR_EACH(family, taken->families, taken->count)
+        if (family->vendor == vendor && family->number == number)
+            return family->steppings;
+    *PUSH(taken->families, taken->count) = (struct family){vendor, .number = number};
+    return taken->families[taken->count - 1].steppings;
 }
 
 /* Counted or nested repeats could take regcomp minutes, and no map needs them. */
@@ -77,13 +64,8 @@ static bool compile(const char *pattern, regex_t *regex)
 
     for (size_t i = 0; i < length; i++)
         repeats += strchr("+*?", pattern[i]) != NULL;
-    if (length > LONGEST_PATTERN || repeats > 4 || strpbrk(pattern, "{\\") != NULL)
-        return false;
-
-    char *whole = formatted("^(%s)$", pattern);
-    const int error = regcomp(regex, whole, REG_EXTENDED | REG_NOSUB | REG_ICASE);
-    free(whole);
-    return error == 0;
+    return length <= LONGEST_PATTERN && repeats <= 4 && strpbrk(pattern, "{\\") == NULL &&
+           regcomp(regex, kept("^(%s)$", pattern), REG_EXTENDED | REG_NOSUB | REG_ICASE) == 0;
 }
 
 /* A dash in brackets spans a range. One outside them leads to the stepping. */
@@ -112,7 +94,7 @@ static unsigned steppings_matched(const regex_t *regex, unsigned model, bool by_
 }
 
 /* The vendor, the family in decimal, and a pattern for the model and stepping in hex. */
-static bool parse_x86(const char *text, const char *vendor, struct taken_cpus **taken,
+static bool parse_x86(const char *text, const char *vendor, struct taken_cpus *taken,
                       struct cpu_range **ranges, size_t *count)
 {
     const size_t length = strlen(vendor);
@@ -140,7 +122,7 @@ static bool parse_x86(const char *text, const char *vendor, struct taken_cpus **
     return true;
 }
 
-bool parse_cpus(const char *text, struct taken_cpus **taken, struct cpu_range **ranges,
+bool parse_cpus(const char *text, struct taken_cpus *taken, struct cpu_range **ranges,
                 size_t *count)
 {
     return parse_arm(text, ranges, count) ||

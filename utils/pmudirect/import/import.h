@@ -15,8 +15,7 @@ struct cpu_range {
 /* The events of one kind of core. */
 struct import_table {
     struct import_table *next;
-    char *name;
-    const char *pmu, *vendor;
+    const char *name, *pmu, *vendor;
     struct cpu_range *ranges;
     size_t range_count;
 
@@ -30,27 +29,27 @@ struct import_table {
 /* files.c */
 
 /* A regular file of modest size, on the heap. */
-char *read_input(const char *path, size_t *size);
+char *read_text(const char *path);
 json_object *read_json(const char *path);
-/* The folder's JSON files in order, or else the path itself; up to a NULL. */
-char **list_json_files(const char *path);
-void free_list(char **list);
+/* The folder's JSON files that may hold core events, or else the path itself; up to a NULL. */
+const char **list_event_files(const char *path);
 
 /* cpus.c */
 
 /* Which CPUs the earlier lines of a map have taken. */
-struct taken_cpus;
+struct taken_cpus {
+    struct family *families; /* on the heap */
+    size_t count;
+};
 /* Appends the CPUs that a map's first column names, less those in `taken`, which gains them.
  * False if the text is no x86 pattern and no MIDR. */
-bool parse_cpus(const char *text, struct taken_cpus **taken, struct cpu_range **ranges,
+bool parse_cpus(const char *text, struct taken_cpus *taken, struct cpu_range **ranges,
                 size_t *count);
-void free_taken_cpus(struct taken_cpus *taken);
 
 /* sources.c */
 
 /* The tables in PATH, finished. `cpus` is NULL, or stands in for the map. */
 struct import_table *read_sources(const char *path, const char *cpus);
-void free_tables(struct import_table *tables);
 
 /* rows.c */
 

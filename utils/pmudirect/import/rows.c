@@ -2,13 +2,11 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "src/catalog/cpu.h"
 #include "src/catalog/name.h"
-#include "utils/pmudirect/command.h"
 #include "utils/pmudirect/common/text.h"
 #include "utils/pmudirect/import/import.h"
 
@@ -21,7 +19,6 @@
 #define LOAD_LATENCY_MSR 0x3f6
 #define FRONT_END_MSR 0x3f7
 
-/* Each list of fields starts and ends with a space. */
 #define ARM_FIELDS " EventCode code "
 #define AMD_FIELDS " EventCode UMask CounterMask EdgeDetect Invert Counter "
 #define INTEL_FIELDS AMD_FIELDS "UMaskExt AnyThread Equal MSRIndex MSRValue Offcore Offmodule "
@@ -38,18 +35,12 @@ struct draft {
     json_object *event;
     const char *path, *name;
     uint64_t code, umask, cmask, flags, msr, msr_value, counters;
-    char refusal[160];
+    const char *refusal;
 };
 
-static PMUD_PRINTF(2, 3) void refuse(struct draft *draft, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    if (draft->refusal[0] == '\0')
-        vsnprintf(draft->refusal, sizeof draft->refusal, format, arguments);
-    va_end(arguments);
-}
+/* The first cause stands. */
+#define refuse(draft, ...)                                                                         \
+    ((draft)->refusal = (draft)->refusal != NULL ? (draft)->refusal : kept(__VA_ARGS__))
 
 const char *text_field(json_object *object, const char *key, const char *path)
 {
@@ -109,16 +100,6 @@ static uint64_t read_number(struct draft *draft, const char *key, uint64_t most)
     return within(draft, key, list[0], most);
 }
 
-static bool is_among(const char *key, const char *fields)
-{
-    const size_t length = strlen(key);
-
-    for (const char *at = fields; length > 0 && (at = strstr(at + 1, key)) != NULL;)
-        if (at[-1] == ' ' && at[length] == ' ')
-            return true;
-    return false;
-}
-
 static bool asks_for_nothing(json_object *value)
 {
     const char *text = value != NULL ? json_object_get_string(value) : "";
@@ -130,8 +111,7 @@ static bool asks_for_nothing(json_object *value)
 
 static void check_fields(struct draft *draft, const char *encoded)
 {
-    json_object_object_foreach(draft->event, key, value)
-    {
+    json_object_object_foreach(draft->event, key, value) {
         /* Linux's files misspell "Description" in several ways. */
         if (is_among(key, encoded) || is_among(key, REMARKS) || strcasestr(key, "descri") != NULL ||
             asks_for_nothing(value))
@@ -309,7 +289,7 @@ void add_event(struct import_table *table, json_object *event, const char *path)
     if (!claim_name(table, draft.name, path))
         return;
     read_encoding(&draft, table->vendor);
-    if (draft.refusal[0] != '\0') {
+    if (draft.refusal != NULL) {
         draft.code = draft.umask = draft.cmask = draft.flags = 0;
         draft.msr = draft.msr_value = draft.counters = 0;
         table->refused++;
@@ -319,6 +299,6 @@ void add_event(struct import_table *table, json_object *event, const char *path)
             "\t%" PRIx64 "\t",
             draft.name, draft.code, draft.umask, draft.cmask, draft.flags, draft.msr,
             draft.msr_value, draft.counters);
-    write_text(table->rows, draft.refusal, '\t');
+    write_text(table->rows, draft.refusal != NULL ? draft.refusal : "", '\t');
     write_text(table->rows, first_text(event, descriptions, path), '\n');
 }

@@ -1,5 +1,7 @@
 /* Finds the chips in Linux's pmu-events, Intel's perfmon and Arm's data. */
 #include <ctype.h>
+#include <limits.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,6 +11,7 @@
 #include "utils/pmudirect/import/import.h"
 
 #define MAP "mapfile.csv"
+#define OTHER_TYPES ",uncore,uncore experimental,offcore,metrics,fp_arith_inst,retire latency,"
 #define MOST_MAP_LINES 2000
 /* As from perfmon's SPR/events/FILE, or Linux's arm64/arm/CHIP/FILE. */
 #define MOST_STEPS_TO_MAP 3
@@ -16,7 +19,7 @@
 /* A chip's folder or file, and the CPUs that it is for. */
 struct source {
     struct source *next;
-    char *path;
+    const char *path;
     const char *pmu; /* NULL if each event's Unit says */
     struct cpu_range *ranges;
     size_t range_count;
@@ -26,22 +29,27 @@ struct source {
 static const char *const core_roles[PMUD_CORE_KINDS] = {
     [PMUD_P_CORE] = "Core", [PMUD_E_CORE] = "Atom", [PMUD_LOW_POWER_CORE] = "LowPower_Atom"};
 
+/* For tsearch */
+static void *shared_events;
+struct shared_event {
+    const char *name;
+    json_object *fields;
+};
+
 static bool holds(const char *folder, const char *name)
 {
-    char *path = formatted("%s/%s", folder, name);
-    const bool is_there = access(path, F_OK) == 0;
-
-    free(path);
-    return is_there;
+    return access(kept("%s/%s", folder, name), F_OK) == 0;
 }
 
 /* Tables */
 
 /* Intel has a file for each kind of core in a hybrid, named CHIP_KIND_core.json. */
-static char *name_of(const struct source *source)
+static const char *name_of(const struct source *source)
 {
-    char *name = formatted("%.60s", basename(source->path)), *suffix = strstr(name, "_core.json");
+    char name[61];
 
+    snprintf(name, sizeof name, "%.60s", basename(source->path));
+    char *suffix = strstr(name, "_core.json");
     if (suffix != NULL && source->pmu != NULL)
         suffix = strchr(name, '_');
     if (suffix != NULL || (suffix = strstr(name, ".json")) != NULL)
@@ -50,7 +58,7 @@ static char *name_of(const struct source *source)
         *at = (char)(isalnum((unsigned char)*at) ? tolower((unsigned char)*at) : '_');
     if (*name == '\0')
         quit(EXIT_FAILURE, "%s: its name is empty", source->path);
-    return name;
+    return intern(name);
 }
 
 static struct import_table *add_table(struct import_table **tables, const struct source *source,
@@ -69,18 +77,6 @@ static struct import_table *add_table(struct import_table **tables, const struct
     while (*tables != NULL)
         tables = &(*tables)->next;
     return *tables = table;
-}
-
-void free_tables(struct import_table *tables)
-{
-    for (struct import_table *next; tables != NULL; tables = next) {
-        next = tables->next;
-        json_object_put(tables->names);
-        free(tables->name);
-        free(tables->ranges);
-        free(tables->text);
-        free(tables);
-    }
 }
 
 /* Events */
@@ -102,57 +98,51 @@ static json_object *events_in(json_object *file, const char *path)
     return events;
 }
 
-static char *lower_case(const char *text)
+static int compare_events(const void *first, const void *second)
 {
-    char *lower = formatted("%s", text);
-
-    for (char *at = lower; *at != '\0'; at++)
-        *at = (char)tolower((unsigned char)*at);
-    return lower;
+    return strcasecmp(((const struct shared_event *)first)->name,
+                      ((const struct shared_event *)second)->name);
 }
 
-/* Linux keeps Arm's shared events beside the map. Gives them by their names in lower case. */
-static json_object *read_shared_events(const char *folder)
+/* Linux keeps Arm's shared events beside the map. */
+static void read_shared_events(const char *folder)
 {
-    json_object *shared = allocated(json_object_new_object());
-    char **paths = list_json_files(folder);
+    const char **paths = list_event_files(folder);
 
-    for (char **path = paths; *path != NULL; path++) {
+    for (const char **path = paths; *path != NULL; path++) {
         json_object *file = read_json(*path), *events = events_in(file, *path);
 
         for (size_t i = 0; events != NULL && i < json_object_array_length(events); i++) {
             json_object *event = json_object_array_get_idx(events, i);
-            const char *name = text_field(event, "EventName", *path);
-            char *key = name != NULL ? lower_case(name) : NULL;
+            const struct shared_event shared = {text_field(event, "EventName", *path), event};
+            bool is_new = false;
 
-            if (key != NULL && json_object_object_add(shared, key, json_object_get(event)) != 0)
-                allocated(NULL);
-            free(key);
+            if (shared.name != NULL)
+                find_or_add(&shared_events, &shared, sizeof shared, compare_events, &is_new);
+            if (is_new)
+                json_object_get(event);
         }
         json_object_put(file);
     }
-    free_list(paths);
-    return shared;
+    free(paths);
 }
 
 /* The shared event fills in what this one leaves out. False if it names a shared metric. */
-static bool inherit(json_object *event, json_object *shared, const char *path)
+static bool inherit(json_object *event, const char *path)
 {
     const char *name = text_field(event, "ArchStdEvent", path);
 
     if (name == NULL)
         return true;
-    char *key = lower_case(name);
-    json_object *model = json_object_object_get(shared, key);
-    free(key);
+    struct shared_event **model =
+        tfind(&(struct shared_event){.name = name}, &shared_events, compare_events);
     if (model == NULL && strstr(basename(path), "metrics") != NULL)
         return false;
     if (model == NULL)
         quit(EXIT_FAILURE,
              "%s: it refers to the shared event %.80s, which no file beside " MAP " defines", path,
              name);
-    json_object_object_foreach(model, field, value)
-    {
+    json_object_object_foreach((*model)->fields, field, value) {
         if (!json_object_object_get_ex(event, field, NULL) &&
             json_object_object_add(event, field, json_object_get(value)) != 0)
             allocated(NULL);
@@ -179,20 +169,19 @@ static enum pmud_core_kind kind_of(json_object *event, const struct source *sour
     return kind;
 }
 
-static void read_source(const struct source *source, json_object *shared,
-                        struct import_table **tables)
+static void read_source(const struct source *source, struct import_table **tables)
 {
     struct import_table *own[PMUD_CORE_KINDS] = {NULL};
-    char **paths = list_json_files(source->path);
+    const char **paths = list_event_files(source->path);
 
-    for (char **path = paths; *path != NULL; path++) {
+    for (const char **path = paths; *path != NULL; path++) {
         json_object *file = read_json(*path), *events = events_in(file, *path);
 
         for (size_t i = 0; events != NULL && i < json_object_array_length(events); i++) {
             json_object *event = json_object_array_get_idx(events, i);
             const enum pmud_core_kind kind = kind_of(event, source, *path);
 
-            if (kind == PMUD_CORE_KINDS || !inherit(event, shared, *path))
+            if (kind == PMUD_CORE_KINDS || !inherit(event, *path))
                 continue;
             if (own[kind] == NULL)
                 own[kind] = add_table(tables, source, pmud_kind_name(kind));
@@ -200,7 +189,7 @@ static void read_source(const struct source *source, json_object *shared,
         }
         json_object_put(file);
     }
-    free_list(paths);
+    free(paths);
     for (size_t kind = 0; kind < PMUD_CORE_KINDS; kind++)
         if (own[kind] != NULL && fclose(own[kind]->rows) != 0)
             allocated(NULL);
@@ -209,22 +198,18 @@ static void read_source(const struct source *source, json_object *shared,
 /* Reads the sources, and frees them. `map_folder` may be NULL. */
 static void read_each(struct source *sources, const char *map_folder, struct import_table **tables)
 {
-    json_object *shared = NULL;
-
     for (struct source *next; sources != NULL; sources = next) {
         const bool has_cpus = sources->range_count > 0;
 
-        if (has_cpus && shared == NULL && map_folder != NULL &&
+        if (has_cpus && shared_events == NULL && map_folder != NULL &&
             strcmp(sources->ranges[0].vendor, PMUD_ARM_VENDOR) == 0)
-            shared = read_shared_events(map_folder);
+            read_shared_events(map_folder);
         if (has_cpus)
-            read_source(sources, shared, tables);
+            read_source(sources, tables);
         next = sources->next;
-        free(sources->path);
         free(sources->ranges);
         free(sources);
     }
-    json_object_put(shared);
 }
 
 /* Maps */
@@ -235,7 +220,7 @@ static struct source *find_source(struct source **sources, const char *path, con
         sources = &(*sources)->next;
     if (*sources == NULL) {
         *sources = allocated(calloc(1, sizeof **sources));
-        (*sources)->path = formatted("%s", path);
+        (*sources)->path = intern(path);
         (*sources)->pmu = pmu;
     }
     return *sources;
@@ -249,23 +234,11 @@ static bool is_within(const char *path, const char *part)
 }
 
 struct map {
-    const char *folder, *wanted;
-    char *path;
+    const char *folder, *wanted, *path;
     unsigned line;
     struct source *sources;
-    struct taken_cpus *taken[PMUD_CORE_KINDS];
+    struct taken_cpus taken[PMUD_CORE_KINDS];
 };
-
-static bool is_other_type(const char *type)
-{
-    static const char *const others[] = {"uncore",  "uncore experimental", "offcore",
-                                         "metrics", "fp_arith_inst",       "retire latency"};
-
-    for (size_t i = 0; i < LENGTH(others); i++)
-        if (strcmp(others[i], type) == 0)
-            return true;
-    return false;
-}
 
 /* A line is the CPUs, a version, a path and a type. Intel's adds a kind of core as the seventh. */
 static void read_map_line(struct map *map, char *line)
@@ -277,7 +250,7 @@ static void read_map_line(struct map *map, char *line)
         columns[i] = line != NULL ? strsep(&line, ",") : "";
     if (*columns[2] == '\0' || *columns[3] == '\0')
         quit(EXIT_FAILURE, "%s:%u: the line lacks a path or a type", map->path, map->line);
-    if (is_other_type(columns[3]))
+    if (strstr(OTHER_TYPES, kept(",%s,", columns[3])) != NULL)
         return;
     if (strcmp(columns[3], "hybridcore") != 0 && strcmp(columns[3], "core") != 0) {
         complain("%s:%u: skipped: pmudirect knows no type of list named '%.40s'", map->path,
@@ -295,7 +268,7 @@ static void read_map_line(struct map *map, char *line)
     }
 
     /* A line that is not wanted still takes its CPUs from the later ones. */
-    char *path = formatted("%s/%s", map->folder, columns[2] + strspn(columns[2], "/"));
+    const char *path = kept("%s/%s", map->folder, columns[2] + strspn(columns[2], "/"));
     struct source unwanted = {0}, *source = &unwanted;
     if (is_within(path, map->wanted))
         source =
@@ -308,15 +281,13 @@ static void read_map_line(struct map *map, char *line)
         quit(EXIT_FAILURE, "%s:%u: an earlier line gives these events to another vendor", map->path,
              map->line);
     free(unwanted.ranges);
-    free(path);
 }
 
 /* Reads the chips that lie within `wanted`. */
 static void read_map(const char *folder, const char *wanted, struct import_table **tables)
 {
-    struct map map = {.folder = folder, .wanted = wanted, .path = formatted("%s/" MAP, folder)};
-    size_t size;
-    char *text = read_input(map.path, &size);
+    struct map map = {.folder = folder, .wanted = wanted, .path = kept("%s/" MAP, folder)};
+    char *text = read_text(map.path);
 
     for (char *rest = text, *line; (line = strsep(&rest, "\n")) != NULL;) {
         line[strcspn(line, "\r")] = '\0';
@@ -328,34 +299,29 @@ static void read_map(const char *folder, const char *wanted, struct import_table
     }
     read_each(map.sources, folder, tables);
     for (size_t kind = 0; kind < PMUD_CORE_KINDS; kind++)
-        free_taken_cpus(map.taken[kind]);
+        free(map.taken[kind].families);
     free(text);
-    free(map.path);
 }
 
 /* The nearest folder from the path upwards that has a map, or NULL. */
-static char *find_map(const char *path)
+static const char *find_map(const char *path)
 {
-    char *folder = formatted("%s", path), *slash;
-
-    for (unsigned steps = 0; !holds(folder, MAP); steps++) {
-        if (steps == MOST_STEPS_TO_MAP || (slash = strrchr(folder, '/')) == NULL) {
-            free(folder);
+    for (unsigned steps = 0; !holds(path, MAP); steps++) {
+        if (steps == MOST_STEPS_TO_MAP || strchr(path, '/') == NULL)
             return NULL;
-        }
-        *slash = '\0';
+        path = kept("%.*s", (int)(strrchr(path, '/') - path), path);
     }
-    return folder;
+    return path;
 }
 
 /* Without a map */
 
 static bool add_cpus(struct source *source, const char *cpus)
 {
-    struct taken_cpus *taken = NULL;
+    struct taken_cpus taken = {0};
     const bool is_known = parse_cpus(cpus, &taken, &source->ranges, &source->range_count);
 
-    free_taken_cpus(taken);
+    free(taken.families);
     return is_known;
 }
 
@@ -373,9 +339,9 @@ static void add_arm_cpu(struct source **sources, const char *path, json_object *
 static void read_arm_data(const char *folder, struct import_table **tables)
 {
     struct source *sources = NULL;
-    char **paths = list_json_files(folder);
+    const char **paths = list_event_files(folder);
 
-    for (char **path = paths; *path != NULL; path++) {
+    for (const char **path = paths; *path != NULL; path++) {
         json_object *file = read_json(*path), *cpuids = json_object_object_get(file, "cpuids");
 
         if (json_object_is_type(cpuids, json_type_array))
@@ -385,12 +351,12 @@ static void read_arm_data(const char *folder, struct import_table **tables)
             add_arm_cpu(&sources, *path, json_object_object_get(file, "cpuid"));
         json_object_put(file);
     }
-    free_list(paths);
+    free(paths);
     read_each(sources, NULL, tables);
 }
 
 /* Steps down from the top of Linux's tree, or of Arm's. */
-static char *descend(char *path)
+static const char *descend(const char *path)
 {
     static const char *const steps[][2] = {
         {"tools/perf/pmu-events/arch", "tools/perf/pmu-events/arch"},
@@ -398,12 +364,8 @@ static char *descend(char *path)
         {"cpus.json", "pmu"}};
 
     for (size_t i = 0; i < LENGTH(steps); i++)
-        if (holds(path, steps[i][0]) && holds(path, steps[i][1])) {
-            char *deeper = formatted("%s/%s", path, steps[i][1]);
-
-            free(path);
-            return deeper;
-        }
+        if (holds(path, steps[i][0]) && holds(path, steps[i][1]))
+            return kept("%s/%s", path, steps[i][1]);
     return path;
 }
 
@@ -411,12 +373,11 @@ struct import_table *read_sources(const char *path, const char *cpus)
 {
     static const char *const architectures[] = {"x86", "arm64"};
     struct import_table *tables = NULL;
-    char *real = realpath(path, NULL);
+    char whole_path[PATH_MAX];
 
-    if (real == NULL)
+    if (realpath(path, whole_path) == NULL)
         quit(EXIT_FAILURE, "%s: %m", path);
-    real = descend(real);
-    char *map_folder = find_map(real);
+    const char *real = descend(whole_path), *map_folder = find_map(real);
     if (cpus != NULL) {
         struct source *source = NULL;
 
@@ -427,11 +388,10 @@ struct import_table *read_sources(const char *path, const char *cpus)
         read_map(map_folder, real, &tables);
     }
     for (size_t i = 0; cpus == NULL && map_folder == NULL && i < LENGTH(architectures); i++) {
-        char *folder = formatted("%s/%s", real, architectures[i]);
+        const char *folder = kept("%s/%s", real, architectures[i]);
 
         if (holds(folder, MAP))
             read_map(folder, folder, &tables);
-        free(folder);
     }
     if (cpus == NULL && tables == NULL)
         read_arm_data(real, &tables);
@@ -443,7 +403,5 @@ struct import_table *read_sources(const char *path, const char *cpus)
              "name a folder within Linux's pmu-events/arch, Intel's perfmon or Arm's data, or "
              "give --cpu",
              path);
-    free(map_folder);
-    free(real);
     return tables;
 }

@@ -1,7 +1,6 @@
 /* Writes the file that src/catalog/store.c reads. */
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -9,9 +8,8 @@
 #include <unistd.h>
 
 #include "utils/pmudirect/command.h"
+#include "utils/pmudirect/common/destination.h"
 #include "utils/pmudirect/import/import.h"
-
-#define DRAFT "." PMUD_STORE_FILE ".new"
 
 struct part {
     FILE *out;
@@ -115,19 +113,13 @@ static int open_folder(const char *path)
     return folder;
 }
 
-static bool write_draft(int folder, const struct contents *contents)
+static void print_store(const void *what, FILE *out)
 {
-    unlinkat(folder, DRAFT, 0);
-    const int descriptor = openat(folder, DRAFT, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return false;
+    const struct contents *contents = what;
 
-    FILE *file = allocated(fdopen(descriptor, "w"));
-    fprintf(file, PMUD_STORE_MAGIC "\t%x\t%zx\n", PMUD_STORE_VERSION, contents->index.size);
-    fwrite(contents->index.text, 1, contents->index.size, file);
-    fwrite(contents->tables.text, 1, contents->tables.size, file);
-    const bool is_whole = fflush(file) == 0 && !ferror(file) && fsync(descriptor) == 0;
-    return fclose(file) == 0 && is_whole;
+    fprintf(out, PMUD_STORE_MAGIC "\t%x\t%zx\n", PMUD_STORE_VERSION, contents->index.size);
+    fwrite(contents->index.text, 1, contents->index.size, out);
+    fwrite(contents->tables.text, 1, contents->tables.size, out);
 }
 
 void write_store(const char *path, const struct import_table *tables)
@@ -146,15 +138,8 @@ void write_store(const char *path, const struct import_table *tables)
         allocated(NULL);
     if (contents.index.size > PMUD_STORE_LARGEST_INDEX)
         quit(EXIT_FAILURE, "%s/" PMUD_STORE_FILE ": it would list too many CPUs", path);
-
-    /* At a limit on file sizes, the draft must still be removed. */
-    signal(SIGXFSZ, SIG_IGN);
-    if (!write_draft(folder, &contents) || renameat(folder, DRAFT, folder, PMUD_STORE_FILE) != 0) {
-        const int error = errno;
-
-        unlinkat(folder, DRAFT, 0);
-        quit(EXIT_FAILURE, "%s/" PMUD_STORE_FILE ": %s", path, strerror(error));
-    }
+    if (!replace_file(kept("%s/" PMUD_STORE_FILE, path), print_store, &contents))
+        quit(EXIT_FAILURE, "%s/" PMUD_STORE_FILE ": %m", path);
     free(contents.index.text);
     free(contents.tables.text);
     close(folder);

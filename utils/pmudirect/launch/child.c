@@ -40,24 +40,23 @@ static bool is_program(const char *path)
     return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0;
 }
 
-char *find_program(const char *name)
+const char *find_program(const char *name)
 {
     const char *folders = getenv("PATH");
 
     if (strchr(name, '/') != NULL) {
         if (is_program(name))
-            return formatted("%s", name);
+            return name;
         if (access(name, F_OK) != 0)
             quit(EXIT_NOT_FOUND, "cannot run %s: %m", name);
         quit(EXIT_CANNOT_EXECUTE, "cannot run %s: it is not an executable file", name);
     }
     for (const char *at = folders != NULL ? folders : "/bin:/usr/bin";; at++) {
         const int length = (int)strcspn(at, ":");
-        char *path = formatted("%.*s%s/%s", length, at, length == 0 ? "." : "", name);
+        const char *path = kept("%.*s%s/%s", length, at, length == 0 ? "." : "", name);
 
         if (is_program(path))
             return path;
-        free(path);
         at += length;
         if (*at == '\0')
             quit(EXIT_NOT_FOUND, "cannot run %s: there is no such command in PATH", name);
@@ -151,15 +150,6 @@ int child_has_ended(int status)
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-static int wait_for(pid_t id)
-{
-    int status;
-
-    if (TEMP_FAILURE_RETRY(waitpid(id, &status, 0)) != id)
-        quit(EXIT_NOT_RUN, "cannot wait for the command: %m");
-    return child_has_ended(status);
-}
-
 int childs_fatal_signal(void)
 {
     return fatal_signal;
@@ -184,6 +174,7 @@ char *output_of(char *const *words)
     const struct child child = fork_with_channel();
     char *text = NULL;
     size_t size = 0;
+    int status;
 
     if (child.id == 0) {
         dup2(child.gate, STDOUT_FILENO);
@@ -192,9 +183,9 @@ char *output_of(char *const *words)
     FILE *stream = allocated(fdopen(child.gate, "r"));
     const bool has_text = getdelim(&text, &size, '\0', stream) >= 0;
     fclose(stream);
-    const int status = wait_for(child.id);
+    const bool has_ended = TEMP_FAILURE_RETRY(waitpid(child.id, &status, 0)) == child.id;
     signal(SIGCHLD, inherited);
-    if (status == 0 && has_text)
+    if (has_ended && status == 0 && has_text)
         return text;
     free(text);
     return NULL;

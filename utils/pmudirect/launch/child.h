@@ -11,7 +11,7 @@
 #define EXIT_NOT_FOUND 127
 
 /* The file that execvp would run. Quits if there is none. */
-char *find_program(const char *name);
+const char *find_program(const char *name);
 /* Whether running it gains privileges, or uses a file that we may not read. */
 bool is_privileged(const char *path);
 _Noreturn void become(char *const *words);

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "utils/pmudirect/command.h"
+#include "utils/pmudirect/common/text.h"
 #include "utils/pmudirect/launch/child.h"
 
 #define LIBRARY "libpapi.so"
@@ -134,13 +134,7 @@ const char *our_library_folder(void)
 
 void prefer_our_library(void)
 {
-    const char *others = getenv("LD_LIBRARY_PATH");
-    char *path = others != NULL && *others != '\0'
-                     ? formatted("%s:%s", our_library_folder(), others)
-                     : formatted("%s", our_library_folder());
-
-    set_variable("LD_LIBRARY_PATH", path);
-    free(path);
+    set_variable("LD_LIBRARY_PATH", joined(our_library_folder(), ":", getenv("LD_LIBRARY_PATH")));
 }
 
 /* The program's dynamic loader, or NULL if it has none or is for another word size. */
@@ -165,20 +159,15 @@ static char *loader_of(const struct image *image)
 struct links {
     bool does_not_load;
     bool has_ours;
-    char *rival;         /* a libpapi of our version that comes before ours */
-    char *other_version; /* the name of one that ours cannot stand in for */
-    char *sanitizer;     /* AddressSanitizer's library */
+    const char *rival;         /* a libpapi of our version that comes before ours */
+    const char *other_version; /* the name of one that ours cannot stand in for */
+    const char *sanitizer;     /* AddressSanitizer's library */
 };
 
-static bool starts_with(const char *text, const char *start)
+static void keep_first(const char **first, const char *text)
 {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
-static void keep_first(char **kept, const char *text)
-{
-    if (*kept == NULL)
-        *kept = formatted("%s", text);
+    if (*first == NULL)
+        *first = intern(text);
 }
 
 /* A line of the loader's list is "NAME => PATH (ADDRESS)", or "PATH (ADDRESS)" if the library is
@@ -198,14 +187,13 @@ static void take_listed_library(struct links *links, char *line)
         return;
 
     const struct image library = map_file(path);
-    char *ours = formatted("%s/%s", our_library_folder(), basename(line));
+    const char *ours = kept("%s/%s", our_library_folder(), basename(line));
     if (find_papi_inside(&library) == OUR_PAPI)
         links->has_ours = true;
     else if (access(ours, F_OK) != 0)
         keep_first(&links->other_version, line);
     else if (!links->has_ours)
         keep_first(&links->rival, path);
-    free(ours);
 }
 
 static struct links ask_loader(const char *program, const struct image *image)
@@ -223,22 +211,10 @@ static struct links ask_loader(const char *program, const struct image *image)
     return links;
 }
 
-static void forget(struct links *links)
-{
-    free(links->rival);
-    free(links->other_version);
-    free(links->sanitizer);
-}
-
 /* Last, so that a preloaded tool which wraps PAPI's functions still does. */
 static void preload(const char *library)
 {
-    const char *others = getenv("LD_PRELOAD");
-    char *list = others != NULL && *others != '\0' ? formatted("%s:%s", others, library)
-                                                   : formatted("%s", library);
-
-    set_variable("LD_PRELOAD", list);
-    free(list);
+    set_variable("LD_PRELOAD", joined(getenv("LD_PRELOAD"), ":", library));
 }
 
 /* Only a preload outranks an RPATH. It is no default, since every program that this one starts
@@ -249,22 +225,19 @@ static struct links displace_rival(const char *program, const struct image *imag
 
     if (links.rival == NULL || links.other_version != NULL)
         return links;
-    char *ours = formatted("%s/%s", our_library_folder(), basename(links.rival));
+    const char *ours = kept("%s/%s", our_library_folder(), basename(links.rival));
     /* It aborts unless it comes first. */
     if (links.sanitizer != NULL)
         preload(links.sanitizer);
     preload(ours);
-    free(ours);
-    forget(&links);
     return ask_loader(program, image);
 }
 
 void offer_our_library(const char *program)
 {
     const struct image image = map_file(program);
-    struct links links = displace_rival(program, &image);
 
-    forget(&links);
+    displace_rival(program, &image);
 }
 
 void require_our_library(const char *program)
@@ -303,5 +276,4 @@ void require_our_library(const char *program)
              "%s is set-uid, set-gid or has capabilities, so it ignores LD_LIBRARY_PATH" PMUD_FIX
              "run a plain copy, or link it with -Wl,-rpath,%s",
              program, our_library_folder());
-    forget(&links);
 }

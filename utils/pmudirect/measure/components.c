@@ -83,11 +83,6 @@ static enum pmud_status read_member(struct outside *event, bool is_last, struct 
     return check(set, set->result);
 }
 
-static void destroy(struct outside *event)
-{
-    free(event);
-}
-
 static struct habit habit_of(const char *component)
 {
     for (size_t i = 0; i < LENGTH(habits); i++)
@@ -150,10 +145,8 @@ enum pmud_status component_open(const char *name, struct outside **event)
     struct member *member = allocated(malloc(sizeof *member));
     *member = (struct member){
         {.is_level = set->habit.gives_levels || info.value_type == PAPI_VALUETYPE_ABSOLUTE,
-         .has_fraction = info.data_type == PAPI_DATATYPE_FP64,
          .start = start,
-         .read = read_member,
-         .destroy = destroy},
+         .read = read_member},
         set,
         set->count++,
         info.data_type};

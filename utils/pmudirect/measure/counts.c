@@ -1,14 +1,9 @@
 #include "utils/pmudirect/measure/counts.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "utils/pmudirect/command.h"
-#include "utils/pmudirect/common/named_formula.h"
 #include "utils/pmudirect/launch/child.h"
-#include "utils/pmudirect/measure/units.h"
 
 #define MODULE_CANNOT "the kernel module counts only inside programs that call PAPI, and "
 
@@ -56,6 +51,7 @@ void counts_open(struct counts *counts, bool simulated)
         do_without_module(&counts->target.machine);
     }
     find_line_sizes(counts->line_sizes);
+    counts->result = result_new();
 }
 
 static enum pmud_status refuse_too_many(void)
@@ -63,8 +59,8 @@ static enum pmud_status refuse_too_many(void)
     return pmud_refuse(PMUD_NO_COUNTER, "one run counts at most %d events", PMUD_MAX_EVENTS);
 }
 
-static enum pmud_status find_event(struct counts *counts, const char *name, bool asks_components,
-                                   struct term *term)
+static enum pmud_status open_term(struct counts *counts, const char *name, bool asks_components,
+                                  struct term *term)
 {
     const struct pmud_resolver *resolver = &counts->target.resolver;
     const bool is_uncore = is_uncore_name(name), has_prefix = strstr(name, ":::") != NULL;
@@ -101,91 +97,58 @@ static enum pmud_status add_term(struct counts *counts, const char *name, bool a
     if (counts->term_count == PMUD_MAX_EVENTS)
         return refuse_too_many();
     *term = (struct term){0};
-    const enum pmud_status status = find_event(counts, name, asks_components, term);
+    const enum pmud_status status = open_term(counts, name, asks_components, term);
     if (status != PMUD_OK)
         return status;
-    term->name = formatted("%s", name);
+    term->name = intern(name);
     counts->term_count++;
     return PMUD_OK;
 }
 
-void counts_cut_back(struct counts *counts, unsigned term_count, unsigned quantity_count)
+void counts_cut_back(struct counts *counts, unsigned term_count, size_t event_count)
 {
-    while (counts->term_count > term_count) {
-        const struct term *term = &counts->terms[--counts->term_count];
-
-        free(term->name);
-        if (term->outside != NULL)
+    FOR_EACH(term, counts->terms + term_count, counts->term_count - term_count)
+        if (term->outside != NULL && term->outside->destroy != NULL)
             term->outside->destroy(term->outside);
-    }
-    while (counts->quantity_count > quantity_count) {
-        free(counts->quantities[--counts->quantity_count].name);
-        free(counts->quantities[counts->quantity_count].over_terms);
-    }
+    counts->term_count = term_count;
+    counts->result->event_count = event_count;
 }
 
-/* Users' own events may begin with PAPI_ too. */
-static bool is_standard_preset(const struct pmud_resolver *resolver,
-                               const struct pmud_definition *definition)
-{
-    for (unsigned i = 0; i < resolver->standard_count; i++)
-        if (definition == &resolver->presets[i])
-            return true;
-    return false;
-}
-
-static enum pmud_status add_quantity(struct counts *counts, const char *name, bool asks_components)
+enum pmud_status counts_add(struct counts *counts, const char *name, bool asks_components)
 {
     const unsigned term_count = counts->term_count;
-    struct quantity quantity = {.terms = counts->terms};
+    const size_t event_count = counts->result->event_count;
     struct pmud_expansion expansion;
 
     if (counts_find(counts, name) != NULL)
         return PMUD_OK;
-    if (counts->quantity_count == PMUD_MAX_EVENTS)
+    if (event_count == PMUD_MAX_EVENTS)
         return refuse_too_many();
+    struct quantity *quantity = &counts->quantities[event_count];
     enum pmud_status status = pmud_expand(&counts->target.resolver, name, &expansion);
     for (unsigned i = 0; status == PMUD_OK && i < expansion.formula->term_count; i++)
-        status = add_term(counts, expansion.terms[i], asks_components, &quantity.positions[i]);
+        status = add_term(counts, expansion.terms[i], asks_components, &quantity->positions[i]);
     if (status != PMUD_OK) {
-        counts_cut_back(counts, term_count, counts->quantity_count);
+        counts_cut_back(counts, term_count, event_count);
         return status;
     }
-    const struct pmud_definition *definition = expansion.definition;
-    quantity.name = formatted("%s", definition != NULL ? definition->name : name);
-    quantity.note = definition != NULL && definition->remarks[PMUD_NOTE] != NULL
-                        ? definition->remarks[PMUD_NOTE]
-                        : "";
-    quantity.formula = expansion.formula;
-    const bool is_standard = is_standard_preset(&counts->target.resolver, definition);
-    quantity.unit = unit_of(&quantity, is_standard, &counts->target.machine.cpu);
-    if (!is_standard && quantity.formula->shape == PMUD_GENERAL)
-        quantity.over_terms = formula_over_names(quantity.formula, expansion.terms);
-    counts->quantities[counts->quantity_count++] = quantity;
+    quantity->formula = expansion.formula;
+    add_event_column(counts->result, describe_event(counts, quantity, name, &expansion));
     return PMUD_OK;
-}
-
-enum pmud_status counts_add(struct counts *counts, const char *name)
-{
-    return add_quantity(counts, name, false);
-}
-
-enum pmud_status counts_add_any(struct counts *counts, const char *name)
-{
-    return add_quantity(counts, name, true);
 }
 
 enum pmud_status counts_add_terms(struct counts *counts)
 {
-    const unsigned shown = counts->quantity_count;
+    struct result *result = counts->result;
+    const size_t shown = result->event_count;
     enum pmud_status status = PMUD_OK;
 
-    FOR_EACH_QUANTITY(quantity, counts)
-        for (unsigned i = 0; i < quantity->formula->term_count && status == PMUD_OK; i++)
-            if (quantity->over_terms != NULL)
-                status = counts_add_any(counts, term_of(quantity, i)->name);
-    counts->hidden_count = counts->quantity_count - shown;
-    counts->quantity_count = shown;
+    FOR_EACH(event, result->events, shown)
+        for (unsigned i = 0;
+             event->formula != NULL && i < event->formula->name_count && status == PMUD_OK; i++)
+            status = counts_add(counts, event->formula->names[i], true);
+    FOR_EACH(event, result->events + shown, result->event_count - shown)
+        event->is_term = true;
     return status;
 }
 
@@ -197,165 +160,35 @@ int exit_status_of(enum pmud_status status)
                : EXIT_NOT_RUN;
 }
 
-void counts_add_notice(struct counts *counts, char *text)
-{
-    for (size_t i = 0; i < counts->notice_count; i++)
-        if (strcmp(counts->notices[i], text) == 0) {
-            free(text);
-            return;
-        }
-    counts->notices =
-        allocated(reallocarray(counts->notices, counts->notice_count + 1, sizeof text));
-    counts->notices[counts->notice_count++] = text;
-}
-
-struct sample *samples_add(struct samples *samples, const struct counts *counts)
-{
-    /* The room doubles. */
-    if ((samples->count & (samples->count - 1)) == 0)
-        samples->all =
-            allocated(reallocarray(samples->all, 2 * samples->count + 1, sizeof *samples->all));
-    samples->all[samples->count] =
-        (struct sample){.readings = allocated(calloc(counts->term_count, sizeof(struct reading)))};
-    return &samples->all[samples->count++];
-}
-
-void samples_clear(struct samples *samples)
-{
-    while (samples->count > 0)
-        free(samples->all[--samples->count].readings);
-    free(samples->all);
-    samples->all = NULL;
-}
-
-const struct counts *counts_of_sample(const struct counts *whole, const struct sample *sample)
-{
-    static struct counts part;
-
-    part = *whole;
-    for (unsigned i = 0; i < part.quantity_count + part.hidden_count; i++)
-        part.quantities[i].terms = part.terms;
-    for (unsigned i = 0; i < part.term_count; i++) {
-        part.terms[i].count = sample->readings[i].count;
-        part.terms[i].amount = sample->readings[i].amount;
-        part.terms[i].share = sample->readings[i].share;
-    }
-    if (sample->tid == 0)
-        part.seconds = sample->seconds;
-    return &part;
-}
-
 const struct quantity *counts_find(const struct counts *counts, const char *name)
 {
-    for (unsigned i = 0; i < counts->quantity_count; i++)
-        if (strcasecmp(counts->quantities[i].name, name) == 0)
-            return &counts->quantities[i];
-    return NULL;
+    const struct column *event = find_event(counts->result, name);
+
+    return event != NULL ? &counts->quantities[event->index] : NULL;
 }
 
-const struct term *term_of(const struct quantity *quantity, unsigned n)
+bool is_hardware(const struct term *term)
 {
-    return &quantity->terms[quantity->positions[n]];
+    return term->outside == NULL && term->event.kind == PMUD_HARDWARE;
 }
 
-static double share_in_run(const struct quantity *quantity)
+bool is_on_cores(const struct counts *counts, const struct term *term, enum pmud_kind kind)
 {
-    double least = 1;
-
-    for (unsigned i = 0; i < quantity->formula->term_count; i++)
-        least = term_of(quantity, i)->share < least ? term_of(quantity, i)->share : least;
-    return least;
+    return term->outside == NULL && term->event.kind == kind &&
+           (kind == PMUD_SOFTWARE || counts->target.is_this_machine);
 }
 
-static long double value_in_run(const struct quantity *quantity)
+unsigned list_members(const struct counts *counts, enum pmud_kind kind, struct pmud_member *members,
+                      unsigned *positions)
 {
-    uint64_t totals[PMUD_MAX_EVENTS];
-    int64_t value;
+    unsigned count = 0;
 
-    if (share_in_run(quantity) == 0)
-        return NAN;
-    if (term_of(quantity, 0)->outside != NULL)
-        return term_of(quantity, 0)->amount;
-    for (unsigned i = 0; i < quantity->formula->term_count; i++)
-        totals[quantity->positions[i]] = term_of(quantity, i)->count;
-    return pmud_formula_evaluate(quantity->formula, totals, quantity->positions, &value)
-               ? (long double)value
-               : NAN;
-}
-
-long double value_of(const struct quantity *quantity)
-{
-    return quantity->spread.runs > 0 ? quantity->spread.mean : value_in_run(quantity);
-}
-
-double share_of(const struct quantity *quantity)
-{
-    return quantity->shares.runs > 0 ? (double)quantity->shares.mean : share_in_run(quantity);
-}
-
-enum merging merging_of(const struct quantity *quantity)
-{
-    const struct outside *outside = term_of(quantity, 0)->outside;
-
-    if (quantity->over_terms != NULL)
-        return MERGE_FORMULA;
-    return outside != NULL && outside->is_level ? MERGE_READING : MERGE_SUM;
-}
-
-static bool look_up(const char *name, void *context, double *value)
-{
-    const struct counts *counts = context;
-    const struct quantity *quantity = counts_find(counts, name);
-
-    *value = quantity != NULL ? (double)value_in_run(quantity) : counts->seconds;
-    return true;
-}
-
-static double metric_in_run(const struct counts *counts, const struct metric *metric)
-{
-    double value;
-
-    metric_evaluate(metric->formula, look_up, (void *)counts, &value);
-    return value;
-}
-
-double metric_value(const struct counts *counts, const struct metric *metric)
-{
-    return metric->spread.runs > 0 ? (double)metric->spread.mean : metric_in_run(counts, metric);
-}
-
-/* By Welford's method. */
-static void add_to_spread(struct spread *spread, long double value)
-{
-    const long double distance = value - spread->mean;
-
-    spread->mean += distance / ++spread->runs;
-    spread->squares += distance * (value - spread->mean);
-}
-
-/* Short runs each give other events a turn, so a mean is over the runs that have a value. */
-void counts_end_run(struct counts *counts)
-{
-    bool lacks_turn = false;
-
-    add_to_spread(&counts->runs, counts->seconds);
-    for (struct quantity *quantity = counts->quantities;
-         quantity < counts->quantities + counts->quantity_count + counts->hidden_count;
-         quantity++) {
-        if (share_in_run(quantity) > 0)
-            add_to_spread(&quantity->spread, value_in_run(quantity));
-        add_to_spread(&quantity->shares, share_in_run(quantity));
-        lacks_turn |= share_in_run(quantity) == 0;
-    }
-    for (size_t i = 0; i < counts->metric_count; i++) {
-        const double value = metric_in_run(counts, &counts->metrics[i]);
-
-        if (!isnan(value) || !lacks_turn)
-            add_to_spread(&counts->metrics[i].spread, value);
-    }
-}
-
-double deviation_of(const struct spread *spread)
-{
-    return spread->runs > 1 ? sqrt((double)(spread->squares / (spread->runs - 1))) : NAN;
+    FOR_EACH_TERM(term, counts)
+        if (is_on_cores(counts, term, kind)) {
+            positions[count] = (unsigned)(term - counts->terms);
+            members[count++] = (struct pmud_member){
+                .event = &term->event,
+                .formulas = counts->grouping.events[term - counts->terms].formulas};
+        }
+    return count;
 }

@@ -27,29 +27,17 @@ const char *online_cpus(void)
     return list;
 }
 
-/* -1 if no number comes next. */
-static long take_number(char **at)
-{
-    return isdigit((unsigned char)**at) ? strtol(*at, at, 10) : -1;
-}
-
-void check_cpu_list(const char *list)
+void check_cpu_range(const char *text)
 {
     const char *online = online_cpus();
-    char *at = (char *)list;
+    char *end;
+    const long first = strtol(text, &end, 10);
+    const long last =
+        *end == '-' && isdigit((unsigned char)end[1]) ? strtol(end + 1, &end, 10) : first;
 
-    do {
-        const long first = take_number(&at);
-        long last = first;
-
-        if (*at == '-') {
-            at++;
-            last = take_number(&at);
-        }
-        if (first < 0 || last < first || (*at != ',' && *at != '\0'))
-            misuse("-C takes CPUs such as 0-3,8, not '%s'", list);
-        for (long cpu = first; cpu <= last; cpu++)
-            if (cpu >= MOST_CPUS || !pmud_cpu_list_has(online, (int)cpu))
-                misuse("CPU %ld is not online; these are: %s", cpu, online);
-    } while (*at++ != '\0');
+    if (!isdigit((unsigned char)*text) || last < first || *end != '\0')
+        misuse("-C takes CPUs such as 0-3,8, not '%s'", text);
+    for (long cpu = first; cpu <= last; cpu++)
+        if (cpu >= MOST_CPUS || !pmud_cpu_list_has(online, (int)cpu))
+            misuse("CPU %ld is not online; these are: %s", cpu, online);
 }

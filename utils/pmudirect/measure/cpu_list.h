@@ -6,7 +6,7 @@
 int next_cpu(const char *list, int previous);
 
 const char *online_cpus(void);
-/* Quits unless the list is well formed, and all its CPUs are online. */
-void check_cpu_list(const char *list);
+/* Quits unless it is a CPU or a range such as 0-3, and all online. */
+void check_cpu_range(const char *text);
 
 #endif

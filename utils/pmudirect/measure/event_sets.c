@@ -6,7 +6,6 @@
 #include <sys/param.h>
 
 #include "src/base/files.h"
-#include "utils/pmudirect/command.h"
 
 #define KINDS 2
 
@@ -19,22 +18,12 @@ struct meter {
     LIST_ENTRY(meter) link;
 };
 
-static bool is_metered(const struct counts *counts, const struct term *term, enum pmud_kind kind)
-{
-    return term->outside == NULL && term->event.kind == kind &&
-           (kind == PMUD_SOFTWARE || counts->target.is_this_machine);
-}
-
 static enum pmud_status try_to_start(struct pmud_set *set, const struct counts *counts,
                                      enum pmud_kind kind, struct pmud_options options)
 {
     struct pmud_member members[PMUD_MAX_EVENTS];
-    unsigned count = 0;
+    const unsigned count = list_members(counts, kind, members, (unsigned[PMUD_MAX_EVENTS]){0});
 
-    for (const struct term *term = counts->terms; term < counts->terms + counts->term_count; term++)
-        if (is_metered(counts, term, kind))
-            members[count++] =
-                (struct pmud_member){.event = &term->event, .formulas = term->formulas};
     if (count == 0)
         return PMUD_OK;
     const enum pmud_status status =
@@ -47,8 +36,8 @@ static bool is_bound_to_cpus(const struct counts *counts)
 {
     bool is_bound = counts->target.machine.cpu.hybrid;
 
-    for (const struct term *term = counts->terms; term < counts->terms + counts->term_count; term++)
-        is_bound |= is_metered(counts, term, PMUD_HARDWARE) && term->event.cpu != PMUD_ANY_CPU;
+    FOR_EACH_TERM(term, counts)
+        is_bound |= is_on_cores(counts, term, PMUD_HARDWARE) && term->event.cpu != PMUD_ANY_CPU;
     return is_bound;
 }
 
@@ -117,9 +106,9 @@ enum pmud_status meters_add(struct meters *meters, pid_t task, int cpu, bool inh
         return status;
     }
     LIST_INSERT_HEAD(&meters->open, meter, link);
-    meter->row = meters->counts->threads.count;
+    meter->row = meters->counts->thread_count;
     if (meters->keeps_threads)
-        samples_add(&meters->counts->threads, meters->counts)->tid = task;
+        add_thread_row(meters->counts, task, "");
     meters_rename(meters, meter, task);
     return PMUD_OK;
 }
@@ -140,7 +129,7 @@ void meters_rename(const struct meters *meters, struct meter *meter, pid_t task)
 
     meter->task = task;
     if (meters->keeps_threads && pmud_read_text(name, sizeof name, "/proc/%d/comm", task))
-        memcpy(meters->counts->threads.all[meter->row].name, name, sizeof name);
+        memcpy(meters->counts->threads[meter->row].name, name, sizeof name);
 }
 
 static bool check_for_loss(struct meters *meters, unsigned kind, enum pmud_status status)
@@ -150,7 +139,7 @@ static bool check_for_loss(struct meters *meters, unsigned kind, enum pmud_statu
         return true;
     meters->is_lost[kind] |= status != PMUD_OK;
     if (status != PMUD_OK && meters->loss == NULL)
-        meters->loss = formatted("%s", pmud_last_refusal()->text);
+        meters->loss = intern(pmud_last_refusal()->text);
     return status == PMUD_OK;
 }
 
@@ -203,7 +192,7 @@ static bool add_to_sums(struct meters *meters, struct meter *meter, struct sum *
         if (set->state == PMUD_SET_EMPTY || !check_for_loss(meters, kind, pmud_set_read(set)))
             continue;
         for (unsigned i = 0, position = 0; i < counts->term_count; i++) {
-            if (!is_metered(counts, &counts->terms[i], kind))
+            if (!is_on_cores(counts, &counts->terms[i], kind))
                 continue;
             readings[i] = (struct reading){.count = set->totals[position],
                                            .share = pmud_set_share_counted(set, position)};
@@ -222,7 +211,7 @@ static bool add_to_sums(struct meters *meters, struct meter *meter, struct sum *
             continue;
         add_reading(&sums[i], readings[i], size, is_brief);
         if (meters->keeps_threads)
-            counts->threads.all[meter->row].readings[i] = readings[i];
+            counts->threads[meter->row].readings[i] = readings[i];
     }
     return is_brief;
 }
@@ -259,8 +248,7 @@ void meters_close_all(struct meters *meters)
 void meters_discard(struct meters *meters)
 {
     meters_close_all(meters);
-    samples_clear(&meters->counts->threads);
-    free(meters->loss);
+    clear_thread_rows(meters->counts);
     *meters = (struct meters){.counts = meters->counts, .keeps_threads = meters->keeps_threads};
 }
 
@@ -286,17 +274,18 @@ void meters_read(struct meters *meters)
     const int work = work_term(counts);
     const bool knows_work = work >= 0 && sums[work].unserved.time == 0;
     for (unsigned i = 0; i < counts->term_count; i++) {
-        struct term *term = &counts->terms[i];
+        const struct term *term = &counts->terms[i];
+        struct reading *total = &counts->totals[i];
 
-        if (!is_metered(counts, term, term->event.kind))
+        if (!is_on_cores(counts, term, term->event.kind))
             continue;
         /* A better estimate must not make an interval negative. */
-        term->count = meters->given[i] = MAX(meters->given[i], total_of(&sums[i], knows_work));
-        term->share = meters->is_lost[term->event.kind] ? 0
-                      : term->count > 0                 ? sums[i].seen / (double)term->count
-                                                        : sums[i].share;
+        total->count = meters->given[i] = MAX(meters->given[i], total_of(&sums[i], knows_work));
+        total->share = meters->is_lost[term->event.kind] ? 0
+                       : total->count > 0                ? sums[i].seen / (double)total->count
+                                                         : sums[i].share;
         /* The sum of doubles may fall a hair short. */
-        if (term->share > 1 - 1e-12)
-            term->share = 1;
+        if (total->share > 1 - 1e-12)
+            total->share = 1;
     }
 }

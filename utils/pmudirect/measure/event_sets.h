@@ -33,7 +33,7 @@ struct meters {
     struct sum of_closed[PMUD_MAX_EVENTS];
     uint64_t given[PMUD_MAX_EVENTS]; /* the last totals */
     bool is_lost[2];                 /* by enum pmud_kind */
-    char *loss;                      /* the first one's cause, on the heap */
+    const char *loss;                /* the first one's cause */
     size_t unserved;                 /* the closed meters on which some event never had its turn */
 };
 
@@ -51,7 +51,7 @@ void meters_discard(struct meters *meters);
 
 /* Forgets what was counted while the other meters were being opened. */
 void meters_reset(struct meters *meters);
-/* Leaves the totals in the terms. */
+/* Leaves the totals in counts->totals. */
 void meters_read(struct meters *meters);
 
 #endif

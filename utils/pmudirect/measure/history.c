@@ -11,7 +11,6 @@
 
 #include "src/base/files.h"
 #include "src/routes/perf/open.h"
-#include "utils/pmudirect/command.h"
 #include "utils/pmudirect/measure/cpu_list.h"
 
 #define MOST_EVENTS 16384
@@ -65,12 +64,12 @@ static struct life *find_heir(struct history *history, pid_t process)
     struct life *life;
 
     TAILQ_FOREACH(life, &history->running, link)
-    if (life->process == process) {
-        tdelete(life, &history->by_id, by_id);
-        life->id = process;
-        allocated(tsearch(life, &history->by_id, by_id));
-        return life;
-    }
+        if (life->process == process) {
+            tdelete(life, &history->by_id, by_id);
+            life->id = process;
+            allocated(tsearch(life, &history->by_id, by_id));
+            return life;
+        }
     return begin_life(history, process, process);
 }
 
@@ -132,12 +131,7 @@ static void take_record(void *context, size_t ring, const struct perf_event_head
     memcpy(&happening.time, (const char *)record + record->size - sizeof happening.time,
            sizeof happening.time);
     history->latest_time = MAX(history->latest_time, happening.time);
-    if (history->waiting_count == history->waiting_room) {
-        history->waiting_room = 2 * history->waiting_room + 1;
-        history->waiting =
-            allocated(reallocarray(history->waiting, history->waiting_room, sizeof happening));
-    }
-    history->waiting[history->waiting_count++] = happening;
+    *PUSH(history->waiting, history->waiting_count) = happening;
 }
 
 /* A coarse clock gives ties. They go in the order of a short life: fork, exec, map, exit. */
@@ -198,9 +192,7 @@ static enum pmud_status watch(struct history *history, const struct pmud_perf_ho
             rings_add(&history->rings, event);
             continue;
         }
-        history->others =
-            allocated(reallocarray(history->others, history->other_count + 1, sizeof event));
-        history->others[history->other_count++] = event;
+        *PUSH(history->others, history->other_count) = event;
         if (ring < history->rings.count &&
             ioctl(event, PERF_EVENT_IOC_SET_OUTPUT, history->rings.all[ring].event) != 0)
             return pmud_refuse_errno("giving a perf event its buffer");
@@ -237,45 +229,36 @@ void history_end(struct history *history)
         close(history->others[--history->other_count]);
 }
 
-static char *describe_escapes(const struct history *history)
-{
-    char names[MOST_NAMED_PROGRAMS * (THREAD_NAME_SIZE + 2)] = "";
-
-    for (unsigned i = 0; i < MOST_NAMED_PROGRAMS && *history->escaped[i] != '\0'; i++)
-        snprintf(strchr(names, '\0'), sizeof names - strlen(names), "%s%s", i > 0 ? ", " : "",
-                 history->escaped[i]);
-    return formatted("the kernel stops counting at a program that is set-uid, set-gid, unreadable "
-                     "or has capabilities, and did so in %zu of the processes: %s" PMUD_FIX
-                     "measure a plain copy, or run as its owner",
-                     history->escapes, names);
-}
-
-char *history_judge(const struct history *history, struct counts *counts, bool is_over)
+void history_judge(const struct history *history, struct counts *counts, bool is_over)
 {
     const struct life *straggler = TAILQ_FIRST(&history->running);
+    const char *names = NULL;
 
     if (history->rings.has_overflowed)
-        counts_add_notice(counts, formatted(UNSEEN_ESCAPES "programs started faster than perf's "
-                                                           "records of them could be read"));
+        add_notice(counts->result, UNSEEN_ESCAPES "programs started faster than perf's "
+                                                  "records of them could be read");
     else if (is_over && straggler != NULL)
-        counts_add_notice(counts, formatted("the command left %s running, and whatever outlives it "
-                                            "is counted only up to its end",
-                                            straggler->name));
-    return history->escapes > 0 ? describe_escapes(history) : NULL;
-}
-
-static void free_lives(struct lives *lives)
-{
-    for (struct life *life = TAILQ_FIRST(lives), *next; life != NULL; life = next) {
-        next = TAILQ_NEXT(life, link);
-        free(life);
-    }
+        add_notice(counts->result,
+                   "the command left %s running, and whatever outlives it "
+                   "is counted only up to its end",
+                   straggler->name);
+    for (unsigned i = 0; i < MOST_NAMED_PROGRAMS; i++)
+        names = joined(names, ", ", history->escaped[i]);
+    if (history->escapes > 0)
+        add_fault(counts->result,
+                  "the kernel stops counting at a program that is set-uid, set-gid, unreadable "
+                  "or has capabilities, and did so in %zu of the processes: %s" PMUD_FIX
+                  "measure a plain copy, or run as its owner",
+                  history->escapes, names);
 }
 
 void history_free(struct history *history)
 {
+    for (struct life *life = TAILQ_FIRST(&history->ended), *next; life != NULL; life = next) {
+        next = TAILQ_NEXT(life, link);
+        free(life);
+    }
     tdestroy(history->by_id, free);
-    free_lives(&history->ended);
     free(history->others);
     free(history->waiting);
 }

@@ -32,7 +32,7 @@ struct history {
     int *others; /* the events that own no ring */
     size_t other_count;
     struct happening *waiting;
-    size_t waiting_count, waiting_room;
+    size_t waiting_count;
     uint64_t latest_time, settled_time;
 };
 
@@ -41,8 +41,8 @@ enum pmud_status history_begin(struct history *history, const struct pmud_perf_h
                                struct ids threads);
 /* After this the lives may be read. All three may follow a beginning that failed, or none. */
 void history_end(struct history *history);
-/* Adds notices, and gives what the counts lack or NULL. `is_over`: nothing should be running. */
-char *history_judge(const struct history *history, struct counts *counts, bool is_over);
+/* Tells the result what its counts lack. `is_over`: nothing should be running. */
+void history_judge(const struct history *history, struct counts *counts, bool is_over);
 void history_free(struct history *history);
 
 #endif

@@ -12,14 +12,13 @@ struct reading {
 
 struct outside {
     char unit[32], note[160];
-    bool is_level;     /* such as a temperature: a reading, and no sum over time */
-    bool has_fraction; /* such as Joules */
+    bool is_level; /* such as a temperature: a reading, and no sum over time */
 
     /* Called before each run. */
     enum pmud_status (*start)(struct outside *event);
     /* Since the start. */
     enum pmud_status (*read)(struct outside *event, bool is_last, struct reading *reading);
-    void (*destroy)(struct outside *event);
+    void (*destroy)(struct outside *event); /* for one that a group may try and drop */
 };
 
 /* Whether the name is perf's PMU/TERMS/ for a PMU that is no core's. */

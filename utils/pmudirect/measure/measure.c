@@ -7,10 +7,8 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "src/arch/arch.h"
 #include "utils/pmudirect/launch/child.h"
 #include "utils/pmudirect/launch/linkage.h"
 #include "utils/pmudirect/launch/relay.h"
@@ -32,95 +30,46 @@ struct run {
     struct history history;
     bool uses_perf;
     bool is_traced, has_rows; /* the two ways to a command's threads */
-    struct outcome outcome;
-    double began;
+    int exit_status;
+    double began, last_interval;
     struct reading before[PMUD_MAX_EVENTS]; /* at the last interval's end */
 };
-
-static double now(void)
-{
-    return (double)pmud_clock_ns(CLOCK_MONOTONIC) / 1e9;
-}
-
-static bool is_hardware(const struct term *term)
-{
-    return term->outside == NULL && term->event.kind == PMUD_HARDWARE;
-}
 
 static uint64_t simulated_events(const struct counts *counts)
 {
     uint64_t events = 0;
 
-    for (const struct term *term = counts->terms; term < counts->terms + counts->term_count; term++)
+    FOR_EACH_TERM(term, counts)
         events |= is_hardware(term) ? PMUD_BIT(term->event.selector) : 0;
     return events;
 }
 
-static void take_threads(struct counts *counts, struct tally *tally)
+static void finish_simulated(struct counts *counts, struct tally *tally, int exit_status)
 {
-    for (size_t n = 0; n < tally->thread_count; n++) {
-        const struct tallied_thread *thread = &tally->threads[n];
-        struct sample *sample = samples_add(&counts->threads, counts);
+    struct result *result = counts->result;
 
-        sample->tid = thread->id;
-        memcpy(sample->name, thread->name, sizeof sample->name);
-        for (unsigned i = 0; i < counts->term_count; i++)
-            if (is_hardware(&counts->terms[i]))
-                sample->readings[i] = (struct reading){
-                    .count = thread->counts[counts->terms[i].event.selector], .share = 1};
-    }
-    free(tally->threads);
-}
-
-static void finish_simulated(struct counts *counts, struct tally *tally, struct outcome *outcome)
-{
     tally_end(tally);
     if (tally->failed != 0)
-        outcome->shortfall =
-            formatted("the simulator itself failed in %" PRId64 " of the command's "
-                      "processes, whose counts are lost; its reason is on stderr",
-                      tally->failed);
+        add_fault(result,
+                  "the simulator itself failed in %" PRId64 " of the command's "
+                  "processes, whose counts are lost; its reason is on stderr",
+                  tally->failed);
     else if (tally->missing != 0)
-        outcome->shortfall =
-            formatted("%" PRId64 " of the command's processes gave no simulated counts: killed by "
-                      "SIGKILL, still running, run as another user, or not runnable on Valgrind",
-                      tally->missing);
+        add_fault(result,
+                  "%" PRId64 " of the command's processes gave no simulated counts: killed by "
+                  "SIGKILL, still running, run as another user, or not runnable on Valgrind",
+                  tally->missing);
     /* A script that succeeds may have meant it, as with `yes | head`. */
-    if (tally->signalled != 0 && childs_fatal_signal() == 0) {
-        char *text = formatted("a signal ended %" PRId64 " of the command's processes; they are "
-                               "counted up to there",
-                               tally->signalled);
-
-        if (outcome->exit_status != 0 && outcome->shortfall == NULL)
-            outcome->shortfall = text;
-        else
-            counts_add_notice(counts, text);
-    }
-    for (struct term *term = counts->terms; term < counts->terms + counts->term_count; term++)
-        if (is_hardware(term)) {
-            term->count = tally->counts[term->event.selector];
-            term->share = 1;
-        }
-    take_threads(counts, tally);
-    if (tally->profile != NULL)
-        profile_sort(tally->profile, counts);
-}
-
-static void check_survival(struct outcome *outcome)
-{
-    if (childs_fatal_signal() != 0 && outcome->shortfall == NULL)
-        outcome->shortfall =
-            formatted("the command was ended by signal %d (%s), and is counted up to there",
-                      childs_fatal_signal(), strsignal(childs_fatal_signal()));
-}
-
-static void check_followable(const char *program, struct outcome *outcome)
-{
-    if (is_privileged(program))
-        outcome->shortfall = formatted(
-            "the kernel stops counting at %s, which is set-uid, set-gid, unreadable or has "
-            "capabilities" PMUD_FIX "measure a plain copy, or run as its owner",
-            program);
+    if (tally->signalled != 0 && childs_fatal_signal() == 0)
+        add_remark(exit_status != 0 ? &result->faults : &result->notices,
+                   kept("a signal ended %" PRId64 " of the command's processes; they are "
+                        "counted up to there",
+                        tally->signalled));
+    take_simulated(counts, tally->counts, counts->totals);
+    for (const struct tallied_thread *thread = tally->threads; thread != NULL;
+         thread = thread->next)
+        take_simulated(counts, thread->counts,
+                       add_thread_row(counts, thread->id, thread->name)->readings);
 }
 
 static bool counts_command(const struct plan *plan)
@@ -134,9 +83,8 @@ static bool choose_route(struct counts *counts, const struct plan *plan)
     const struct pmud_machine *machine = &counts->target.machine;
     bool uses_perf = false;
 
-    counts->route = plan->simulation->is_wanted ? "sim" : "perf";
-    for (const struct term *term = counts->terms;
-         term < counts->terms + counts->term_count && !plan->simulation->is_wanted; term++) {
+    counts->result->origin.route = plan->simulation->is_wanted ? "sim" : "perf";
+    FOR_EACH(term, counts->terms, plan->simulation->is_wanted ? 0 : counts->term_count) {
         if (term->outside != NULL)
             continue;
         if (plan->cpus != NULL && term->event.cpu != PMUD_ANY_CPU)
@@ -144,7 +92,7 @@ static bool choose_route(struct counts *counts, const struct plan *plan)
         if (!is_hardware(term) || pmud_has_perf_hardware(machine))
             uses_perf = true;
         else if (counts_command(plan) && !plan->per_thread)
-            counts->route = "direct";
+            counts->result->origin.route = "direct";
         else
             quit(EXIT_NOT_RUN, "only perf can count %s for -p, -a, -C or --per-thread, and %s",
                  term->name, machine->perf.hardware.text);
@@ -164,7 +112,7 @@ static bool begin_history(struct run *run)
     free(attached.all);
     if (has_begun)
         return true;
-    counts_add_notice(run->counts, formatted(UNSEEN_ESCAPES "%s", pmud_last_refusal()->text));
+    add_notice(run->counts->result, UNSEEN_ESCAPES "%s", pmud_last_refusal()->text);
     history_end(&run->history);
     history_free(&run->history);
     run->history = (struct history){0};
@@ -209,7 +157,7 @@ static enum pmud_status open_meters(struct run *run)
 
 static enum pmud_status start_outside(const struct counts *counts)
 {
-    for (const struct term *term = counts->terms; term < counts->terms + counts->term_count; term++)
+    FOR_EACH_TERM(term, counts)
         if (term->outside != NULL && term->outside->start(term->outside) != PMUD_OK)
             return pmud_refuse(PMUD_SYSTEM, "%.80s: %.400s", term->name, pmud_last_refusal()->text);
     return PMUD_OK;
@@ -219,7 +167,7 @@ static void read_terms(struct run *run, bool is_last)
 {
     struct counts *counts = run->counts;
 
-    counts->seconds = now() - run->began;
+    counts->seconds = seconds_on(CLOCK_MONOTONIC) - run->began;
     if (is_last) {
         history_end(&run->history);
         rows_stop();
@@ -227,38 +175,35 @@ static void read_terms(struct run *run, bool is_last)
     }
     meters_read(&run->meters);
     rows_read_totals(counts);
-    for (struct term *term = counts->terms; term < counts->terms + counts->term_count; term++) {
-        struct reading reading;
+    FOR_EACH_TERM(term, counts) {
+        struct reading *total = &counts->totals[term - counts->terms];
 
-        if (term->outside == NULL)
+        if (term->outside == NULL || term->outside->read(term->outside, is_last, total) == PMUD_OK)
             continue;
-        if (term->outside->read(term->outside, is_last, &reading) == PMUD_OK) {
-            term->amount = reading.amount;
-            term->share = reading.share;
-            continue;
-        }
-        term->share = 0;
-        if (run->outcome.shortfall == NULL)
-            run->outcome.shortfall = formatted("%s: %s", term->name, pmud_last_refusal()->text);
+        total->share = 0;
+        add_fault(counts->result, "%s: %s", term->name, pmud_last_refusal()->text);
     }
 }
 
 static void end_interval(struct run *run)
 {
     struct counts *counts = run->counts;
-    struct sample *interval = samples_add(&counts->intervals, counts);
+    struct part *interval = append_part(counts->result, (struct part){.kind = INTERVAL});
+    struct reading gains[PMUD_MAX_EVENTS];
 
-    interval->time = counts->seconds;
-    interval->seconds = interval->time - (counts->intervals.count > 1 ? interval[-1].time : 0);
+    interval->seconds = counts->seconds - run->last_interval;
+    interval->end = run->last_interval = counts->seconds;
     for (unsigned i = 0; i < counts->term_count; i++) {
-        const struct term *term = &counts->terms[i];
+        const struct outside *outside = counts->terms[i].outside;
+        const struct reading total = counts->totals[i];
 
-        interval->readings[i] = (struct reading){term->count - run->before[i].count,
-                                                 term->amount - run->before[i].amount, term->share};
-        if (term->share > 0 && (term->outside == NULL || !term->outside->is_level))
-            run->before[i] = (struct reading){.count = term->count, .amount = term->amount};
+        gains[i] = (struct reading){total.count - run->before[i].count,
+                                    total.amount - run->before[i].amount, total.share};
+        if (total.share > 0 && (outside == NULL || !outside->is_level))
+            run->before[i] = total;
     }
-    run->plan->on_interval(run->plan->context);
+    record_part(counts, interval, gains);
+    run->plan->on_interval(run->plan->context, interval);
 }
 
 enum news {
@@ -291,7 +236,7 @@ static enum news take_news(struct run *run, bool may_wait)
         return SOME;
     }
     relay_forget_command();
-    run->outcome.exit_status = child_has_ended(status);
+    run->exit_status = child_has_ended(status);
     return ENDED;
 }
 
@@ -302,14 +247,14 @@ static void wait_for_end(struct run *run)
     double next = interval > 0 ? interval : HUGE_VAL;
 
     for (enum news news; (news = take_news(run, interval == 0)) != ENDED;) {
-        const double left = next - (now() - run->began);
+        const double left = next - (seconds_on(CLOCK_MONOTONIC) - run->began);
         const double longest =
             run->plan->processes.count > 0 ? LONGEST_NAP_WHILE_ATTACHED : LONGEST_NAP;
 
         if (left <= 0) {
             read_terms(run, false);
             end_interval(run);
-            next = (floor((now() - run->began) / interval) + 1) * interval;
+            next = interval * (1 + floor((seconds_on(CLOCK_MONOTONIC) - run->began) / interval));
         } else if (news == NONE) {
             nap(MIN(left, longest));
         }
@@ -337,23 +282,9 @@ static void start_run(struct run *run)
     }
     if (words[0] != NULL)
         relay_start(run->is_traced);
-    run->began = now();
+    run->began = seconds_on(CLOCK_MONOTONIC);
     if (words[0] != NULL)
         child_start(run->child);
-}
-
-static int by_tid(const void *one, const void *other)
-{
-    return ((const struct sample *)one)->tid - ((const struct sample *)other)->tid;
-}
-
-/* Takes the text, which may be NULL. The report gives the first cause. */
-static void add_shortfall(struct outcome *outcome, char *text)
-{
-    if (outcome->shortfall == NULL)
-        outcome->shortfall = text;
-    else
-        free(text);
 }
 
 static void finish_threads(struct run *run)
@@ -361,27 +292,27 @@ static void finish_threads(struct run *run)
     struct counts *counts = run->counts;
     const struct plan *plan = run->plan;
 
-    add_shortfall(&run->outcome, history_judge(&run->history, counts, counts_command(plan)));
+    history_judge(&run->history, counts, counts_command(plan));
     if (run->has_rows) {
-        add_shortfall(&run->outcome, rows_fill(counts, &run->history));
+        rows_fill(counts, &run->history);
         rows_free();
     }
-    if (plan->per_thread && !counts_command(plan) &&
-        run->history.life_count > counts->threads.count)
-        counts_add_notice(counts, formatted("threads and children that started after -p attached "
-                                            "count in the rows of their creators"));
+    if (plan->per_thread && !counts_command(plan) && run->history.life_count > counts->thread_count)
+        add_notice(counts->result, "threads and children that started after -p attached "
+                                   "count in the rows of their creators");
     history_free(&run->history);
     if (!restarted_all())
-        counts_add_notice(counts, formatted("because of --per-thread, a signal that the command "
-                                            "ignores failed a system call with EINTR"));
+        add_notice(counts->result, "because of --per-thread, a signal that the command "
+                                   "ignores failed a system call with EINTR");
 }
 
-static struct outcome run_once(struct counts *counts, const struct plan *plan, bool uses_perf)
+/* Gives the exit status. */
+static int run_once(struct counts *counts, const struct plan *plan, bool uses_perf)
 {
     const bool is_simulated = plan->simulation->is_wanted;
     struct run run = {counts, plan, .meters = {.counts = counts}, .uses_perf = uses_perf};
     /* PAPI_PMUDIRECT_ROUTE=direct asks for the CPU's counts, whoever makes them. */
-    const bool must_be_alone = strcmp(counts->route, "direct") == 0 &&
+    const bool must_be_alone = strcmp(counts->result->origin.route, "direct") == 0 &&
                                counts->target.machine.settings.route == PMUD_ROUTE_AUTO;
     const struct cpu_use before = must_be_alone ? cpu_use_now() : (struct cpu_use){0};
 
@@ -390,64 +321,54 @@ static struct outcome run_once(struct counts *counts, const struct plan *plan, b
     read_terms(&run, true);
     if (plan->words[0] != NULL)
         relay_end();
-    if (must_be_alone)
-        add_shortfall(&run.outcome, find_strangers(before));
+    add_remark(&counts->result->faults, must_be_alone ? find_strangers(before) : NULL);
     if (plan->interval > 0)
         end_interval(&run);
     if (is_simulated)
-        finish_simulated(counts, &plan->simulation->tally, &run.outcome);
-    add_shortfall(&run.outcome, run.meters.loss);
+        finish_simulated(counts, &plan->simulation->tally, run.exit_status);
+    add_remark(&counts->result->faults, run.meters.loss);
     finish_threads(&run);
-    if (counts->threads.count > 1)
-        qsort(counts->threads.all, counts->threads.count, sizeof(struct sample), by_tid);
     if (run.meters.unserved > 0 && (plan->per_thread || !counts_command(plan)))
-        counts_add_notice(counts, formatted("on %zu threads or CPUs, some events never had their "
-                                            "turn, and the totals estimate that part from the "
-                                            "others" PMUD_FIX "count fewer events at once",
-                                            run.meters.unserved));
-    if (counts_command(plan))
-        check_survival(&run.outcome);
-    return run.outcome;
+        add_notice(counts->result,
+                   "on %zu threads or CPUs, some events never had their "
+                   "turn, and the totals estimate that part from the "
+                   "others" PMUD_FIX "count fewer events at once",
+                   run.meters.unserved);
+    if (counts_command(plan) && childs_fatal_signal() != 0)
+        add_fault(counts->result,
+                  "the command was ended by signal %d (%s), and is counted up to there",
+                  childs_fatal_signal(), strsignal(childs_fatal_signal()));
+    return run.exit_status;
 }
 
 /* A run that goes otherwise than the first would spoil the mean. */
-static void repeat(struct counts *counts, const struct plan *plan, bool uses_perf,
-                   struct outcome *outcome)
+static void repeat(struct counts *counts, const struct plan *plan, bool uses_perf)
 {
-    counts_end_run(counts);
-    while (counts->runs.runs < plan->repeats && outcome->shortfall == NULL) {
-        const unsigned done = counts->runs.runs;
+    struct result *result = counts->result;
 
+    for (unsigned done = 1; done < plan->repeats && result->faults.count == 0; done++) {
         if (was_asked_to_stop()) {
-            outcome->shortfall =
-                formatted("a signal ended the repeats after %u of %u", done, plan->repeats);
+            add_fault(result, "a signal ended the repeats after %u of %u", done, plan->repeats);
             break;
         }
-        const struct outcome next = run_once(counts, plan, uses_perf);
-        if (next.shortfall != NULL)
-            outcome->shortfall = formatted("run %u of %u is left out, and was the last: %s",
-                                           done + 1, plan->repeats, next.shortfall);
-        else if (next.exit_status != outcome->exit_status)
-            outcome->shortfall =
-                formatted("run %u of %u is left out, and was the last: its status was %d, not %d",
-                          done + 1, plan->repeats, next.exit_status, outcome->exit_status);
+        const int status = run_once(counts, plan, uses_perf);
+        if (result->faults.count == 0 && status != result->origin.exit_status)
+            add_fault(result, "its status was %d, not %ld", status, result->origin.exit_status);
+        if (result->faults.count == 0)
+            record_run(counts);
         else
-            counts_end_run(counts);
-        outcome->exit_status = next.exit_status;
-        free(next.shortfall);
+            result->faults.each[0] = kept("run %u of %u is left out, and was the last: %s",
+                                          done + 1, plan->repeats, result->faults.each[0]);
+        result->origin.exit_status = status;
     }
-    counts->seconds = (double)counts->runs.mean;
 }
 
-struct outcome measure(struct counts *counts, const struct plan *plan)
+void measure(struct counts *counts, const struct plan *plan)
 {
     const bool uses_perf = choose_route(counts, plan);
 
     if (plan->simulation->is_wanted) {
-        const char *waiting = make_waiting_passive();
-
-        if (waiting != NULL)
-            counts_add_notice(counts, formatted("%s", waiting));
+        add_remark(&counts->result->notices, make_waiting_passive());
         offer_our_library(plan->program);
     } else if (plan->per_thread && counts_command(plan) && is_privileged(plan->program)) {
         quit(EXIT_NOT_RUN,
@@ -461,12 +382,17 @@ struct outcome measure(struct counts *counts, const struct plan *plan)
     if (pmud_counting_begin(&counts->target.machine) != PMUD_OK)
         quit(EXIT_NOT_RUN, "cannot count: %s", pmud_last_refusal()->text);
 
-    struct outcome outcome = run_once(counts, plan, uses_perf);
-    if (uses_perf && counts_command(plan) && outcome.shortfall == NULL)
-        check_followable(plan->program, &outcome);
-    if (plan->repeats > 1)
-        repeat(counts, plan, uses_perf, &outcome);
+    counts->result->origin.exit_status = run_once(counts, plan, uses_perf);
+    record_run(counts);
+    if (plan->simulation->profile != NULL)
+        profile_record(plan->simulation->profile, counts);
+    if (uses_perf && counts_command(plan) && counts->result->faults.count == 0 &&
+        is_privileged(plan->program))
+        add_fault(counts->result,
+                  "the kernel stops counting at %s, which is set-uid, set-gid, unreadable or has "
+                  "capabilities" PMUD_FIX "measure a plain copy, or run as its owner",
+                  plan->program);
+    repeat(counts, plan, uses_perf);
     pmud_counting_end();
     allow_stops();
-    return outcome;
 }

@@ -16,17 +16,12 @@ struct plan {
     const char *cpus;     /* or these, in place of the command */
     bool per_thread;
     unsigned repeats;
-    double interval;                    /* in seconds, or 0 */
-    void (*on_interval)(void *context); /* when one has joined counts->intervals */
+    double interval; /* in seconds, or 0 */
+    void (*on_interval)(void *context, const struct part *interval);
     void *context;
 };
 
-struct outcome {
-    int exit_status;
-    char *shortfall; /* why the counts lack a part of the run, or NULL */
-};
-
-/* Fills in the counts. Quits, before the command runs, if its events cannot be counted together. */
-struct outcome measure(struct counts *counts, const struct plan *plan);
+/* Fills the result. Quits, before the command runs, if its events cannot be counted together. */
+void measure(struct counts *counts, const struct plan *plan);
 
 #endif

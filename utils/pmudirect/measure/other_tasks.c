@@ -31,7 +31,7 @@ struct cpu_use cpu_use_now(void)
     return use;
 }
 
-char *find_strangers(struct cpu_use before)
+const char *find_strangers(struct cpu_use before)
 {
     const struct cpu_use after = cpu_use_now();
     const uint64_t ours = after.by_us - before.by_us, elapsed = after.time - before.time;
@@ -40,12 +40,12 @@ char *find_strangers(struct cpu_use before)
     const uint64_t all = is_known ? after.by_all - before.by_all : elapsed;
 
     if (ours > all + tolerated)
-        return formatted("the command ran on other CPUs too, and only CPU %d was counted" PMUD_FIX
-                         "keep it on that CPU, or let perf count",
-                         sched_getcpu());
+        return kept("the command ran on other CPUs too, and only CPU %d was counted" PMUD_FIX
+                    "keep it on that CPU, or let perf count",
+                    sched_getcpu());
     if (all <= ours + tolerated)
         return NULL;
-    return formatted("other tasks %s on CPU %d for %.3f s, and are in the counts" PMUD_FIX
-                     "give the command a CPU of its own, or let perf count",
-                     is_known ? "ran" : "may have run", sched_getcpu(), (double)(all - ours) / 1e9);
+    return kept("other tasks %s on CPU %d for %.3f s, and are in the counts" PMUD_FIX
+                "give the command a CPU of its own, or let perf count",
+                is_known ? "ran" : "may have run", sched_getcpu(), (double)(all - ours) / 1e9);
 }

@@ -13,7 +13,7 @@ struct cpu_use {
 
 struct cpu_use cpu_use_now(void);
 
-/* After the command has been waited for: why its counts are not its own, on the heap; or NULL. */
-char *find_strangers(struct cpu_use before);
+/* After the command has been waited for: why its counts are not its own, or NULL. */
+const char *find_strangers(struct cpu_use before);
 
 #endif

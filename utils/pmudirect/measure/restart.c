@@ -4,9 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/queue.h>
-#include <time.h>
 
-#include "src/arch/arch.h"
 #include "src/base/files.h"
 #include "utils/pmudirect/command.h"
 #include "utils/pmudirect/measure/system_call.h"
@@ -40,16 +38,11 @@ static bool ignores(pid_t thread, int number)
     return has_signal(status, "SigIgn", number);
 }
 
-static double milliseconds_now(void)
-{
-    return (double)pmud_clock_ns(CLOCK_MONOTONIC) / 1e6;
-}
-
 /* True if the call is made again, and has a timeout. `wait` is NULL the first time. */
 static bool restart(pid_t thread, struct system_call call, const struct wait *wait)
 {
     if (wait != NULL && call.milliseconds >= 0 &&
-        milliseconds_now() - wait->since >= call.milliseconds) {
+        1e3 * seconds_on(CLOCK_MONOTONIC) - wait->since >= call.milliseconds) {
         system_call_time_out(thread);
         return false;
     }
@@ -79,7 +72,8 @@ bool restart_needless_failure(pid_t thread, int number)
 
     if (goes_on && wait == NULL) {
         wait = allocated(malloc(sizeof *wait));
-        *wait = (struct wait){.thread = thread, .number = call.number, .since = milliseconds_now()};
+        *wait = (struct wait){
+            .thread = thread, .number = call.number, .since = 1e3 * seconds_on(CLOCK_MONOTONIC)};
         LIST_INSERT_HEAD(&waits, wait, link);
     } else if (!goes_on && wait != NULL) {
         LIST_REMOVE(wait, link);

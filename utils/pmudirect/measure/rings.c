@@ -22,20 +22,14 @@
 
 void rings_add(struct rings *rings, int event)
 {
-    rings->all = allocated(reallocarray(rings->all, rings->count + 1, sizeof *rings->all));
-    rings->all[rings->count++] = (struct ring){.event = event};
-}
-
-static size_t page_size(void)
-{
-    return (size_t)getpagesize();
+    *PUSH(rings->all, rings->count) = (struct ring){.event = event};
 }
 
 static void unmap_all(struct rings *rings)
 {
     for (struct ring *ring = rings->all; ring < rings->all + rings->count; ring++) {
         if (ring->page != NULL)
-            munmap(ring->page, page_size() + rings->bytes);
+            munmap(ring->page, (size_t)getpagesize() + rings->bytes);
         ring->page = NULL;
     }
 }
@@ -43,8 +37,8 @@ static void unmap_all(struct rings *rings)
 static bool map_all(struct rings *rings)
 {
     for (struct ring *ring = rings->all; ring < rings->all + rings->count; ring++) {
-        void *page = mmap(NULL, page_size() + rings->bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
-                          ring->event, 0);
+        void *page = mmap(NULL, (size_t)getpagesize() + rings->bytes, PROT_READ | PROT_WRITE,
+                          MAP_SHARED, ring->event, 0);
 
         if (page == MAP_FAILED) {
             unmap_all(rings);
@@ -58,7 +52,7 @@ static bool map_all(struct rings *rings)
 static void copy_out(const struct rings *rings, const struct ring *ring, uint64_t position,
                      void *to, size_t size)
 {
-    const char *data = (const char *)ring->page + page_size();
+    const char *data = (const char *)ring->page + (size_t)getpagesize();
     const size_t start = (size_t)(position % rings->bytes), first = MIN(size, rings->bytes - start);
 
     memcpy(mempcpy(to, data + start, first), data, size - first);
@@ -138,10 +132,10 @@ enum pmud_status rings_start(struct rings *rings)
     const size_t wanted_bytes =
         MIN(RING_BYTES, MOST_BYTES / MAX(rings->count, 1)) / MIN(ranks, MOST_SHARING_RANKS);
 
-    for (rings->bytes = page_size(); 2 * rings->bytes <= wanted_bytes;)
+    for (rings->bytes = (size_t)getpagesize(); 2 * rings->bytes <= wanted_bytes;)
         rings->bytes *= 2;
     for (; !map_all(rings); rings->bytes /= 2)
-        if (rings->bytes == page_size())
+        if (rings->bytes == (size_t)getpagesize())
             return pmud_refuse(PMUD_SYSTEM, "perf's buffers cannot be mapped (%m)" PMUD_FIX
                                             "raise ulimit -l, or kernel.perf_event_mlock_kb");
     rings->stop = eventfd(0, EFD_CLOEXEC);

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "src/base/files.h"
-#include "utils/pmudirect/command.h"
 #include "utils/pmudirect/launch/child.h"
 #include "utils/pmudirect/measure/restart.h"
 
@@ -33,8 +32,7 @@ static void add_id(struct ids *ids, pid_t id)
     for (size_t i = 0; i < ids->count; i++)
         if (ids->all[i] == id)
             return;
-    ids->all = allocated(reallocarray(ids->all, ids->count + 1, sizeof id));
-    ids->all[ids->count++] = id;
+    *PUSH(ids->all, ids->count) = id;
 }
 
 struct ids threads_of(struct ids processes, size_t most)
@@ -42,7 +40,7 @@ struct ids threads_of(struct ids processes, size_t most)
     struct ids threads = {0};
 
     for (size_t i = 0; i < processes.count; i++) {
-        char *path = formatted("/proc/%d/task", processes.all[i]);
+        const char *path = kept("/proc/%d/task", processes.all[i]);
         DIR *folder = opendir(path);
 
         if (folder == NULL && errno != ENOENT && errno != ESRCH) {
@@ -58,7 +56,6 @@ struct ids threads_of(struct ids processes, size_t most)
         }
         if (folder != NULL)
             closedir(folder);
-        free(path);
     }
     return threads;
 }
@@ -71,21 +68,16 @@ bool is_any_running(struct ids processes)
     return threads.count > 0;
 }
 
-struct ids read_process_ids(const char *list)
+void add_process(struct ids *processes, const char *text)
 {
-    struct ids processes = {0};
-    char *at = (char *)list;
+    char *end;
+    const long long id = strtoll(text, &end, 10);
 
-    do {
-        const long long id = isdigit((unsigned char)*at) ? strtoll(at, &at, 10) : 0;
-
-        if (id < 1 || id > INT_MAX || (*at != ',' && *at != '\0'))
-            misuse("-p takes process ids separated by commas, not '%s'", list);
-        if (!is_any_running((struct ids){&(pid_t){(pid_t)id}, 1}))
-            quit(EXIT_NOT_RUN, "there is no running process %lld", id);
-        add_id(&processes, (pid_t)id);
-    } while (*at++ != '\0');
-    return processes;
+    if (!isdigit((unsigned char)*text) || id < 1 || id > INT_MAX || *end != '\0')
+        misuse("-p takes process ids separated by commas, not '%s'", text);
+    if (!is_any_running((struct ids){&(pid_t){(pid_t)id}, 1}))
+        quit(EXIT_NOT_RUN, "there is no running process %lld", id);
+    add_id(processes, (pid_t)id);
 }
 
 /* A thread that starts meanwhile may or may not have inherited a meter, so then all begins anew. */
@@ -132,14 +124,13 @@ enum pmud_status follow(pid_t child)
 /* Linux gives no privilege to a program that an ordinary user traces. */
 static void check_privileges(struct meters *meters, pid_t task)
 {
-    char *link = formatted("/proc/%d/exe", task), *program = realpath(link, NULL);
+    char *program = realpath(kept("/proc/%d/exe", task), NULL);
 
     if (getuid() != 0 && meters->loss == NULL && program != NULL && is_privileged(program))
-        meters->loss = formatted("%s ran without its privileges, since --per-thread traces "
-                                 "it" PMUD_FIX "leave out --per-thread, or run as its owner",
-                                 program);
+        meters->loss = kept("%s ran without its privileges, since --per-thread traces "
+                            "it" PMUD_FIX "leave out --per-thread, or run as its owner",
+                            program);
     free(program);
-    free(link);
 }
 
 /* Whichever thread calls exec takes over the id of the first, which then has no exit to tell of. */
@@ -179,7 +170,7 @@ void follow_on(struct meters *meters, pid_t task, int status)
     if (event == PTRACE_EVENT_STOP && meter == NULL &&
         meters_add(meters, task, PMUD_ANY_CPU, false) != PMUD_OK && is_running(task) &&
         meters->loss == NULL)
-        meters->loss = formatted("thread %d was not counted: %s", task, pmud_last_refusal()->text);
+        meters->loss = kept("thread %d was not counted: %s", task, pmud_last_refusal()->text);
 
     /* Job control has stopped it, and SIGCONT will tell us of it again. */
     if (job_stop_signal(status) != 0)

@@ -9,8 +9,8 @@ struct ids {
     size_t count;
 };
 
-/* From a list with commas. Quits unless each is a running process. */
-struct ids read_process_ids(const char *list);
+/* Quits unless the text is the id of a running process. */
+void add_process(struct ids *processes, const char *text);
 /* At most so many, of those that are running. The list is on the heap. */
 struct ids threads_of(struct ids processes, size_t most);
 bool is_any_running(struct ids processes);

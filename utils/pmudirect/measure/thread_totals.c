@@ -8,14 +8,13 @@
 
 #include "src/routes/perf/groups.h"
 #include "src/routes/perf/open.h"
-#include "utils/pmudirect/command.h"
 #include "utils/pmudirect/launch/child.h"
 #include "utils/pmudirect/measure/cpu_list.h"
 
 /* The kernel makes each of them again for every new thread. */
 #define MOST_SOURCES 2048
 
-struct part {
+struct share {
     pid_t thread;
     size_t serial; /* in a sum, the number of parts */
     uint64_t count, enabled, running;
@@ -24,7 +23,7 @@ struct part {
 /* One event on one CPU. Only so can an inherited event have a ring. */
 struct source {
     unsigned column; /* its term */
-    struct part *parts, whole;
+    struct share *parts, whole;
     size_t part_count;
 };
 
@@ -42,12 +41,8 @@ static void take_record(void *context, size_t ring, const struct perf_event_head
     (void)context;
     if (record->type != PERF_RECORD_READ)
         return;
-    /* The room doubles. */
-    if ((source->part_count & (source->part_count - 1)) == 0)
-        source->parts = allocated(
-            reallocarray(source->parts, 2 * source->part_count + 1, sizeof *source->parts));
-    struct part *part = &source->parts[source->part_count];
-    *part = (struct part){(pid_t)ids[1], source->part_count++, words[0], words[1], words[2]};
+    const struct share part = {(pid_t)ids[1], source->part_count, words[0], words[1], words[2]};
+    *PUSH(source->parts, source->part_count) = part;
 }
 
 /* To switch threads, Linux swaps their counters and then swaps the counts back, in pairs that need
@@ -106,8 +101,7 @@ static bool open_on_cpu(const struct pmud_perf_groups *groups, const unsigned *c
             return false;
         leader = counter->group_size > 0 ? opened : leader;
         rings_add(&rings, opened);
-        sources = allocated(reallocarray(sources, source_count + 1, sizeof *sources));
-        sources[source_count++] = (struct source){.column = columns[counter->position]};
+        *PUSH(sources, source_count) = (struct source){.column = columns[counter->position]};
     }
     return true;
 }
@@ -127,15 +121,7 @@ static bool open_kind(const struct counts *counts, enum pmud_kind kind, pid_t co
     struct pmud_perf_groups groups;
     const char *cpus = online_cpus();
 
-    for (unsigned column = 0; column < counts->term_count; column++) {
-        const struct term *term = &counts->terms[column];
-
-        if (term->outside != NULL || term->event.kind != kind)
-            continue;
-        columns[request.count] = column;
-        members[request.count++] =
-            (struct pmud_member){.event = &term->event, .formulas = term->formulas};
-    }
+    request.count = list_members(counts, kind, members, columns);
     if (request.count == 0)
         return true;
     if (kind == PMUD_HARDWARE && (host->core_type_count > 1 || host->kinds != 0))
@@ -164,14 +150,14 @@ void rows_stop(void)
 }
 
 /* Each source is enabled all the time, and runs only while the thread is on one of its CPUs. */
-static void add_part(struct part *sum, struct part part)
+static void add_part(struct share *sum, struct share part)
 {
     sum->count += part.count;
     sum->enabled = sum->serial++ == 0 ? part.enabled : MIN(sum->enabled, part.enabled);
     sum->running += part.running;
 }
 
-static struct reading scaled(struct part sum)
+static struct reading scaled(struct share sum)
 {
     if (sum.running >= sum.enabled)
         return (struct reading){.count = sum.count, .share = 1};
@@ -182,13 +168,13 @@ static struct reading scaled(struct part sum)
 
 void rows_read_totals(struct counts *counts)
 {
-    struct part sums[PMUD_MAX_EVENTS] = {0};
+    struct share sums[PMUD_MAX_EVENTS] = {0};
     uint64_t words[3];
 
     for (size_t n = 0; n < source_count; n++) {
         if (read(rings.all[n].event, words, sizeof words) != sizeof words)
             quit(EXIT_NOT_RUN, "cannot read a perf event: %m");
-        sources[n].whole = (struct part){.count = words[0], words[1], words[2]};
+        sources[n].whole = (struct share){.count = words[0], words[1], words[2]};
         add_part(&sums[sources[n].column], sources[n].whole);
     }
     for (unsigned column = 0; column < counts->term_count; column++) {
@@ -198,8 +184,8 @@ void rows_read_totals(struct counts *counts)
             continue;
         /* A better estimate must not make an interval negative. */
         last_totals[column] = MAX(last_totals[column], total.count);
-        counts->terms[column].count = last_totals[column];
-        counts->terms[column].share = total.share;
+        counts->totals[column] =
+            (struct reading){.count = last_totals[column], .share = total.share};
     }
 }
 
@@ -210,7 +196,7 @@ static int compare_ends(pid_t one, size_t one_serial, pid_t other, size_t other_
 
 static int parts_by_id(const void *one, const void *other)
 {
-    const struct part *a = one, *b = other;
+    const struct share *a = one, *b = other;
 
     return compare_ends(a->thread, a->serial, b->thread, b->serial);
 }
@@ -230,10 +216,10 @@ static struct life *list_lives(const struct history *history, size_t *count)
 
     *count = 1;
     TAILQ_FOREACH(life, &history->ended, link)
-    lives[life->serial == 0 ? 0 : (*count)++] = *life;
+        lives[life->serial == 0 ? 0 : (*count)++] = *life;
     TAILQ_FOREACH(life, &history->running, link)
-    if (life->serial == 0)
-        lives[0] = *life;
+        if (life->serial == 0)
+            lives[0] = *life;
     qsort(lives + 1, *count - 1, sizeof *lives, lives_by_id);
     return lives;
 }
@@ -245,9 +231,9 @@ static uint64_t less(uint64_t whole, uint64_t part)
 
 /* Adds to each life's sum. The first has no record of its own, and gets what is left. */
 static void share_out(struct source *source, const struct life *lives, size_t count,
-                      struct part *sums)
+                      struct share *sums)
 {
-    struct part rest = source->whole;
+    struct share rest = source->whole;
     size_t next = 0;
 
     if (source->part_count > 1)
@@ -257,67 +243,62 @@ static void share_out(struct source *source, const struct life *lives, size_t co
             next++;
         if (i < count && (next == source->part_count || source->parts[next].thread != lives[i].id))
             continue;
-        const struct part part = i < count ? source->parts[next++] : rest;
+        const struct share part = i < count ? source->parts[next++] : rest;
 
         add_part(&sums[i % count], part);
-        rest = (struct part){.count = less(rest.count, part.count),
-                             .enabled = less(rest.enabled, part.enabled),
-                             .running = less(rest.running, part.running)};
+        rest = (struct share){.count = less(rest.count, part.count),
+                              .enabled = less(rest.enabled, part.enabled),
+                              .running = less(rest.running, part.running)};
     }
 }
 
-static struct reading reading_of(const struct part *sum, const struct term *term)
+static struct reading reading_of(const struct share *sum, const struct reading *total)
 {
-    if (sum->serial == 0 || term->share == 0)
+    if (sum->serial == 0 || total->share == 0)
         return (struct reading){0};
-    return term->share == 1 ? (struct reading){.count = sum->count, .share = 1} : scaled(*sum);
+    return total->share == 1 ? (struct reading){.count = sum->count, .share = 1} : scaled(*sum);
 }
 
 /* False if a thread has no count. */
 static bool fill_column(struct counts *counts, unsigned column, const struct life *lives)
 {
-    const struct term *term = &counts->terms[column];
-    const struct samples *threads = &counts->threads;
-    struct part *sums = allocated(calloc(threads->count, sizeof *sums));
+    struct share *sums = allocated(calloc(counts->thread_count, sizeof *sums));
     bool is_whole = true;
 
     for (struct source *source = sources; source < sources + source_count; source++)
         if (source->column == column)
-            share_out(source, lives, threads->count, sums);
-    for (size_t i = 0; i < threads->count; i++) {
-        threads->all[i].readings[column] = reading_of(&sums[i], term);
+            share_out(source, lives, counts->thread_count, sums);
+    for (size_t i = 0; i < counts->thread_count; i++) {
+        counts->threads[i].readings[column] = reading_of(&sums[i], &counts->totals[column]);
         is_whole &= sums[i].serial > 0;
     }
     free(sums);
     return is_whole;
 }
 
-char *rows_fill(struct counts *counts, const struct history *history)
+void rows_fill(struct counts *counts, const struct history *history)
 {
     size_t count;
     struct life *lives = list_lives(history, &count);
     bool is_whole = TAILQ_EMPTY(&history->running);
 
-    for (size_t i = 0; i < count; i++) {
-        struct sample *row = samples_add(&counts->threads, counts);
-
-        row->tid = lives[i].first_id;
-        memcpy(row->name, lives[i].name, sizeof row->name);
-    }
+    FOR_EACH(life, lives, count)
+        add_thread_row(counts, life->first_id, life->name);
     for (unsigned i = 0; i < counts->term_count; i++)
         if (counts->terms[i].outside == NULL)
             is_whole &= fill_column(counts, i, lives);
     const pid_t first = lives[0].first_id;
     free(lives);
     if (rings.has_overflowed || history->rings.has_overflowed)
-        return formatted("threads came and went faster than their counts could be read, so the row "
-                         "of thread %d holds others' too; the totals are whole",
-                         first);
-    if (!is_whole)
-        counts_add_notice(counts, formatted("the row of thread %d also holds the counts of threads "
-                                            "that had not ended with the command",
-                                            first));
-    return NULL;
+        add_fault(counts->result,
+                  "threads came and went faster than their counts could be read, so the row "
+                  "of thread %d holds others' too; the totals are whole",
+                  first);
+    else if (!is_whole)
+        add_notice(counts->result,
+                   "the row of thread %d also holds the counts of threads "
+                   "that had not ended with the command",
+                   first);
 }
 
 void rows_free(void)

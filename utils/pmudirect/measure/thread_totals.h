@@ -9,8 +9,8 @@ bool rows_begin(const struct counts *counts, pid_t command);
 /* Takes in the threads that have ended, before the last totals are read. */
 void rows_stop(void);
 void rows_read_totals(struct counts *counts);
-/* Once the terms have their totals: fills counts->threads. Gives what they lack, or NULL. */
-char *rows_fill(struct counts *counts, const struct history *history);
+/* Once the totals are read: fills counts->threads. */
+void rows_fill(struct counts *counts, const struct history *history);
 void rows_free(void);
 
 #endif

@@ -1,6 +1,7 @@
 /* The kernel's PMUs outside the cores, as sysfs describes them. PAPI's own component for them knows
  * only the chips of its libpfm4, and one unit on one socket at a time. */
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -8,7 +9,7 @@
 #include "src/catalog/perf_syntax.h"
 #include "src/catalog/sysfs.h"
 #include "src/routes/perf/open.h"
-#include "utils/pmudirect/command.h"
+#include "utils/pmudirect/common/text.h"
 #include "utils/pmudirect/measure/cpu_list.h"
 #include "utils/pmudirect/measure/machine_events.h"
 
@@ -44,7 +45,7 @@ bool is_uncore_name(const char *name)
     const int length = (int)strcspn(name, "/");
     char text[8];
 
-    return length > 0 && name[length] == '/' && strncmp(name, "cpu", strlen("cpu")) != 0 &&
+    return length > 0 && name[length] == '/' && !starts_with(name, "cpu") &&
            memchr(name, ':', (size_t)length) == NULL &&
            !pmud_read_text(text, sizeof text, PMUD_PMU_FOLDER "/%.*s/cpus", length, name);
 }
@@ -84,7 +85,7 @@ static enum pmud_status read_sum(struct outside *event, bool is_last, struct rea
 
         if (share > 0)
             reading->amount +=
-                (long double)(now.count - counter->first.count) * counter->scale / share;
+                roundl((long double)(now.count - counter->first.count) / share) * counter->scale;
         if (share < reading->share)
             reading->share = share;
     }
@@ -130,16 +131,13 @@ static enum pmud_status open_unit(struct uncore *uncore, const struct pmud_machi
                            "this event is a level, and no count" PMUD_FIX "read it with perf stat");
     snprintf(uncore->outside.unit, sizeof uncore->outside.unit, "%s",
              alias.unit[0] != '\0' ? alias.unit : "events");
-    uncore->outside.has_fraction = alias.scale[0] != '\0';
-    const double scale = uncore->outside.has_fraction ? strtod(alias.scale, NULL) : 1;
+    const double scale = alias.scale[0] != '\0' ? strtod(alias.scale, NULL) : 1;
     for (int cpu = -1; (cpu = next_cpu(mask, cpu)) >= 0;) {
         const int descriptor = pmud_perf_open_attr(&attr, PMUD_EVERY_TASK, cpu, -1);
 
         if (descriptor < 0)
             return pmud_perf_refusal(&machine->perf, &attr, PMUD_EVERY_TASK);
-        uncore->counters =
-            allocated(reallocarray(uncore->counters, uncore->count + 1, sizeof(struct counter)));
-        uncore->counters[uncore->count++] =
+        *PUSH(uncore->counters, uncore->count) =
             (struct counter){.descriptor = descriptor, .scale = scale};
     }
     return PMUD_OK;
@@ -155,7 +153,7 @@ enum pmud_status uncore_open(const struct pmud_machine *machine, const char *nam
         return pmud_refuse(PMUD_BAD_MODIFIER, "outside the cores, an event is PMU/TERMS/, with no "
                                               "modifier" PMUD_FIX "write it as power/energy-pkg/");
     struct uncore *uncore = allocated(calloc(1, sizeof *uncore));
-    char *terms = formatted("%.*s", (int)(last - first), first);
+    const char *terms = kept("%.*s", (int)(last - first), first);
     DIR *folder = pmud_open_folder(PMUD_PMU_FOLDER);
 
     uncore->outside = (struct outside){
@@ -165,7 +163,6 @@ enum pmud_status uncore_open(const struct pmud_machine *machine, const char *nam
             status = open_unit(uncore, machine, pmu, terms);
     if (folder != NULL)
         closedir(folder);
-    free(terms);
     if (status == PMUD_OK && uncore->count == 0)
         status = pmud_refuse(PMUD_UNKNOWN_EVENT,
                              "the kernel has no PMU named %.*s" PMUD_FIX

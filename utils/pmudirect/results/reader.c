@@ -1,36 +1,63 @@
 #include "utils/pmudirect/results/reader.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "utils/pmudirect/command.h"
-
 #define LONGEST_EVENT_TEXT 1024
 
-void flaw(struct reader *reader, const char *format, ...)
+static void read_member(struct reader *reader, const char *key)
 {
-    va_list arguments;
-    char text[256];
+    if (strcmp(key, "threads") == 0 && input_peek(&reader->input) == '{')
+        read_regions_threads(reader);
+    else if (!read_stat_list(reader, key) &&
+             json_object_object_add(reader->top, key, input_value(&reader->input)) != 0)
+        allocated(NULL);
+}
 
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    if (reader->flaw == NULL)
-        reader->flaw = formatted("%s: %s", reader->origin->path, text);
+const char *read_result(struct reader *reader, const char *path)
+{
+    struct input *input = &reader->input;
+    const char *key;
+
+    *input = (struct input){"a report", {64 << 20, 500000, 4000000}, .takes_pipes = true};
+    reader->result->origin.path = path;
+    reader->top = allocated(json_object_new_object());
+    if (input_open(input, path) && input_peek(input) != '{')
+        json_object_put(input_value(input));
+    else
+        for (size_t n = 0; input_next(input, n, &key); n++)
+            read_member(reader, intern(key));
+    input_close(input);
+    if (json_object_object_get_ex(reader->top, "papi_version", NULL) ||
+        json_object_object_get_ex(reader->top, "event_definitions", NULL))
+        read_regions_rest(reader);
+    else if (json_object_object_get_ex(reader->top, "schema", NULL))
+        read_stat_rest(reader);
+    else
+        flaw(reader, "it comes from neither 'stat --json' nor the high-level API of PAPI 7");
+    const char *shortfall = get_text(reader, reader->top, "incomplete");
+    if (shortfall != NULL)
+        add_fault(reader->result, "%.1000s", shortfall);
+    json_object_put(reader->top);
+    return input->fault;
 }
 
 bool can_go_on(struct reader *reader)
 {
-    /* A file that has passed by itself must be added whole. */
-    const bool is_alone = reader->merge->files == 0;
+    if (reader->result->value_count > MOST_VALUES)
+        flaw(reader, "it has over %d different counts", MOST_VALUES);
+    return reader->input.fault == NULL;
+}
 
-    if (is_alone && reader->merge->event_count > MOST_EVENTS)
-        flaw(reader, "it has over %d events", MOST_EVENTS);
-    if (is_alone && reader->merge->sum_count > MOST_TALLIES)
-        flaw(reader, "it has over %d different counts", MOST_TALLIES);
-    return reader->flaw == NULL;
+json_object *next_element(struct reader *reader)
+{
+    const struct input_size used = reader->input.used;
+    json_object *element = input_value(&reader->input);
+
+    /* Nor do the bytes between the elements. */
+    reader->input.used = (struct input_size){0, used.objects, used.values};
+    return element;
 }
 
 static json_object *any_field(struct reader *reader, json_object *object, const char *key)
@@ -54,13 +81,6 @@ json_object *get_field(struct reader *reader, json_object *object, const char *k
 const char *get_text(struct reader *reader, json_object *object, const char *key)
 {
     return json_object_get_string(get_field(reader, object, key, json_type_string));
-}
-
-char *get_copy(struct reader *reader, json_object *object, const char *key)
-{
-    const char *text = get_text(reader, object, key);
-
-    return text != NULL ? allocated(strndup(text, LONGEST_EVENT_TEXT)) : NULL;
 }
 
 long double get_number(struct reader *reader, json_object *object, const char *key)
@@ -107,14 +127,7 @@ const char *get_name(struct reader *reader, json_object *object)
 
     if (name == NULL)
         flaw(reader, "a \"name\" is missing");
-    return name;
-}
-
-json_object *get_element(struct reader *reader, enum long_list list, size_t n)
-{
-    return n < reader->document->lists[list].count && can_go_on(reader)
-               ? document_element(reader->document, list, n, &reader->flaw)
-               : NULL;
+    return name != NULL ? name : "";
 }
 
 size_t length_of(json_object *array)
@@ -122,52 +135,15 @@ size_t length_of(json_object *array)
     return array != NULL ? json_object_array_length(array) : 0;
 }
 
-int take_event(struct reader *reader, const char *name, const char *unit, const char *note)
+struct column *take_event(struct reader *reader, struct column event)
 {
-    const char *const texts[] = {name, unit, note};
+    const char *const texts[] = {event.name, event.unit, event.note};
 
-    for (size_t i = 0; i < LENGTH(texts); i++)
-        if (texts[i] != NULL && strlen(texts[i]) > LONGEST_EVENT_TEXT)
+    FOR_EACH(text, texts, LENGTH(texts))
+        if (*text != NULL && strlen(*text) > LONGEST_EVENT_TEXT)
             flaw(reader, "an event has a text of over %d bytes", LONGEST_EVENT_TEXT);
-    if (name == NULL || !can_go_on(reader))
-        return -1;
-    const int event = merge_event(reader->merge, name, unit, note);
-    return can_go_on(reader) ? event : -1;
-}
-
-static struct member file_as_member(const struct reader *reader)
-{
-    const struct origin *origin = reader->origin;
-    struct member member = {.position = reader->merge->members};
-
-    if (origin->rank < 0) {
-        snprintf(member.label, LABEL_SIZE, "%s", basename(origin->path));
-        snprintf(member.tick, LABEL_SIZE, "%zu", reader->merge->files + 1);
-        return member;
-    }
-    if (!reader->merge->is_over_threads)
-        member.position = (size_t)origin->rank;
-    snprintf(member.label, LABEL_SIZE, "rank %ld", origin->rank);
-    snprintf(member.tick, LABEL_SIZE, "%ld", origin->rank);
-    return member;
-}
-
-void end_file(struct reader *reader)
-{
-    const struct member member = file_as_member(reader);
-
-    end_member(reader->merge, &member);
-}
-
-void end_thread(struct reader *reader, const char *id, const char *name)
-{
-    const struct member file = file_as_member(reader);
-    const bool has_rank = reader->origin->rank >= 0;
-    struct member member = {.position = file.position};
-
-    snprintf(member.label, LABEL_SIZE, "%.13s%sthread %.8s%s%.15s", has_rank ? file.label : "",
-             has_rank ? ", " : "", id, name != NULL ? " " : "", name != NULL ? name : "");
-    snprintf(member.tick, LABEL_SIZE, "%.8s%s%.8s", has_rank ? file.tick : "", has_rank ? ":" : "",
-             id);
-    end_member(reader->merge, &member);
+    struct column *column = can_go_on(reader) ? add_event_column(reader->result, event) : NULL;
+    if (column == NULL)
+        flaw(reader, "it has over %d events", MOST_COLUMNS);
+    return column;
 }

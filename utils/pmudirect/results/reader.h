@@ -1,55 +1,51 @@
-/* Adds one file's JSON to a merge. A file is first read into a merge of its own, so that one with a
- * flaw leaves nothing in the sums. */
+/* Reads a stored file into a result of its own, so that one with a flaw leaves nothing in a merge.
+ * What an earlier release did not store is worked out here, and nowhere else. */
 #ifndef PMUD_UTILS_RESULTS_READER_H
 #define PMUD_UTILS_RESULTS_READER_H
 
-#include "utils/pmudirect/results/document.h"
-#include "utils/pmudirect/results/merge.h"
+#include "utils/pmudirect/common/input.h"
+#include "utils/pmudirect/results/result.h"
 
 #define MOST_RANKS (1L << 24)
+#define CLOCK_NOTE "elapsed, summed over the threads"
 
 struct reader {
-    struct merge *merge;
-    const struct origin *origin; /* this file's */
-    struct document *document;
-    bool is_trial; /* into the file's own merge */
-    char *flaw;    /* the first, on the heap */
+    struct result *result;
+    struct input input;
+    json_object *top;  /* the file so far, without its long lists */
+    bool is_saved_sum; /* the output of report */
 };
 
-/* read_stat.c and read_regions.c. The origin has its path, and -1 for each number. */
-void read_stat_origin(struct reader *reader, json_object *top, struct origin *origin);
-void read_stat(struct reader *reader, json_object *top);
-/* Only for the merge of the file alone, after read_stat. */
-void read_stat_metrics(struct reader *reader, json_object *top);
-void read_regions_origin(struct reader *reader, json_object *top, struct origin *origin);
-void read_regions(struct reader *reader, json_object *top);
-/* High-level files have no metrics, so they get all that their events allow. */
-void add_group_metrics(struct merge *merge);
+/* Fills the reader's result. Gives the file's name and its flaw, or NULL. */
+const char *read_result(struct reader *reader, const char *path);
+
+/* read_stat.c and read_regions.c. Each reads its long lists as they come, and then the rest. */
+bool read_stat_list(struct reader *reader, const char *key);
+void read_stat_rest(struct reader *reader);
+void read_regions_threads(struct reader *reader);
+void read_regions_rest(struct reader *reader);
+/* High-level files have no metrics, so a merge of them gets all that its events allow. */
+void add_group_metrics(struct result *result, unsigned line_bytes);
 
 /* reader.c */
 
-PMUD_PRINTF(2, 3) void flaw(struct reader *reader, const char *format, ...);
-/* False after a flaw, and when the sums have grown past their limits, which is one. */
+#define flaw(reader, ...) input_fail(&(reader)->input, kept(__VA_ARGS__))
+/* False after a flaw, and when the result has grown past its limits, which is one. */
 bool can_go_on(struct reader *reader);
+/* The next value of the input, which does not count towards the limits of the file. */
+json_object *next_element(struct reader *reader);
 
 /* These give NULL, NaN or -1 for a field that is absent or null, or else has a flaw. */
 json_object *get_field(struct reader *reader, json_object *object, const char *key, json_type type);
 const char *get_text(struct reader *reader, json_object *object, const char *key);
-char *get_copy(struct reader *reader, json_object *object, const char *key);
 /* The high-level API's numbers are strings. */
 long double get_number(struct reader *reader, json_object *object, const char *key);
 long get_index(struct reader *reader, json_object *object, const char *key);
-/* NULL is a flaw here. */
+/* Its absence is a flaw, and gives "". */
 const char *get_name(struct reader *reader, json_object *object);
-/* NULL after the last, and after a flaw. */
-json_object *get_element(struct reader *reader, enum long_list list, size_t n);
 /* 0 for NULL. */
 size_t length_of(json_object *array);
-
-/* -1 after a flaw. */
-int take_event(struct reader *reader, const char *name, const char *unit, const char *note);
-/* Ends the file as a member, or else one of its threads. */
-void end_file(struct reader *reader);
-void end_thread(struct reader *reader, const char *id, const char *name);
+/* NULL after a flaw. */
+struct column *take_event(struct reader *reader, struct column event);
 
 #endif

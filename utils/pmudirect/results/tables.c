@@ -1,192 +1,202 @@
 #include "utils/pmudirect/results/tables.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "utils/pmudirect/command.h"
-#include "utils/pmudirect/results/files.h"
 #include "utils/pmudirect/simulate/simulation.h"
 
 #define LONGEST_TITLE 70
 #define EVENTS_OF_FUNCTIONS 6
 
-const char *members_of(const struct merge *merge)
-{
-    return merge->is_over_threads && merge->threads > 0 ? "threads"
-           : merge->ranked_files == merge->files        ? "ranks"
-                                                        : "files";
-}
-
-char *title_of(const struct part *part)
+const char *title_of(const struct part *part)
 {
     const char *file = basename(part->file);
 
-    return formatted("%.*s%s%s%.40s%s", LONGEST_TITLE, part->name,
-                     strlen(part->name) > LONGEST_TITLE ? "..." : "", *file != '\0' ? " (" : "",
-                     file, *file != '\0' ? ")" : "");
+    return kept("%.*s%s%s", LONGEST_TITLE, part->name,
+                strlen(part->name) > LONGEST_TITLE ? "..." : "",
+                *file != '\0' ? kept(" (%.40s)", file) : "");
 }
 
-static void add_fact(struct table *table, const char *name, char *text)
+const char *visits_to(const struct part *region)
 {
-    if (text != NULL) {
-        table_add(table, "%s:", name);
-        table_add(table, "%s", text);
-    }
-    free(text);
+    return kept("%.0Lf call%s, %.4g s", region->calls, region->calls == 1 ? "" : "s",
+                region->seconds);
 }
 
-struct table facts_table(const struct merge *merge)
+const char *value_as_text(const struct column *column, long double value)
 {
-    const struct origin *origin = &merge->origin;
-    struct table table = {.alignment = "ll"};
+    const long double size = fabsl(value);
 
-    add_fact(&table, "command", command_of(origin));
-    if (origin->route != NULL)
-        add_fact(&table, "route",
-                 formatted("%s%s", origin->route,
-                           origin->is_simulated ? " (" SIMULATED_NOTICE ")" : ""));
-    add_fact(&table, "model", model_of(origin));
-    if (origin->cpu != NULL)
-        add_fact(&table, "CPU", formatted("%s", origin->cpu));
-    if (merge->host_count > 1)
-        add_fact(&table, "hosts", formatted("%zu", merge->host_count));
-    else if (origin->host != NULL)
-        add_fact(&table, "host", formatted("%s", origin->host));
-    if (merge->members > 1)
-        add_fact(&table, "merged", formatted("%zu %s", merge->members, members_of(merge)));
-    if (origin->repeats > 1)
-        add_fact(&table, "repeats", formatted("%ld", origin->repeats));
-    if (!isnan(merge->whole.seconds))
+    if (!isfinite(value))
+        return column->is_metric ? "undefined" : "not counted";
+    if (size >= 1e30L)
+        return kept("%.3Le", value);
+    if (column->is_metric ? size >= 1e6L || (size >= 1e3L && decimals_of(value) == 0)
+                          : size >= 1e4L || decimals_of(value) == 0)
+        return grouped(value);
+    return kept("%.3Lf", value);
+}
+
+static const char *value_or_blank(const struct column *column, long double value)
+{
+    return isnan(value) ? "" : value_as_text(column, value);
+}
+
+const struct column *next_shown(const struct result *result, const struct column *previous)
+{
+    const size_t next = previous != NULL ? previous->index + 1 : 0;
+    const bool is_at_metrics = previous != NULL && previous->is_metric;
+
+    if (!is_at_metrics && next < result->event_count && !result->events[next].is_term)
+        return &result->events[next];
+    return (is_at_metrics ? next : 0) < result->metric_count
+               ? &result->metrics[is_at_metrics ? next : 0]
+               : NULL;
+}
+
+bool has_estimates(const struct result *result)
+{
+    FOR_EACH_EVENT(event, result)
+        if (stored_value(&result->whole, event).counted < 1)
+            return true;
+    return false;
+}
+
+static void add_fact(struct table *table, const char *label, const char *text)
+{
+    if (text != NULL && *label != '\0')
+        table_add(table, kept("%s:", label), text);
+}
+
+static const char *fact_as_text(const struct result *result, const struct fact *fact)
+{
+    const char *text = text_of_fact(&result->origin, fact);
+    const long number = number_of_fact(&result->origin, fact);
+
+    if (text == NULL || text != result->origin.route)
+        return number >= 0 && number != fact->usual ? kept("%ld", number) : text;
+    return kept("%s%s", text,
+                result->origin.is_simulated   ? " (" SIMULATED_NOTICE ")"
+                : strcmp(text, "direct") == 0 ? " (all that ran on the pinned CPU)"
+                                              : "");
+}
+
+struct table facts_table(const struct result *result)
+{
+    struct table table = {.columns = 2};
+
+    FOR_EACH_FACT(fact)
+        add_fact(&table, fact->label, fact_as_text(result, fact));
+    add_fact(&table, "counted", scope_of(&result->origin));
+    add_fact(&table, "model", model_of(&result->origin));
+    if (result->hosts > 1)
+        add_fact(&table, "hosts", kept("%zu", result->hosts));
+    if (result->members > 1)
+        add_fact(&table, "merged", kept("%zu %s", result->members, result->member_kind));
+    if (!isnan(result->whole.seconds))
         add_fact(&table, "elapsed",
-                 formatted("%.3f s%s%s", merge->whole.seconds,
-                           origin->is_high_level ? " in regions" : "",
-                           merge->members > 1 && merge->files > 1 ? ", the longest" : ""));
+                 kept("%.3f s%s%s", result->whole.seconds,
+                      result->origin.is_high_level ? " in regions" : "",
+                      result->is_repeated
+                          ? kept(", the mean, with a stddev of %.3f s", result->seconds_stddev)
+                      : result->files > 1 ? ", the longest"
+                                          : ""));
     return table;
 }
 
-void table_add_value(struct table *table, long double value)
+static const char *deviation_as_text(const struct summary *summary)
 {
-    if (isnan(value) || decimals_of(value) == 0 || fabsl(value) >= 1e4L)
-        table_add_count(table, value);
-    else
-        table_add_number(table, 3, value);
+    return isnan(summary->stddev)
+               ? ""
+               : kept("%.2f%%", summary->stddev > 0
+                                    ? 100 * summary->stddev / fabs((double)summary->value)
+                                    : 0);
 }
 
-static void add_spread_count(struct table *table, long double value)
+/* A table leaves out the columns that stay empty. */
+struct table events_table(const struct result *result, const struct part *part)
 {
-    if (isnan(value))
-        table_add(table, "%s", "");
-    else
-        table_add_value(table, value);
-}
+    const bool is_whole = part->kind == WHOLE, shows_counted = is_whole && has_estimates(result);
+    struct table table = {0};
 
-static void add_imbalance(struct table *table, const struct summary *summary)
-{
-    if (isnan(summary->imbalance))
-        table_add(table, "%s", "");
-    else
-        table_add(table, "%.1f%%", 100 * summary->imbalance);
-    table_add(table, "%s", summary->max_at);
-}
+    table_add_heading(&table, result->origin.repeats > 1 ? "event,>mean" : "event,>count");
+    table_add_heading(&table, ">stddev,unit,>counted,>min,>mean,>max,>imbalance,max at,note");
+    for (const struct column *event = NULL;
+         (event = next_shown(result, event)) != NULL && !event->is_metric;) {
+        const struct summary summary = summarise(result, part, event);
+        const bool is_partial = event->files > 0 && event->files < result->files;
 
-static void add_note(struct table *table, const struct merge *merge,
-                     const struct merged_event *event, double stddev)
-{
-    char doubts[160] = "";
-
-    if (event->files > 0 && event->files < merge->files)
-        sprintf(doubts, "in only %zu of %zu files; ", event->files, merge->files);
-    if (event->files > 0 && event->counted < 1)
-        sprintf(strchr(doubts, '\0'), "scaled from %.1f%% of the time; ",
-                100 * fmax(0, event->counted));
-    if (stddev > 0)
-        sprintf(strchr(doubts, '\0'), "stddev %.0f; ", stddev);
-    if (*doubts != '\0' && *event->note == '\0')
-        doubts[strlen(doubts) - strlen("; ")] = '\0';
-    table_add(table, "%s%s", doubts, event->note);
-}
-
-struct table events_table(const struct merge *merge, const struct part *part)
-{
-    const bool has_spread = merge->members > 1;
-    struct table table = {.alignment = has_spread ? "lrlrrrrll" : "lrll"};
-
-    if (merge->event_count > 0)
-        table_add_heading(&table, has_spread ? "event,count,unit,min,mean,max,imbalance,max at,note"
-                                             : "event,count,unit,note");
-    for (size_t i = 0; i < merge->event_count; i++) {
-        const struct merged_event *event = &merge->events[i];
-        const struct summary summary = summarise(merge, part, i);
-
-        table_add(&table, "%s", event->name);
-        table_add_value(&table, summary.value);
-        table_add(&table, "%s", event->unit);
-        if (has_spread) {
-            add_spread_count(&table, summary.min);
-            add_spread_count(&table,
-                             decimals_of(summary.max) == 0 ? roundl(summary.mean) : summary.mean);
-            add_spread_count(&table, summary.max);
-            add_imbalance(&table, &summary);
-        }
-        if (part->kind == WHOLE)
-            add_note(&table, merge, event, summary.stddev);
+        table_add(&table, event->name, value_as_text(event, summary.value),
+                  deviation_as_text(&summary), event->unit,
+                  shows_counted ? percent(summary.counted) : "");
+        if (result->members > 1)
+            table_add(&table, value_or_blank(event, summary.min),
+                      value_or_blank(event, decimals_of(summary.max) == 0 ? roundl(summary.mean)
+                                                                          : summary.mean),
+                      value_or_blank(event, summary.max), percent(summary.imbalance),
+                      summary.max_at);
         else
-            table_add(&table, "%s", "");
+            table_add(&table, "", "", "", "", "");
+        table_add(&table, !is_whole ? ""
+                                    : joined(is_partial ? kept("in only %zu of %zu files",
+                                                               event->files, result->files)
+                                                        : NULL,
+                                             "; ", event->note));
     }
     return table;
 }
 
-void table_add_real(struct table *table, double value)
+struct table metrics_table(const struct result *result, const struct part *part)
 {
-    if ((fabs(value) >= 1e6 || (fabs(value) >= 1e3 && value == floor(value))) && fabs(value) < 1e30)
-        table_add_count(table, value);
-    else if (isfinite(value))
-        table_add(table, "%.3f", value);
-    else
-        table_add(table, "undefined");
+    struct table table = {0};
+
+    table_add_heading(&table, result->origin.repeats > 1 ? "metric,>mean,>stddev,unit"
+                                                         : "metric,>value,>stddev,unit");
+    FOR_EACH_METRIC(metric, result) {
+        const struct summary summary = summarise(result, part, metric);
+
+        table_add(&table, metric->name, value_as_text(metric, summary.value),
+                  deviation_as_text(&summary), metric->unit);
+    }
+    return table;
 }
 
-struct table metrics_table(const struct merge *merge, const struct part *part)
+struct table threads_table(const struct result *result)
 {
-    struct table table = {.alignment = "lrl"};
+    struct table table = {0};
 
-    if (merge->metric_count > 0)
-        table_add_heading(&table, "metric,value,unit");
-    for (size_t i = 0; i < merge->metric_count; i++) {
-        table_add(&table, "%s", merge->metrics[i].name);
-        table_add_real(&table, formula_value(merge, part, merge->metrics[i].formula));
-        table_add(&table, "%s", merge->metrics[i].unit);
+    table_add_heading(&table, ">tid,thread");
+    for (const struct column *column = NULL; (column = next_shown(result, column)) != NULL;)
+        table_add_column(&table, column->name, true);
+    FOR_EACH(thread, result->parts[THREAD].each, result->parts[THREAD].count) {
+        table_add(&table, kept("%ld", (*thread)->id), (*thread)->name);
+        for (const struct column *column = NULL; (column = next_shown(result, column)) != NULL;)
+            table_add(&table, value_as_text(column, value_of(result, *thread, column)));
     }
     return table;
 }
 
 /* The imbalance is that of the first event. */
-struct table functions_table(const struct merge *merge, size_t most)
+struct table functions_table(const struct result *result, size_t most)
 {
-    static const char alignments[] = "rrrrrrrll", plain[] = "rrrrrrl";
-    const struct parts *functions = &merge->parts[FUNCTION];
-    const size_t columns = MIN(merge->event_count, EVENTS_OF_FUNCTIONS);
-    const bool has_spread = merge->files > 1;
-    struct table table = {.alignment =
-                              (has_spread ? alignments : plain) + EVENTS_OF_FUNCTIONS - columns};
+    const struct parts *functions = &result->parts[FUNCTION];
+    const struct column *events[EVENTS_OF_FUNCTIONS] = {NULL};
+    struct table table = {0};
+    size_t count = 0;
 
-    if (functions->count == 0 || columns == 0)
-        return table;
-    for (size_t i = 0; i < columns; i++)
-        table_add(&table, "%s", merge->events[i].name);
-    table_add_heading(&table, has_spread ? "imbalance,max at,function" : "function");
-    for (size_t n = 0; n < MIN(functions->count, most); n++) {
-        const struct summary first = summarise(merge, functions->each[n], 0);
-        char *title = title_of(functions->each[n]);
+    FOR_EACH_EVENT(event, result)
+        if (functions->count > 0 && count < EVENTS_OF_FUNCTIONS && !event->is_term &&
+            !isnan(stored_value(functions->each[0], event).total))
+            table_add_column(&table, (events[count++] = event)->name, true);
+    table_add_heading(&table, ">imbalance,max at,function");
+    FOR_EACH(function, functions->each, MIN(functions->count, most)) {
+        const struct summary first =
+            summarise(result, *function, result->files > 1 ? events[0] : NULL);
 
-        for (size_t i = 0; i < columns; i++)
-            add_spread_count(&table, summarise(merge, functions->each[n], i).value);
-        if (has_spread)
-            add_imbalance(&table, &first);
-        table_add(&table, "%s", title);
-        free(title);
+        FOR_EACH(event, events, count)
+            table_add(&table, value_or_blank(*event, value_of(result, *function, *event)));
+        table_add(&table, percent(first.imbalance), first.max_at, title_of(*function));
     }
     return table;
 }

@@ -1,25 +1,24 @@
-/* A merge as tables, which the text and the page both show. */
+/* A result as tables, which the text and the page both show. */
 #ifndef PMUD_UTILS_RESULTS_TABLES_H
 #define PMUD_UTILS_RESULTS_TABLES_H
 
 #include "utils/pmudirect/common/table.h"
-#include "utils/pmudirect/results/merge.h"
+#include "utils/pmudirect/results/result.h"
 
-/* Such as "ranks": what min, max and mean are taken over. */
-const char *members_of(const struct merge *merge);
-/* The name that tells a function from its namesakes, cut to fit a table; on the heap. */
-char *title_of(const struct part *part);
+/* The name that tells a function from its namesakes, cut to fit a table. */
+const char *title_of(const struct part *part);
+/* Such as "3 calls, 0.5 s". */
+const char *visits_to(const struct part *region);
+/* NaN gives "not counted" for an event, and "undefined" for a metric. */
+const char *value_as_text(const struct column *column, long double value);
+/* The events that the user asked for, and then the metrics. It begins and ends with NULL. */
+const struct column *next_shown(const struct result *result, const struct column *previous);
+bool has_estimates(const struct result *result);
 
-/* Two columns and no heading. */
-struct table facts_table(const struct merge *merge);
-/* These are empty if they would have only a heading. */
-struct table events_table(const struct merge *merge, const struct part *part);
-struct table metrics_table(const struct merge *merge, const struct part *part);
-struct table functions_table(const struct merge *merge, size_t most);
-
-/* An event's value. NaN gives "not counted". */
-void table_add_value(struct table *table, long double value);
-/* A metric's value. NaN gives "undefined". */
-void table_add_real(struct table *table, double value);
+struct table facts_table(const struct result *result);
+struct table events_table(const struct result *result, const struct part *part);
+struct table metrics_table(const struct result *result, const struct part *part);
+struct table threads_table(const struct result *result);
+struct table functions_table(const struct result *result, size_t most);
 
 #endif

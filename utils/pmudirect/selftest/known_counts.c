@@ -178,7 +178,7 @@ void print_counts(const struct loop *loops, bool is_simulated)
     puts("end");
 }
 
-static void allow_for_hardware(struct result *result)
+static void allow_for_hardware(struct verdict *result)
 {
     const long long quarter = (long long)result->loop->turns / 4;
 
@@ -192,7 +192,7 @@ static void allow_for_hardware(struct result *result)
     }
 }
 
-bool read_count(const struct loop *loops, bool is_simulated, char **text, struct result *result)
+bool read_count(const struct loop *loops, bool is_simulated, char **text, struct verdict *result)
 {
     const char *const start = *text;
     const struct loop *loop = loops + strtoul(start, text, 10);
@@ -202,8 +202,8 @@ bool read_count(const struct loop *loops, bool is_simulated, char **text, struct
     const struct answer *answer = loop->answers + strtoul(*text, text, 10);
     const long long expected = strtoll(*text, text, 10) * answer->per_turn * (long long)loop->turns;
 
-    *result = (struct result){loop,     answer->event, expected, strtoll(*text, text, 10),
-                              expected, expected};
+    *result = (struct verdict){loop,     answer->event, expected, strtoll(*text, text, 10),
+                               expected, expected};
     if (!is_simulated)
         allow_for_hardware(result);
     return true;

@@ -28,7 +28,7 @@ struct loop {
 
 extern const struct loop hardware_loops[], software_loops[];
 
-struct result {
+struct verdict {
     const struct loop *loop;
     const char *event;
     long long expected, counted; /* or an error code of PAPI's */
@@ -38,6 +38,6 @@ struct result {
 /* Prints a line for each event that PAPI lists, on each loop that the CPU can run. */
 void print_counts(const struct loop *loops, bool is_simulated);
 /* Reads one such line, and moves past it. False if there are no more. */
-bool read_count(const struct loop *loops, bool is_simulated, char **text, struct result *result);
+bool read_count(const struct loop *loops, bool is_simulated, char **text, struct verdict *result);
 
 #endif

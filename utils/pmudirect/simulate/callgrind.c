@@ -6,44 +6,49 @@
 #include <string.h>
 
 #include "utils/pmudirect/common/text.h"
+#include "utils/pmudirect/simulate/simulation.h"
 
 /* A sum of the simulator's events, so that the lines add up to the total. */
-struct column {
+struct cost {
     const char *name;
     uint64_t weights[PMUD_SIM_EVENTS];
 };
 
 struct columns {
-    struct column of[2 * PMUD_MAX_EVENTS];
+    struct cost of[2 * PMUD_MAX_EVENTS];
     unsigned count;
 };
 
-static struct column *column_named(struct columns *columns, const char *name)
+static struct cost *column_named(struct columns *columns, const char *name)
 {
-    struct column *column = columns->of;
+    struct cost *column = columns->of;
 
     while (column < columns->of + columns->count && strcasecmp(column->name, name) != 0)
         column++;
     columns->count += column == columns->of + columns->count;
-    *column = (struct column){.name = name};
+    *column = (struct cost){.name = name};
     return column;
 }
 
-static bool adds_up(const struct quantity *quantity)
+static bool adds_up(const struct counts *counts, const struct quantity *quantity)
 {
     for (unsigned i = 0; i < quantity->formula->term_count; i++)
-        if (term_of(quantity, i)->event.kind != PMUD_HARDWARE || quantity->formula->weights[i] < 0)
+        if (!is_hardware(&counts->terms[quantity->positions[i]]) ||
+            quantity->formula->weights[i] < 0)
             return false;
     return quantity->formula->shape != PMUD_GENERAL;
 }
 
 /* A user's ratio or difference cannot be a column, so each of its terms is one. */
-static void add_columns(struct columns *columns, const struct quantity *quantity)
+static void add_columns(struct columns *columns, const struct counts *counts, size_t index)
 {
-    struct column *sum = adds_up(quantity) ? column_named(columns, quantity->name) : NULL;
+    const struct quantity *quantity = &counts->quantities[index];
+    struct cost *sum = adds_up(counts, quantity)
+                           ? column_named(columns, counts->result->events[index].name)
+                           : NULL;
 
     for (unsigned i = 0; i < quantity->formula->term_count; i++) {
-        const struct term *term = term_of(quantity, i);
+        const struct term *term = &counts->terms[quantity->positions[i]];
 
         if (sum != NULL)
             sum->weights[term->event.selector] += (uint64_t)quantity->formula->weights[i];
@@ -78,10 +83,7 @@ static void print_costs(const struct columns *columns, const uint64_t *events, F
 
 static void print_name(const char *key, const char *name, FILE *out)
 {
-    char *line = printable(name);
-
-    fprintf(out, "%s%s\n", key, line);
-    free(line);
+    fprintf(out, "%s%s\n", key, printable(name));
 }
 
 static void print_function(const struct columns *columns, const struct function *function,
@@ -101,31 +103,30 @@ static void print_function(const struct columns *columns, const struct function 
     }
 }
 
-void report_for_callgrind(const struct report *report, FILE *out)
+void write_for_callgrind(const struct counts *counts, const struct profile *profile, FILE *out)
 {
-    const struct counts *counts = report->counts;
+    const struct result *result = counts->result;
     struct columns *columns = allocated(calloc(1, sizeof *columns));
     uint64_t totals[PMUD_SIM_EVENTS] = {0};
-    char *command = shell_line(report->command);
 
-    for (unsigned i = 0; i < counts->quantity_count; i++)
-        add_columns(columns, &counts->quantities[i]);
-    for (const struct term *term = counts->terms; term < counts->terms + counts->term_count; term++)
-        if (term->event.kind == PMUD_HARDWARE)
-            totals[term->event.selector] = term->count;
+    FOR_EACH_EVENT(event, result)
+        if (!event->is_term)
+            add_columns(columns, counts, event->index);
+    FOR_EACH_TERM(term, counts)
+        if (is_hardware(term))
+            totals[term->event.selector] = counts->totals[term - counts->terms].count;
 
     fprintf(out, "# callgrind format\nversion: 1\ncreator: pmudirect %s\ncmd: %s\n", PMUD_VERSION,
-            command);
+            result->origin.command_line);
     print_name("desc: Note: ", SIMULATED_NOTICE, out);
-    for (size_t i = 0; i < counts->notice_count; i++)
-        print_name("desc: Note: ", counts->notices[i], out);
-    if (report->outcome.shortfall != NULL)
-        print_name("desc: Incomplete: ", report->outcome.shortfall, out);
+    FOR_EACH(notice, result->notices.each, result->notices.count)
+        print_name("desc: Note: ", *notice, out);
+    FOR_EACH(fault, result->faults.each, result->faults.count)
+        print_name("desc: Incomplete: ", *fault, out);
     print_heading(columns, out);
     fputs("summary:", out);
     print_costs(columns, totals, out);
-    for (size_t i = 0; i < report->profile->count; i++)
-        print_function(columns, report->profile->functions[i], out);
-    free(command);
+    FOR_EACH(function, profile->functions, profile->count)
+        print_function(columns, *function, out);
     free(columns);
 }

@@ -2,8 +2,8 @@
 #ifndef PMUD_UTILS_SIMULATE_CALLGRIND_H
 #define PMUD_UTILS_SIMULATE_CALLGRIND_H
 
-#include "utils/pmudirect/results/stat_forms.h"
+#include "utils/pmudirect/simulate/profile.h"
 
-report_form report_for_callgrind;
+void write_for_callgrind(const struct counts *counts, const struct profile *profile, FILE *out);
 
 #endif

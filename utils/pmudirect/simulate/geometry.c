@@ -112,13 +112,12 @@ static void choose_hosts(struct geometry *geometry, enum pmud_sim_cache cache)
 
 static const struct machine *find_machine(const char *name)
 {
-    char names[256] = "host";
+    const char *names = "host";
 
-    for (const struct machine *machine = machines; machine < machines + LENGTH(machines);
-         machine++) {
+    FOR_EACH(machine, machines, LENGTH(machines)) {
         if (strcasecmp(machine->name, name) == 0)
             return machine;
-        snprintf(strchr(names, '\0'), sizeof names - strlen(names), " %s", machine->name);
+        names = joined(names, " ", machine->name);
     }
     misuse("there is no machine '%s'; there are: %s", name, names);
 }
@@ -141,34 +140,29 @@ void geometry_complete(struct geometry *geometry)
     }
 }
 
-static void print_size(FILE *out, uint64_t size)
+static const char *size_as_text(uint64_t size)
 {
     static const char *const suffixes[] = {"", "K", "M", "G"};
     size_t power = 0;
 
     for (; size % 1024 == 0 && power < LENGTH(suffixes) - 1; power++)
         size /= 1024;
-    fprintf(out, "%" PRIu64 "%s", size, suffixes[power]);
+    return kept("%" PRIu64 "%s", size, suffixes[power]);
 }
 
-char *geometry_as_text(const struct geometry *geometry)
+const char *geometry_as_text(const struct geometry *geometry)
 {
-    char *text = NULL;
-    size_t length;
-    FILE *out = allocated(open_memstream(&text, &length));
+    const char *text = NULL;
 
     for (enum pmud_sim_cache i = 0; i < PMUD_SIM_CACHES; i++) {
         const struct pmud_sim_geometry *cache = &geometry->caches[i];
 
-        fprintf(out, "%s%s ", i == 0 ? "" : "; ", cache->name);
-        print_size(out, is_tlb(i) ? cache->lines : cache->lines * cache->line_size);
-        fprintf(out, ",%" PRIu64 ",", cache->ways);
-        print_size(out, cache->line_size);
+        text = joined(text, "; ",
+                      kept("%s %s,%" PRIu64 ",%s", cache->name,
+                           size_as_text(is_tlb(i) ? cache->lines : cache->lines * cache->line_size),
+                           cache->ways, size_as_text(cache->line_size)));
     }
-    if (geometry->machine != NULL)
-        fprintf(out, " (from %s)", geometry->machine);
-    fclose(out);
-    return allocated(text);
+    return geometry->machine != NULL ? kept("%s (from %s)", text, geometry->machine) : text;
 }
 
 void geometry_as_json(json_object *parent, const char *key, const struct geometry *geometry)

@@ -15,8 +15,8 @@ void geometry_choose(struct geometry *geometry, enum pmud_sim_cache cache, const
 /* The caches that were not chosen become the machine's. */
 void geometry_complete(struct geometry *geometry);
 
-/* On the heap, in the form that the options take: "l1i 32K,8,64; l1d ...". */
-char *geometry_as_text(const struct geometry *geometry);
+/* In the form that the options take: "l1i 32K,8,64; l1d ...". */
+const char *geometry_as_text(const struct geometry *geometry);
 void geometry_as_json(json_object *parent, const char *key, const struct geometry *geometry);
 
 #endif

@@ -1,13 +1,11 @@
 #include "utils/pmudirect/simulate/simulation.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "utils/pmudirect/common/text.h"
 #include "utils/pmudirect/launch/child.h"
 #include "utils/pmudirect/launch/linkage.h"
 
@@ -46,11 +44,7 @@ bool simulation_take_option(struct simulation *simulation, int option)
 
 enum pmud_status simulator_availability(void)
 {
-    char *folder = formatted(TOOL_FOLDER, our_library_folder());
-    const bool is_installed = access(folder, X_OK) == 0;
-
-    free(folder);
-    if (*PMUD_VALGRIND == '\0' || !is_installed)
+    if (*PMUD_VALGRIND == '\0' || access(kept(TOOL_FOLDER, our_library_folder()), X_OK) != 0)
         return pmud_refuse(PMUD_UNSUPPORTED,
                            "this pmudirect was built without the simulator" PMUD_FIX
                            "on x86-64 or arm64, install Valgrind and pkg-config, and build again");
@@ -72,50 +66,46 @@ void simulation_check(struct simulation *simulation)
         quit(EXIT_NOT_RUN, "%s", pmud_last_refusal()->text);
 }
 
+#define ADD_WORD(...) (*PUSH(command.each, command.count) = kept(__VA_ARGS__))
+
 char **simulated_command(const struct simulation *simulation, char *const *words)
 {
-    char *folder = formatted(TOOL_FOLDER, our_library_folder());
+    const char *folder = kept(TOOL_FOLDER, our_library_folder());
     struct rlimit stack;
-    size_t count = 0;
+    struct items command = {0};
 
     set_variable("VALGRIND_LIB", folder);
     /* The site's default may be "off". */
     set_variable("PAPI_PMUDIRECT_ROUTE", "auto");
 
-    while (words[count] != NULL)
-        count++;
-    char **command =
-        allocated(calloc(LENGTH(fixed_arguments) + PMUD_SIM_CACHES + 9 + count, sizeof *command));
-    char **next = mempcpy(command + 1, fixed_arguments, sizeof fixed_arguments);
-
-    command[0] = formatted("%s/" PMUD_SIM_PROGRAM, folder);
-    free(folder);
-    for (const struct pmud_sim_geometry *cache = simulation->geometry.caches;
-         cache < simulation->geometry.caches + PMUD_SIM_CACHES; cache++)
+    ADD_WORD("%s/" PMUD_SIM_PROGRAM, folder);
+    FOR_EACH(argument, fixed_arguments, LENGTH(fixed_arguments))
+        ADD_WORD("%s", *argument);
+    FOR_EACH(cache, simulation->geometry.caches, PMUD_SIM_CACHES)
         if (cache->name != NULL)
-            *next++ = formatted("--%s=%" PRIu64 ",%" PRIu64 ",%" PRIu64, cache->name, cache->lines,
-                                cache->ways, cache->line_size);
+            ADD_WORD("--%s=%" PRIu64 ",%" PRIu64 ",%" PRIu64, cache->name, cache->lines,
+                     cache->ways, cache->line_size);
     if (getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur > VALGRINDS_STACK)
-        *next++ = formatted("--main-stacksize=%d", (int)MIN(stack.rlim_cur, LARGEST_STACK));
+        ADD_WORD("--main-stacksize=%d", (int)MIN(stack.rlim_cur, LARGEST_STACK));
     if (simulation->tally.pipe_name != NULL) {
-        *next++ = formatted("--events=%" PRIu64, simulation->whole_run_events);
-        *next++ = formatted("--totals=%s", simulation->tally.pipe_name);
+        ADD_WORD("--events=%" PRIu64, simulation->whole_run_events);
+        ADD_WORD("--totals=%s", simulation->tally.pipe_name);
     }
     if (simulation->profile != NULL)
-        *next++ = "--profile=yes";
+        ADD_WORD("--profile=yes");
     if (simulation->tally.shows_progress)
-        *next++ = "--progress=yes";
+        ADD_WORD("--progress=yes");
     if (simulation->by_thread)
-        *next++ = "--per-thread=yes";
-    *next++ = "--";
-    memcpy(next, words, count * sizeof *words);
-    return command;
+        ADD_WORD("--per-thread=yes");
+    ADD_WORD("--");
+    do
+        *PUSH(command.each, command.count) = *words;
+    while (*words++ != NULL);
+    return (char **)command.each;
 }
 
 void simulation_count_throughout(struct simulation *simulation, uint64_t events)
 {
-    if (simulation->profile != NULL)
-        profile_empty(simulation->profile);
     tally_begin(&simulation->tally, simulation->profile);
     simulation->whole_run_events =
         simulation->tally.shows_progress ? events | UINT64_C(1) << PMUD_SIM_INSTRUCTIONS : events;

@@ -7,11 +7,8 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "src/arch/arch.h"
-#include "utils/pmudirect/command.h"
 #include "utils/pmudirect/launch/child.h"
 
 #define FIRST_PROGRESS_SECONDS 3
@@ -40,15 +37,10 @@ static bool read_part(const struct tally *tally, void *part, size_t size)
     return TEMP_FAILURE_RETRY(read(tally->pipe, part, size)) == (ssize_t)size;
 }
 
-static time_t seconds_now(void)
-{
-    return (time_t)(pmud_clock_ns(CLOCK_MONOTONIC) / 1000000000);
-}
-
 /* In whole lines, ever more rarely: one that is redrawn would wipe out the command's own output. */
 static void show_progress(struct tally *tally)
 {
-    const time_t elapsed = seconds_now() - tally->began;
+    const time_t elapsed = (time_t)seconds_on(CLOCK_MONOTONIC) - tally->began;
 
     if (elapsed < tally->next_progress || tcgetpgrp(STDERR_FILENO) != getpgrp())
         return;
@@ -57,21 +49,20 @@ static void show_progress(struct tally *tally)
              (double)tally->counts[PMUD_SIM_INSTRUCTIONS] / 1e9, (long)elapsed);
 }
 
+static int by_id(const void *one, const void *other)
+{
+    return ((const struct tallied_thread *)one)->id - ((const struct tallied_thread *)other)->id;
+}
+
 static void add_to_thread(struct tally *tally, const struct pmud_sim_record *record,
                           const char *name)
 {
-    size_t place = tally->thread_count;
+    const struct tallied_thread key = {(pid_t)record->thread, .next = tally->threads};
+    bool is_new;
+    struct tallied_thread *thread =
+        find_or_add(&tally->threads_by_id, &key, sizeof key, by_id, &is_new);
 
-    while (place > 0 && tally->threads[place - 1].id > record->thread)
-        place--;
-    if (place == 0 || tally->threads[place - 1].id != record->thread) {
-        tally->threads = allocated(
-            reallocarray(tally->threads, tally->thread_count + 1, sizeof *tally->threads));
-        memmove(tally->threads + place + 1, tally->threads + place,
-                (tally->thread_count++ - place) * sizeof *tally->threads);
-        tally->threads[place++] = (struct tallied_thread){.id = (pid_t)record->thread};
-    }
-    struct tallied_thread *thread = &tally->threads[place - 1];
+    tally->threads = is_new ? thread : tally->threads;
     snprintf(thread->name, sizeof thread->name, "%.15s", name);
     for (unsigned event = 0; event < PMUD_SIM_EVENTS; event++)
         thread->counts[event] += record->counts[event];
@@ -115,7 +106,7 @@ void tally_begin(struct tally *tally, struct profile *profile)
     /* The command itself is missing until it ends. */
     *tally = (struct tally){.missing = 1,
                             .shows_progress = isatty(STDERR_FILENO),
-                            .began = seconds_now(),
+                            .began = (time_t)seconds_on(CLOCK_MONOTONIC),
                             .next_progress = FIRST_PROGRESS_SECONDS,
                             .profile = profile,
                             .pipe_name = make_pipe_in(getenv("TMPDIR"))};

@@ -10,15 +10,16 @@ struct tallied_thread {
     pid_t id;
     char name[THREAD_NAME_SIZE];
     uint64_t counts[PMUD_SIM_EVENTS];
+    struct tallied_thread *next;
 };
 
 struct tally {
     uint64_t counts[PMUD_SIM_EVENTS];
-    int64_t missing;                /* the processes that did not send their last record */
-    int64_t signalled;              /* those that did, but were ended by a signal */
-    int64_t failed;                 /* those in which the simulator itself failed */
-    struct tallied_thread *threads; /* on the heap, in the order of their ids */
-    size_t thread_count;
+    int64_t missing;   /* the processes that did not send their last record */
+    int64_t signalled; /* those that did, but were ended by a signal */
+    int64_t failed;    /* those in which the simulator itself failed */
+    struct tallied_thread *threads;
+    void *threads_by_id;
 
     bool shows_progress;
     time_t began, next_progress; /* the second is in seconds from the first */

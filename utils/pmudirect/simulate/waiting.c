@@ -32,18 +32,14 @@ static bool is_chosen(const struct runtime *runtime)
 
 const char *make_waiting_passive(void)
 {
-    static char *sentence;
+    const char *names = NULL;
 
     for (const struct runtime *runtime = runtimes; runtime < runtimes + LENGTH(runtimes);
          runtime++) {
         if (is_chosen(runtime))
             continue;
         set_variable(runtime->variable, runtime->value);
-
-        char *longer = sentence == NULL ? formatted("waiting was made passive in %s", runtime->name)
-                                        : formatted("%s, %s", sentence, runtime->name);
-        free(sentence);
-        sentence = longer;
+        names = joined(names, ", ", runtime->name);
     }
-    return sentence;
+    return names != NULL ? kept("waiting was made passive in %s", names) : NULL;
 }

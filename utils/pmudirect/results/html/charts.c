@@ -2,7 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "utils/pmudirect/command.h"
 #include "utils/pmudirect/results/html/html.h"
 
 #define LEFT 52.0
@@ -40,28 +39,24 @@ static double height_of(const struct axis *axis, double value)
 
 static void open_figure(const char *name, const char *remark, const struct axis *axis, FILE *out)
 {
-    fputs("<figure><figcaption><b>", out);
-    html_text(out, "%s", name);
-    fputs("</b> ", out);
-    html_text(out, "%s", remark);
-    fputs("</figcaption>\n<svg viewBox=\"0 0 480 144\" role=\"img\" aria-label=\"", out);
-    html_text(out, "%s %s", name, remark);
-    fputs("\">\n", out);
+    fprintf(out,
+            "<figure><figcaption><b>%s</b> %s</figcaption>\n"
+            "<svg viewBox=\"0 0 480 144\" role=\"img\" aria-label=\"%s %s\">\n",
+            escaped(name), escaped(remark), escaped(name), escaped(remark));
     for (long i = lround(axis->least / axis->step); i <= lround(axis->most / axis->step); i++) {
         const double value = (double)i * axis->step, y = height_of(axis, value);
 
         fprintf(out,
                 "<path class=\"grid\" d=\"M%.0f %.1fH%.0f\"/>"
                 "<text class=\"end\" x=\"%.0f\" y=\"%.1f\">%s</text>\n",
-                LEFT, y, RIGHT, LEFT - 6, y + 4, shortened(value).text);
+                LEFT, y, RIGHT, LEFT - 6, y + 4, shortened(value));
     }
 }
 
 static void draw_tick(double x, const char *text, FILE *out)
 {
-    fprintf(out, "<text class=\"middle\" x=\"%.1f\" y=\"%.0f\">", x, BOTTOM + 17);
-    html_text(out, "%s", text);
-    fputs("</text>\n", out);
+    fprintf(out, "<text class=\"middle\" x=\"%.1f\" y=\"%.0f\">%s</text>\n", x, BOTTOM + 17,
+            escaped(text));
 }
 
 static void draw_box(const char *class, double x, double width, const struct axis *axis,
@@ -79,13 +74,10 @@ static void draw_bar(const struct bar *bar, bool is_highest, double x, double wi
 {
     const struct range *range = &bar->range;
 
-    fprintf(out, "<g class=\"%s\"><title>", is_highest ? "highest" : "bar");
-    if (range->count == 1)
-        html_text(out, "%s: %.0Lf", bar->first.label, range->max);
-    else
-        html_text(out, "%s to %s: from %.0Lf to %.0Lf", bar->first.label, bar->last.label,
-                  range->min, range->max);
-    fputs("</title>", out);
+    fprintf(out, "<g class=\"%s\"><title>%s</title>", is_highest ? "highest" : "bar",
+            escaped(range->count == 1 ? kept("%s: %.0Lf", bar->first.label, range->max)
+                                      : kept("%s to %s: from %.0Lf to %.0Lf", bar->first.label,
+                                             bar->last.label, range->min, range->max)));
     if (range->count > 1)
         draw_box("pale", x, width, axis, range->max, out);
     draw_box("solid", x, width, axis, range->min, out);
@@ -97,20 +89,20 @@ static void draw_bars_of(const char *name, const struct bars *bars, const struct
 {
     const struct axis axis = axis_for((double)summary->min, (double)summary->max);
     double count = 0, tick_width = 0, free_from = 0;
-    char remark[160] = "";
 
-    for (const struct bar *bar = bars->each; bar < bars->each + MOST_BARS; bar++) {
+    FOR_EACH(bar, bars->each, MOST_BARS) {
         count += bar->range.count > 0;
         tick_width = fmax(tick_width, LETTER_WIDTH * (double)(strlen(bar->first.tick) + 1));
     }
-    if (summary->imbalance > 0)
-        snprintf(remark, sizeof remark, "%s is %.1f%% over the mean", summary->max_at,
-                 100 * summary->imbalance);
-    open_figure(name, remark, &axis, out);
+    open_figure(name,
+                summary->imbalance > 0
+                    ? kept("%s is %s over the mean", summary->max_at, percent(summary->imbalance))
+                    : "",
+                &axis, out);
 
     const double pitch = (RIGHT - LEFT) / fmax(count, 1), gap = count > 64 ? 0 : pitch / 5;
     double x = LEFT;
-    for (const struct bar *bar = bars->each; bar < bars->each + MOST_BARS; bar++) {
+    FOR_EACH(bar, bars->each, MOST_BARS) {
         const double middle = x + pitch / 2;
 
         if (bar->range.count == 0)
@@ -139,14 +131,15 @@ static long double level_of(const struct summary *summary, long double value)
 }
 
 /* Whether the same ranks are high and low in both: 10, 20, 30 has the shape of 7, 8, 9. */
-static bool have_same_shape(const struct merge *merge, const struct part *part, size_t first,
+static bool have_same_shape(const struct result *result, const struct part *part, size_t first,
                             size_t second)
 {
-    const struct summary a = summarise(merge, part, first), b = summarise(merge, part, second);
+    const struct summary a = summarise(result, part, &result->events[first]),
+                         b = summarise(result, part, &result->events[second]);
 
     for (size_t i = 0; i < MOST_BARS; i++) {
-        const struct range *x = &part->sums[first].bars->each[i].range;
-        const struct range *y = &part->sums[second].bars->each[i].range;
+        const struct range *x = &part->values[first].spread->bars->each[i].range;
+        const struct range *y = &part->values[second].spread->bars->each[i].range;
 
         if (x->count != y->count)
             return false;
@@ -164,61 +157,60 @@ enum {
 };
 
 /* `charts` has the choices for the earlier events. */
-static int choose_chart(const struct merge *merge, const struct part *part, size_t event,
+static int choose_chart(const struct result *result, const struct part *part, size_t event,
                         const int *charts)
 {
-    const struct summary summary = summarise(merge, part, event);
+    const struct summary summary = summarise(result, part, &result->events[event]);
+    const struct spread *spread = part->values[event].spread;
 
-    if (part->sums[event].bars == NULL || isnan(summary.value))
+    if (spread == NULL || spread->bars == NULL || isnan(summary.value))
         return NOT_SHOWN;
     /* A lone count, such as one host's energy, has nothing to be even with. */
     if (is_even(&summary))
-        return part->sums[event].range.count > 1 ? SHOWN_AS_EVEN : NOT_SHOWN;
+        return spread->range.count > 1 ? SHOWN_AS_EVEN : NOT_SHOWN;
     for (size_t i = 0; i < event; i++)
-        if (charts[i] == (int)i && have_same_shape(merge, part, i, event))
+        if (charts[i] == (int)i && have_same_shape(result, part, i, event))
             return (int)i;
     return (int)event;
 }
 
 /* Names the events that share the chart, other than the one that it draws. */
-static void name_events(const struct merge *merge, const struct part *part, const int *charts,
+static void name_events(const struct result *result, const struct part *part, const int *charts,
                         int chart, const char *label, FILE *out)
 {
-    size_t count = 0;
+    const char *names = NULL;
 
-    for (size_t i = 0; i < part->sum_count; i++)
+    for (size_t i = 0; i < part->value_count; i++)
         if (charts[i] == chart && (int)i != chart) {
-            const double imbalance = summarise(merge, part, i).imbalance;
+            const double imbalance = summarise(result, part, &result->events[i]).imbalance;
 
-            if (count++ == 0)
-                fprintf(out, "<p class=\"aside\">%s:", label);
-            html_text(out, "%s %s", count > 1 ? "," : "", merge->events[i].name);
-            if (chart != SHOWN_AS_EVEN && imbalance > 0)
-                fprintf(out, " (%.1f%%)", 100 * imbalance);
+            names = joined(names, ", ",
+                           joined(result->events[i].name, " ",
+                                  chart != SHOWN_AS_EVEN && imbalance > 0
+                                      ? kept("(%s)", percent(imbalance))
+                                      : NULL));
         }
-    if (count > 0)
-        fputs("</p>\n", out);
+    if (names != NULL)
+        fprintf(out, "<p class=\"aside\">%s: %s</p>\n", label, escaped(names));
 }
 
-void draw_bars(const struct merge *merge, const struct part *part, FILE *out)
+void draw_bars(const struct result *result, const struct part *part, FILE *out)
 {
-    int charts[LENGTH(merge->events)] = {0};
-    char even[32];
+    int charts[LENGTH(result->events)] = {0};
 
     fputs("<div class=\"figures\">\n", out);
-    for (size_t i = 0; i < part->sum_count; i++)
-        charts[i] = choose_chart(merge, part, i, charts);
-    for (size_t i = 0; i < part->sum_count; i++)
+    for (size_t i = 0; i < part->value_count; i++)
+        charts[i] = choose_chart(result, part, i, charts);
+    for (size_t i = 0; i < part->value_count; i++)
         if (charts[i] == (int)i) {
-            const struct summary summary = summarise(merge, part, i);
+            const struct summary summary = summarise(result, part, &result->events[i]);
 
-            draw_bars_of(merge->events[i].name, part->sums[i].bars, &summary, out);
-            name_events(merge, part, charts, (int)i, "Same shape", out);
+            draw_bars_of(result->events[i].name, part->values[i].spread->bars, &summary, out);
+            name_events(result, part, charts, (int)i, "Same shape", out);
             fputs("</figure>\n", out);
         }
     fputs("</div>\n", out);
-    snprintf(even, sizeof even, "Even, within %g%%", 100 * EVEN);
-    name_events(merge, part, charts, SHOWN_AS_EVEN, even, out);
+    name_events(result, part, charts, SHOWN_AS_EVEN, kept("Even, within %g%%", 100 * EVEN), out);
 }
 
 struct step {
@@ -226,25 +218,25 @@ struct step {
 };
 
 /* A long run has several intervals to a step. The rate is NaN if one of them has no count. */
-static struct step step_at(const struct merge *merge, size_t event, size_t first, size_t stride)
+static struct step step_at(const struct result *result, size_t event, size_t first, size_t stride)
 {
-    const struct parts *all = &merge->parts[INTERVAL];
+    const struct parts *all = &result->parts[INTERVAL];
     struct step step = {.start = first > 0 ? all->each[first - 1]->end : 0};
     long double sum = 0;
 
     for (size_t i = first; i < first + stride && i < all->count; i++) {
         /* A level gives its mean over the step. */
-        sum += summarise(merge, all->each[i], event).value *
-               (merge->events[event].merging != MERGE_SUM ? all->each[i]->seconds : 1);
+        sum += summarise(result, all->each[i], &result->events[event]).value *
+               (result->events[event].merging != MERGE_SUM ? all->each[i]->seconds : 1);
         step.end = all->each[i]->end;
     }
     step.rate = step.end - step.start > 1e-9 ? (double)sum / (step.end - step.start) : NAN;
     return step;
 }
 
-static void draw_line_of(const struct merge *merge, size_t event, FILE *out)
+static void draw_line_of(const struct result *result, size_t event, FILE *out)
 {
-    const struct parts *all = &merge->parts[INTERVAL];
+    const struct parts *all = &result->parts[INTERVAL];
     const size_t stride = (all->count - 1) / MOST_POINTS + 1;
     const struct axis time = axis_for(0, all->each[all->count - 1]->end);
     const double scale = (RIGHT - LEFT - 8) / time.most;
@@ -252,23 +244,19 @@ static void draw_line_of(const struct merge *merge, size_t event, FILE *out)
     bool is_joined = false;
 
     for (size_t i = 0; i < all->count; i += stride) {
-        least = fmin(least, step_at(merge, event, i, stride).rate);
-        most = fmax(most, step_at(merge, event, i, stride).rate);
+        least = fmin(least, step_at(result, event, i, stride).rate);
+        most = fmax(most, step_at(result, event, i, stride).rate);
     }
     if (least == most)
         return;
     const struct axis axis = axis_for(least, most);
-    open_figure(merge->events[event].name,
-                merge->events[event].merging != MERGE_SUM ? "as read" : "per second", &axis, out);
-    for (long i = 0; i <= lround(time.most / time.step); i++) {
-        char text[32];
-
-        snprintf(text, sizeof text, "%g s", (double)i * time.step);
-        draw_tick(LEFT + scale * (double)i * time.step, text, out);
-    }
+    open_figure(result->events[event].name,
+                result->events[event].merging != MERGE_SUM ? "as read" : "per second", &axis, out);
+    for (long i = 0; i <= lround(time.most / time.step); i++)
+        draw_tick(LEFT + scale * (double)i * time.step, kept("%g s", (double)i * time.step), out);
     fputs("<path class=\"line\" d=\"", out);
     for (size_t i = 0; i < all->count; i += stride) {
-        const struct step step = step_at(merge, event, i, stride);
+        const struct step step = step_at(result, event, i, stride);
 
         if (!isnan(step.rate))
             fprintf(out, "%c%.1f %.1fH%.1f", is_joined ? 'L' : 'M', LEFT + scale * step.start,
@@ -278,10 +266,10 @@ static void draw_line_of(const struct merge *merge, size_t event, FILE *out)
     fputs("\"/></svg></figure>\n", out);
 }
 
-void draw_intervals(const struct merge *merge, FILE *out)
+void draw_intervals(const struct result *result, FILE *out)
 {
     fputs("<div class=\"figures\">\n", out);
-    for (size_t i = 0; i < merge->event_count; i++)
-        draw_line_of(merge, i, out);
+    for (size_t i = 0; i < result->event_count; i++)
+        draw_line_of(result, i, out);
     fputs("</div>\n", out);
 }

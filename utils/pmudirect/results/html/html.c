@@ -1,58 +1,46 @@
 #include "utils/pmudirect/results/html/html.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "utils/pmudirect/command.h"
 #include "utils/pmudirect/common/text.h"
 
-void html_text(FILE *out, const char *format, ...)
+const char *escaped(const char *text)
 {
-    va_list arguments;
-    char *raw;
+    text = printable(text);
+    char *copy = allocated(calloc(strlen(text) + 1, sizeof "&#00")), *end = copy;
 
-    va_start(arguments, format);
-    const int length = vasprintf(&raw, format, arguments);
-    va_end(arguments);
-    char *text = printable(allocated(length >= 0 ? raw : NULL));
-    for (const char *at = text; *at != '\0'; at++)
-        if (strchr("<>&\"'", *at) != NULL)
-            fprintf(out, "&#%d;", *at);
-        else
-            fputc(*at, out);
-    free(text);
-    free(raw);
+    for (; *text != '\0'; text++)
+        end += sprintf(end, strchr("<>&\"'", *text) != NULL ? "&#%d;" : "%c", *text);
+    text = intern(copy);
+    free(copy);
+    return text;
 }
 
-void html_table(struct table table, bool has_heading, FILE *out)
+void html_table(struct table table, FILE *out)
 {
-    const size_t columns = strlen(table.alignment);
-
-    if (table.cell_count == 0 || columns == 0)
-        return;
-    fprintf(out, "<div class=\"%s\"><table>\n", has_heading ? "rows" : "facts");
+    table_trim(&table);
     for (size_t i = 0; i < table.cell_count; i++) {
-        const char *tag = has_heading && i < columns ? "th" : "td";
+        const char *tag = i < table.heading_rows * table.columns ? "th" : "td";
+        const size_t column = i % table.columns;
 
-        fprintf(out, "%s<%s%s>", i % columns == 0 ? "<tr>" : "", tag,
-                table.alignment[i % columns] == 'r' ? " class=\"r\"" : "");
-        html_text(out, "%s", table.cells[i].text);
-        fprintf(out, "</%s>%s", tag, (i + 1) % columns == 0 ? "</tr>\n" : "");
+        if (i == 0)
+            fprintf(out, "<div class=\"%s\"><table>\n", table.heading_rows > 0 ? "rows" : "facts");
+        fprintf(out, "%s<%s%s>%s</%s>%s", column == 0 ? "<tr>" : "", tag,
+                table.cells[column].is_right ? " class=\"r\"" : "", escaped(table.cells[i].text),
+                tag, column + 1 == table.columns ? "</tr>\n" : "");
     }
-    fputs("</table></div>\n", out);
-    table_empty(&table);
+    fputs(table.cell_count > 0 ? "</table></div>\n" : "", out);
+    free(table.cells);
 }
 
-struct short_number shortened(double value)
+const char *shortened(double value)
 {
     static const char *const suffixes[] = {"", "k", "M", "G", "T", "P", "E"};
-    struct short_number number;
     size_t power = 0;
 
     for (; fabs(value) >= 999.5 && power < LENGTH(suffixes) - 1; power++)
         value /= 1000;
-    snprintf(number.text, sizeof number.text, "%.3g%s", value, suffixes[power]);
-    return number;
+    return kept("%.3g%s", value, suffixes[power]);
 }

@@ -1,4 +1,4 @@
-/* The pieces of the page. All text that comes from a file goes through html_text or html_table. */
+/* The pieces of the page. All text that comes from a file goes through escaped or html_table. */
 #ifndef PMUD_UTILS_RESULTS_HTML_HTML_H
 #define PMUD_UTILS_RESULTS_HTML_HTML_H
 
@@ -8,23 +8,20 @@
 
 /* html.c */
 
-PMUD_PRINTF(2, 3) void html_text(FILE *out, const char *format, ...);
-/* Empties the table. */
-void html_table(struct table table, bool has_heading, FILE *out);
-
-struct short_number {
-    char text[24];
-};
+/* The text as HTML, also within an attribute's quotes. */
+const char *escaped(const char *text);
+/* Frees the table. */
+void html_table(struct table table, FILE *out);
 /* Three digits, such as 12.5M. */
-struct short_number shortened(double value);
+const char *shortened(double value);
 
 /* charts.c */
 
 /* Events with the same shape share a chart, and the even ones are only named. */
-void draw_bars(const struct merge *merge, const struct part *part, FILE *out);
-void draw_intervals(const struct merge *merge, FILE *out);
+void draw_bars(const struct result *result, const struct part *part, FILE *out);
+void draw_intervals(const struct result *result, FILE *out);
 
 /* roofline.c: false, with nothing written, if no part has both operations and bytes */
-bool draw_roofline(const struct merge *merge, struct roofs roofs, FILE *out);
+bool draw_roofline(const struct result *result, struct roofs roofs, FILE *out);
 
 #endif

@@ -1,12 +1,9 @@
 /* One page with no script, which fetches nothing. */
 #include <math.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
-#include "utils/pmudirect/command.h"
-#include "utils/pmudirect/results/files.h"
+#include "utils/pmudirect/results/forms.h"
 #include "utils/pmudirect/results/html/html.h"
-#include "utils/pmudirect/results/report_forms.h"
 #include "utils/pmudirect/results/tables.h"
 
 #define MOST_SHOWN 100
@@ -57,11 +54,8 @@ static const char head[] =
 static void write_remarks(const struct remarks *remarks, const char *class, const char *label,
                           FILE *out)
 {
-    for (size_t i = 0; i < remarks->count; i++) {
-        fprintf(out, "<p class=\"%s\"><b>%s:</b> ", class, label);
-        html_text(out, "%s", remarks->each[i]);
-        fputs("</p>\n", out);
-    }
+    FOR_EACH(remark, remarks->each, remarks->count)
+        fprintf(out, "<p class=\"%s\"><b>%s:</b> %s</p>\n", class, label, escaped(*remark));
     if (remarks->dropped > 0)
         fprintf(out, "<p class=\"%s\">and %zu more</p>\n", class, remarks->dropped);
 }
@@ -74,157 +68,131 @@ static void write_rest(const struct parts *parts, FILE *out)
 }
 
 /* Time on the simulator is not the program's. */
-static bool is_in_overview(const struct merge *merge, size_t event)
+static double share_in_overview(const struct result *result, const struct part *part,
+                                const struct column *event)
 {
-    return merge->events[event].merging == MERGE_SUM &&
-           !(merge->events[event].is_clock && merge->origin.is_simulated) &&
-           summarise(merge, &merge->whole, event).value > 0;
+    const long double whole = value_of(result, &result->whole, event);
+
+    return event->merging == MERGE_SUM && !(event->is_clock && result->origin.is_simulated) &&
+                   whole > 0
+               ? (double)(value_of(result, part, event) / whole)
+               : NAN;
 }
 
-static long double share_of(const struct merge *merge, const struct part *part, size_t event)
+static bool matters(const struct result *result, const struct part *part)
 {
-    return summarise(merge, part, event).value / summarise(merge, &merge->whole, event).value;
-}
-
-static bool matters(const struct merge *merge, const struct part *part)
-{
-    for (size_t i = 0; i < merge->event_count; i++)
-        if (is_in_overview(merge, i) && share_of(merge, part, i) >= LEAST_SHARE)
+    FOR_EACH_EVENT(event, result)
+        if (share_in_overview(result, part, event) >= LEAST_SHARE)
             return true;
     return false;
 }
 
 /* Weighted by the part's share, so that 3 misses against 1 do not hide an imbalance of cycles. */
-static void add_worst_imbalance(struct table *table, const struct merge *merge,
+static void add_worst_imbalance(struct table *table, const struct result *result,
                                 const struct part *part)
 {
-    struct summary worst = {.max_at = ""};
-    const char *name = "";
-    long double most = 0;
-
-    for (size_t i = 0; i < merge->event_count; i++) {
-        const struct summary summary = summarise(merge, part, i);
-
-        if (is_in_overview(merge, i) && summary.imbalance * share_of(merge, part, i) > most) {
-            most = summary.imbalance * share_of(merge, part, i);
-            worst = summary;
-            name = merge->events[i].name;
-        }
-    }
-    table_add(table, "%.1f%%", 100 * worst.imbalance);
-    if (worst.imbalance >= LEAST_SHARE)
-        table_add(table, "%s, most at %s", name, worst.max_at);
-    else
-        table_add(table, "%s", "");
-}
-
-static void write_overview(const struct merge *merge, enum part_kind kind, FILE *out)
-{
-    const struct parts *parts = &merge->parts[kind];
     /* A profile has no counts for each thread. */
-    const bool has_spread = (kind == REGION ? merge->members : merge->files) > 1;
-    size_t events[OVERVIEW_EVENTS], count = 0, rows = 0;
-    char alignment[OVERVIEW_EVENTS + sizeof "lrrl"];
-    struct table table = {.alignment = alignment};
+    struct summary worst = {
+        .imbalance = (part->kind == REGION ? result->members : result->files) > 1 ? 0 : NAN};
+    const char *name = "";
+    double most = 0;
 
-    table_add_heading(&table, kind == REGION ? "region,seconds" : "function");
-    for (size_t i = 0; i < merge->event_count && count < OVERVIEW_EVENTS; i++)
-        if (is_in_overview(merge, i) && !merge->events[i].is_clock) {
-            events[count++] = i;
-            table_add(&table, "%s", merge->events[i].name);
+    FOR_EACH_EVENT(event, result) {
+        const struct summary summary = summarise(result, part, event);
+
+        if (summary.imbalance * share_in_overview(result, part, event) > most) {
+            most = summary.imbalance * share_in_overview(result, part, event);
+            worst = summary;
+            name = event->name;
         }
-    snprintf(alignment, sizeof alignment, "l%.*s%s", (int)count + (kind == REGION), "rrrrr",
-             has_spread ? "rl" : "");
-    table_add_heading(&table, has_spread ? "imbalance,in" : "");
-    for (size_t n = 0; n < parts->count && rows < OVERVIEW_ROWS; n++) {
-        const struct part *part = parts->each[n];
-
-        if (!matters(merge, part))
-            continue;
-        char *title = title_of(part);
-        table_add(&table, "%s", title);
-        free(title);
-        if (kind == REGION)
-            table_add(&table, "%.4g", part->seconds);
-        for (size_t i = 0; i < count; i++) {
-            const long double share = share_of(merge, part, events[i]);
-
-            table_add(&table, isnan(share) ? "not counted" : "%.1Lf%%", 100 * share);
-        }
-        if (has_spread)
-            add_worst_imbalance(&table, merge, part);
-        rows++;
     }
-    if (rows > 0) {
-        fprintf(out, "<h2>%s</h2>\n<p class=\"aside\">Shares of the whole, for %zu of %zu.</p>\n",
-                kind == REGION ? "Regions" : "Functions", rows, parts->count);
-        html_table(table, true, out);
-    } else {
-        table_empty(&table);
-    }
+    table_add(table, percent(worst.imbalance),
+              worst.imbalance >= LEAST_SHARE ? kept("%s, most at %s", name, worst.max_at) : "");
 }
 
-static void write_regions(const struct merge *merge, FILE *out)
+static void write_overview(const struct result *result, enum part_kind kind, FILE *out)
 {
-    const struct parts *regions = &merge->parts[REGION];
+    const struct parts *parts = &result->parts[kind];
+    const struct column *events[OVERVIEW_EVENTS];
+    struct table table = {0};
+    size_t count = 0;
 
-    for (size_t i = 0; i < MIN(regions->count, MOST_SHOWN); i++) {
-        const struct part *region = regions->each[i];
+    table_add_heading(&table, kind == REGION ? "region,>seconds" : "function,>seconds");
+    FOR_EACH_EVENT(event, result)
+        if (count < OVERVIEW_EVENTS && share_in_overview(result, &result->whole, event) > 0 &&
+            !event->is_clock)
+            table_add_column(&table, (events[count++] = event)->name, true);
+    table_add_heading(&table, ">imbalance,in");
+    FOR_EACH(part, parts->each, parts->count) {
+        if (table_rows(&table) == OVERVIEW_ROWS || !matters(result, *part))
+            continue;
+        table_add(&table, title_of(*part), kind == REGION ? kept("%.4g", (*part)->seconds) : "");
+        FOR_EACH(event, events, count)
+            table_add(&table, percent(share_in_overview(result, *part, *event)));
+        add_worst_imbalance(&table, result, *part);
+    }
+    if (table_rows(&table) > 0)
+        fprintf(out, "<h2>%s</h2>\n<p class=\"aside\">Shares of the whole, for %zu of %zu.</p>\n",
+                kind == REGION ? "Regions" : "Functions", table_rows(&table), parts->count);
+    html_table(table, out);
+}
 
-        fputs("<details><summary>Region <b>", out);
-        html_text(out, "%s", region->name);
-        fprintf(out, "</b>: %.0Lf call%s, %.4g s</summary>\n", region->calls,
-                region->calls == 1 ? "" : "s", region->seconds);
-        if (merge->members > 1)
-            draw_bars(merge, region, out);
-        html_table(events_table(merge, region), true, out);
-        html_table(metrics_table(merge, region), true, out);
+static void write_regions(const struct result *result, FILE *out)
+{
+    const struct parts *regions = &result->parts[REGION];
+
+    FOR_EACH(region, regions->each, MIN(regions->count, MOST_SHOWN)) {
+        fprintf(out, "<details><summary>Region <b>%s</b>: %s</summary>\n", escaped((*region)->name),
+                visits_to(*region));
+        if (result->members > 1)
+            draw_bars(result, *region, out);
+        html_table(events_table(result, *region), out);
+        html_table(metrics_table(result, *region), out);
         fputs("</details>\n", out);
     }
     write_rest(regions, out);
 }
 
-static void write_all_counts(const struct merge *merge, FILE *out)
+static void write_all_counts(const struct result *result, FILE *out)
 {
     fputs("<h2>All counts</h2>\n", out);
-    html_table(events_table(merge, &merge->whole), true, out);
-    html_table(metrics_table(merge, &merge->whole), true, out);
-    write_regions(merge, out);
-    if (merge->parts[FUNCTION].count > 0) {
+    html_table(events_table(result, &result->whole), out);
+    html_table(metrics_table(result, &result->whole), out);
+    write_regions(result, out);
+    if (result->parts[FUNCTION].count > 0) {
         fputs("<details><summary>By function</summary>\n", out);
-        html_table(functions_table(merge, MOST_SHOWN), true, out);
-        write_rest(&merge->parts[FUNCTION], out);
+        html_table(functions_table(result, MOST_SHOWN), out);
+        write_rest(&result->parts[FUNCTION], out);
         fputs("</details>\n", out);
     }
 }
 
-void merge_as_page(const struct merge *merge, struct roofs roofs, FILE *out)
+void write_page(const struct result *result, struct roofs roofs, FILE *out)
 {
-    char *command = command_of(&merge->origin);
+    const struct origin *origin = &result->origin;
 
-    fprintf(out, "%s<title>", head);
-    html_text(out, "pmudirect: %.100s", command != NULL ? command : merge->origin.path);
-    free(command);
-    fputs("</title></head><body>\n<h1>pmudirect report</h1>\n", out);
-    write_remarks(&merge->faults, "fault", "Incomplete", out);
-    html_table(facts_table(merge), false, out);
-    write_remarks(&merge->notices, "aside", "Note", out);
-    const bool has_roofline = draw_roofline(merge, roofs, out);
-    if (merge->members > 1) {
-        fprintf(out, "<h2>Imbalance between %s</h2>\n", members_of(merge));
-        draw_bars(merge, &merge->whole, out);
-        if (merge->members > MOST_BARS)
+    fprintf(out, "%s<title>pmudirect: %s</title></head><body>\n<h1>pmudirect report</h1>\n", head,
+            escaped(kept("%.100s",
+                         origin->command_line != NULL ? origin->command_line : origin->path)));
+    write_remarks(&result->faults, "fault", "Incomplete", out);
+    html_table(facts_table(result), out);
+    write_remarks(&result->notices, "aside", "Note", out);
+    const bool has_roofline = draw_roofline(result, roofs, out);
+    if (result->members > 1) {
+        fprintf(out, "<h2>Imbalance between %s</h2>\n", result->member_kind);
+        draw_bars(result, &result->whole, out);
+        if (result->members > MOST_BARS)
             fputs("<p class=\"aside\">A bar stands for several: it is solid up to their least, "
                   "and pale up to their most.</p>\n",
                   out);
     }
-    write_overview(merge, REGION, out);
-    write_overview(merge, FUNCTION, out);
-    if (merge->parts[INTERVAL].count > 0) {
+    write_overview(result, REGION, out);
+    write_overview(result, FUNCTION, out);
+    if (result->parts[INTERVAL].count > 0) {
         fputs("<h2>Over time</h2>\n", out);
-        draw_intervals(merge, out);
+        draw_intervals(result, out);
     }
-    write_all_counts(merge, out);
+    write_all_counts(result, out);
     if (!has_roofline)
         fputs("<p class=\"aside\">There is no roofline, because nothing here has both "
               "floating-point operations and bytes. <code>stat -g flops</code> counts them.</p>\n",

@@ -1,12 +1,8 @@
 /* Operations per second against operations per byte, under the machine's two limits. */
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
-#include "utils/pmudirect/command.h"
 #include "utils/pmudirect/common/job.h"
-#include "utils/pmudirect/results/files.h"
 #include "utils/pmudirect/results/html/html.h"
 #include "utils/pmudirect/results/tables.h"
 
@@ -35,15 +31,16 @@ static bool is_drawable(double value)
     return value > 1e-12 && value < 1e12;
 }
 
-static void consider(struct plot *plot, const struct merge *merge, const struct part *part,
-                     const char *intensity)
+static void consider(struct plot *plot, const struct result *result, const struct part *part,
+                     const struct named_formula *intensity)
 {
     const double operations = formula_value(
-        merge, part,
-        has_events_of(merge, "PAPI_FP_OPS") ? "PAPI_FP_OPS" : "PAPI_SP_OPS + PAPI_DP_OPS");
+        result, part,
+        compile_formula(find_event(result, "PAPI_FP_OPS") != NULL ? "PAPI_FP_OPS"
+                                                                  : "PAPI_SP_OPS + PAPI_DP_OPS"));
     /* The roofs are one host's. */
-    const double hosts = part->kind == RUN ? 1 : (double)MAX(merge->host_count, 1);
-    struct point point = {part, operations, formula_value(merge, part, intensity),
+    const double hosts = part->kind == RUN ? 1 : (double)MAX(result->hosts, 1);
+    struct point point = {part, operations, formula_value(result, part, intensity),
                           operations / part->seconds / hosts / 1e9};
     size_t at = plot->count;
 
@@ -52,7 +49,7 @@ static void consider(struct plot *plot, const struct merge *merge, const struct 
     if (part->kind != RUN && plot->count > 0 &&
         operations < LEAST_SHARE * plot->points[0].operations)
         return;
-    if (merge->origin.is_simulated || !is_drawable(point.gflops))
+    if (result->origin.is_simulated || !is_drawable(point.gflops))
         point.gflops = NAN;
     for (; at > 0 && plot->points[at - 1].operations < operations; at--)
         plot->points[at] = plot->points[at - 1];
@@ -60,12 +57,13 @@ static void consider(struct plot *plot, const struct merge *merge, const struct 
     plot->count = MIN(plot->count + 1, MOST_POINTS);
 }
 
-static void find_points(struct plot *plot, const struct merge *merge, const char *intensity)
+static void find_points(struct plot *plot, const struct result *result,
+                        const struct named_formula *intensity)
 {
-    consider(plot, merge, &merge->whole, intensity);
-    for (enum part_kind kind = REGION; kind < PART_KINDS; kind++)
-        for (size_t i = 0; kind != INTERVAL && i < merge->parts[kind].count; i++)
-            consider(plot, merge, merge->parts[kind].each[i], intensity);
+    consider(plot, result, &result->whole, intensity);
+    for (enum part_kind kind = REGION; kind <= (result->files > 1 ? RUN : FUNCTION); kind++)
+        FOR_EACH(part, result->parts[kind].each, result->parts[kind].count)
+            consider(plot, result, *part, intensity);
 }
 
 static double ridge_of(const struct plot *plot)
@@ -83,7 +81,7 @@ static void fit_axes(struct plot *plot)
     double least_x = ridge_of(plot), most_x = least_x;
     double least_y = INFINITY, most_y = plot->roofs.gflops;
 
-    for (const struct point *point = plot->points; point < plot->points + plot->count; point++) {
+    FOR_EACH(point, plot->points, plot->count) {
         least_x = fmin(least_x, point->intensity);
         most_x = fmax(most_x, point->intensity);
         least_y = fmin(least_y, point->gflops);
@@ -115,7 +113,7 @@ static void draw_axes(const struct plot *plot, FILE *out)
         fprintf(out,
                 "<path class=\"grid\" d=\"M%.1f %.0fV%.0f\"/>"
                 "<text class=\"middle\" x=\"%.1f\" y=\"%.0f\">%s</text>\n",
-                x, TOP, BOTTOM, x, BOTTOM + 17, shortened(pow(10, power)).text);
+                x, TOP, BOTTOM, x, BOTTOM + 17, shortened(pow(10, power)));
     }
     for (int power = (int)plot->least_y; power <= plot->most_y; power++) {
         const double y = y_of(plot, pow(10, power));
@@ -123,7 +121,7 @@ static void draw_axes(const struct plot *plot, FILE *out)
         fprintf(out,
                 "<text class=\"end\" x=\"%.0f\" y=\"%.1f\">%s</text>"
                 "<path class=\"grid\" d=\"M%.0f %.1fH%.0f\"/>\n",
-                LEFT - 6, y + 4, shortened(pow(10, power)).text, LEFT, y, RIGHT);
+                LEFT - 6, y + 4, shortened(pow(10, power)), LEFT, y, RIGHT);
     }
     fprintf(out,
             "<text class=\"middle\" x=\"%.0f\" y=\"%.0f\">operations per byte</text>\n"
@@ -148,9 +146,9 @@ static void draw_roofs(const struct plot *plot, FILE *out)
             plot->roofs.gbytes);
 }
 
-static char *name_of(const struct point *point)
+static const char *name_of(const struct point *point)
 {
-    return point->part->kind == WHOLE ? formatted("the whole") : title_of(point->part);
+    return point->part->kind == WHOLE ? "the whole" : title_of(point->part);
 }
 
 /* One with no time is hollow, and lies on the roof: the most that its intensity allows. */
@@ -160,78 +158,63 @@ static void draw_point(const struct plot *plot, size_t index, FILE *out)
     const bool is_timed = !isnan(point->gflops);
     const double x = x_of(plot, point->intensity);
     const double y = y_of(plot, is_timed ? point->gflops : roof_at(plot, point->intensity));
-    char *name = name_of(point);
 
-    fprintf(out, "<g class=\"%s\"><title>", is_timed ? "timed" : "untimed");
-    html_text(out, "%s: %.3g operations per byte", name, point->intensity);
     fprintf(out,
-            "</title><circle cx=\"%.1f\" cy=\"%.1f\" r=\"9\"/>"
+            "<g class=\"%s\"><title>%s: %.3g operations per byte</title>"
+            "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"9\"/>"
             "<text class=\"middle\" x=\"%.1f\" y=\"%.1f\">%zu</text></g>\n",
-            x, y, x, y + 4, index + 1);
-    free(name);
+            is_timed ? "timed" : "untimed", escaped(name_of(point)), point->intensity, x, y, x,
+            y + 4, index + 1);
 }
 
-static struct table legend_of(const struct plot *plot, bool is_timed)
+static struct table legend_of(const struct plot *plot)
 {
-    struct table table = {.alignment = is_timed ? "rlrrlrr" : "rlrrl"};
+    struct table table = {0};
 
-    table_add_heading(&table, "point,of,operations,per byte,limit");
-    table_add_heading(&table, is_timed ? "GFLOP/s,of the roof" : "");
-    for (size_t i = 0; i < plot->count; i++) {
-        const struct point *point = &plot->points[i];
-        char *name = name_of(point);
-
-        table_add(&table, "%zu", i + 1);
-        table_add(&table, "%s", name);
-        table_add_count(&table, point->operations);
-        table_add(&table, "%.3g", point->intensity);
-        table_add(&table, "%s", point->intensity < ridge_of(plot) ? "memory" : "compute");
-        if (is_timed)
-            table_add_number(&table, 3, point->gflops);
-        if (is_timed && isnan(point->gflops))
-            table_add(&table, "%s", "");
-        else if (is_timed)
-            table_add(&table, "%.1f%%", 100 * point->gflops / roof_at(plot, point->intensity));
-        free(name);
-    }
+    table_add_heading(&table, ">point,of,>operations,>per byte,limit,>GFLOP/s,>of the roof");
+    FOR_EACH(point, plot->points, plot->count)
+        table_add(&table, kept("%td", point - plot->points + 1), name_of(point),
+                  grouped(point->operations), kept("%.3g", point->intensity),
+                  point->intensity < ridge_of(plot) ? "memory" : "compute",
+                  isnan(point->gflops) ? "" : kept("%.3f", point->gflops),
+                  percent(point->gflops / roof_at(plot, point->intensity)));
     return table;
 }
 
-static void explain(const struct merge *merge, const struct merged_metric *intensity,
+static void explain(const struct result *result, const struct column *intensity,
                     const struct roofs *given, unsigned threads, FILE *out)
 {
     const char *host = this_job()->host;
 
-    fputs("<p class=\"aside\">", out);
-    html_text(out, "The intensity is in %s. ", intensity->unit);
+    fprintf(out, "<p class=\"aside\">The intensity is in %s. ", escaped(intensity->unit));
     if (threads > 0)
-        html_text(out, "%s measured on %s, with %u thread%s. ",
-                  given->gflops > 0   ? "The roof of bandwidth was"
-                  : given->gbytes > 0 ? "The roof of operations was"
-                                      : "The roofs were",
-                  host, threads, threads > 1 ? "s" : "");
+        fprintf(out, "%s measured on %s, with %u thread%s. ",
+                given->gflops > 0   ? "The roof of bandwidth was"
+                : given->gbytes > 0 ? "The roof of operations was"
+                                    : "The roofs were",
+                escaped(host), threads, threads > 1 ? "s" : "");
     if (given->is_disturbed)
         fputs("<b>That is too low, because other programs were using the CPUs.</b> ", out);
-    if (threads > 0 && texts_differ(host, merge->origin.host))
+    if (threads > 0 && texts_differ(host, result->origin.host))
         fputs("<b>The job ran elsewhere:</b> give its roofs with --peak-flops and "
               "--peak-bandwidth. ",
               out);
-    if (merge->origin.is_simulated)
+    if (result->origin.is_simulated)
         fputs("A simulated run has no real time, so each point shows only its intensity against "
               "the ridge, and lies on the roof that this allows.",
               out);
-    else if (merge->host_count > 1)
+    else if (result->hosts > 1)
         fputs("Rates are per host.", out);
     fputs("</p>\n", out);
 }
 
-bool draw_roofline(const struct merge *merge, struct roofs roofs, FILE *out)
+bool draw_roofline(const struct result *result, struct roofs roofs, FILE *out)
 {
-    const struct merged_metric *intensity = find_metric(merge, "intensity");
+    const struct column *intensity = find_metric(result, "intensity");
     struct plot plot = {.roofs = roofs};
 
     if (intensity != NULL)
-        find_points(&plot, merge, intensity->formula);
+        find_points(&plot, result, intensity->formula);
     if (plot.count == 0)
         return false;
     const unsigned threads = measure_roofs(&plot.roofs);
@@ -243,9 +226,9 @@ bool draw_roofline(const struct merge *merge, struct roofs roofs, FILE *out)
     for (size_t i = plot.count; i-- > 0;)
         draw_point(&plot, i, out);
     fputs("</svg><div>\n", out);
-    html_table(legend_of(&plot, !merge->origin.is_simulated), true, out);
+    html_table(legend_of(&plot), out);
     roofs.is_disturbed = plot.roofs.is_disturbed;
-    explain(merge, intensity, &roofs, threads, out);
+    explain(result, intensity, &roofs, threads, out);
     fputs("</div></div>\n", out);
     return true;
 }

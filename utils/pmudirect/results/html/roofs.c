@@ -6,9 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <time.h>
 
-#include "src/arch/arch.h"
 #include "utils/pmudirect/command.h"
 #include "utils/pmudirect/results/html/peak.h"
 
@@ -29,11 +27,6 @@ struct worker {
     pair *memory;
     double done[ROUNDS], start[ROUNDS], end[ROUNDS], busy[ROUNDS];
 };
-
-static double now(clockid_t clock)
-{
-    return (double)pmud_clock_ns(clock) / 1e9;
-}
 
 /* Each line is read and written back, so no traffic goes uncounted. Gives the bytes moved. */
 static double stream(struct worker *worker)
@@ -58,13 +51,13 @@ static void *work(void *argument)
             memset(allocated(aligned_alloc(sizeof(pair), worker->bytes)), 0x3f, worker->bytes);
     for (int round = 0; round < ROUNDS; round++) {
         pthread_barrier_wait(worker->barrier);
-        worker->start[round] = now(CLOCK_MONOTONIC);
-        const double before = now(CLOCK_THREAD_CPUTIME_ID);
+        worker->start[round] = seconds_on(CLOCK_MONOTONIC);
+        const double before = seconds_on(CLOCK_THREAD_CPUTIME_ID);
         do {
             worker->done[round] += worker->bytes > 0 ? stream(worker) : run_peak_loop(TURNS_A_CALL);
-            worker->end[round] = now(CLOCK_MONOTONIC);
+            worker->end[round] = seconds_on(CLOCK_MONOTONIC);
         } while (worker->end[round] < worker->start[round] + ROUND_SECONDS);
-        worker->busy[round] = now(CLOCK_THREAD_CPUTIME_ID) - before;
+        worker->busy[round] = seconds_on(CLOCK_THREAD_CPUTIME_ID) - before;
     }
     free(worker->memory);
     return NULL;

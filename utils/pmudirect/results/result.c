@@ -1,0 +1,213 @@
+#include "utils/pmudirect/results/result.h"
+
+#include <math.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const merging_names[] = {"sum", "reading", "formula"};
+
+struct result *result_new(void)
+{
+    struct result *result = allocated(calloc(1, sizeof *result));
+
+    result->origin = unknown_origin;
+    result->whole = (struct part){WHOLE, "", "", .seconds = NAN, .end = NAN};
+    return result;
+}
+
+static void free_values(struct part *part)
+{
+    FOR_EACH(value, part->values, part->value_count) {
+        if (value->spread != NULL)
+            free(value->spread->bars);
+        free(value->spread);
+    }
+    free(part->values);
+}
+
+static void leave(void *part)
+{
+    (void)part;
+}
+
+void result_free(struct result *result)
+{
+    tdestroy(result->parts_by_name, leave);
+    free_values(&result->whole);
+    FOR_EACH(parts, result->parts, PART_KINDS) {
+        FOR_EACH(part, parts->each, parts->count) {
+            free_values(*part);
+            free(*part);
+        }
+        free(parts->each);
+    }
+    free(result->origin.command);
+    free(result);
+}
+
+const struct column *find_event(const struct result *result, const char *name)
+{
+    FOR_EACH_EVENT(event, result)
+        if (strcasecmp(event->name, name) == 0)
+            return event;
+    return NULL;
+}
+
+const struct column *find_metric(const struct result *result, const char *name)
+{
+    FOR_EACH_METRIC(metric, result)
+        if (strcmp(metric->name, name) == 0)
+            return metric;
+    return NULL;
+}
+
+static const char *kept_or_empty(const char *text)
+{
+    return intern(text != NULL ? text : "");
+}
+
+static struct column *add_column(struct column *columns, size_t *count, struct column column)
+{
+    if (*count == MOST_COLUMNS)
+        return NULL;
+    column.name = intern(column.name);
+    column.unit = kept_or_empty(column.unit);
+    column.note = kept_or_empty(column.note);
+    column.group = kept_or_empty(column.group);
+    column.index = *count;
+    column.mean = column.stddev = NAN;
+    columns[*count] = column;
+    return &columns[(*count)++];
+}
+
+struct column *add_event_column(struct result *result, struct column event)
+{
+    struct column *known = (struct column *)find_event(result, event.name);
+
+    return known != NULL ? known : add_column(result->events, &result->event_count, event);
+}
+
+struct column *add_metric_column(struct result *result, struct column metric)
+{
+    struct column *known = (struct column *)find_metric(result, metric.name);
+
+    metric.is_metric = true;
+    metric.merging = MERGE_FORMULA;
+    return known != NULL ? known : add_column(result->metrics, &result->metric_count, metric);
+}
+
+struct part *append_part(struct result *result, struct part key)
+{
+    struct parts *parts = &result->parts[key.kind];
+    struct part *part = allocated(malloc(sizeof *part));
+
+    *part = (struct part){key.kind,
+                          kept_or_empty(key.name),
+                          kept_or_empty(key.file),
+                          key.id,
+                          key.parent,
+                          parts->count,
+                          .seconds = NAN,
+                          .end = NAN};
+    return *PUSH(parts->each, parts->count) = part;
+}
+
+static int compare_parts(const void *first, const void *second)
+{
+    const struct part *a = first, *b = second;
+
+    if (a->kind != b->kind)
+        return a->kind < b->kind ? -1 : 1;
+    if (a->parent != b->parent || a->id != b->id)
+        return (a->id != b->id ? a->id < b->id : (uintptr_t)a->parent < (uintptr_t)b->parent) ? -1
+                                                                                              : 1;
+    const int order = strcmp(a->name, b->name);
+    return order != 0 ? order : strcmp(a->file, b->file);
+}
+
+struct part *find_part(const struct result *result, struct part key)
+{
+    key.file = key.file != NULL ? key.file : "";
+    struct part **found = tfind(&key, &result->parts_by_name, compare_parts);
+
+    return found != NULL ? *found : NULL;
+}
+
+struct part *named_part(struct result *result, struct part key)
+{
+    struct part *part = find_part(result, key);
+
+    if (part == NULL)
+        allocated(tsearch(part = append_part(result, key), &result->parts_by_name, compare_parts));
+    return part;
+}
+
+struct value *place_of(struct result *result, struct part *part, const struct column *event)
+{
+    if (event->index >= part->value_count)
+        part->values =
+            allocated(reallocarray(part->values, result->event_count, sizeof *part->values));
+    for (; event->index >= part->value_count; result->value_count++)
+        part->values[part->value_count++] = (struct value){NAN, NAN, .counted = 1};
+    return &part->values[event->index];
+}
+
+void widen(struct range *range, struct range more)
+{
+    if (range->count == 0 || more.min < range->min)
+        range->min = more.min;
+    if (range->count == 0 || more.max > range->max)
+        range->max = more.max;
+    range->sum += more.sum;
+    range->count += more.count;
+}
+
+struct spread *spread_of(struct value *value)
+{
+    if (value->spread == NULL)
+        value->spread = allocated(calloc(1, sizeof *value->spread));
+    return value->spread;
+}
+
+void add_value(struct result *result, struct part *part, const struct column *event,
+               struct value value)
+{
+    struct value *sum = place_of(result, part, event);
+    const bool is_first = isnan(sum->total);
+
+    sum->counted = fmin(sum->counted, value.counted);
+    if (isnan(value.total))
+        return;
+    sum->total = is_first ? value.total : sum->total + value.total;
+    sum->variance = is_first ? value.variance : sum->variance + value.variance;
+    if (event->merging == MERGE_READING)
+        widen(&spread_of(sum)->range,
+              value.spread != NULL ? value.spread->range
+                                   : (struct range){value.total, value.total, value.total, 1});
+}
+
+void add_remark(struct remarks *remarks, const char *text)
+{
+    bool is_new = text != NULL;
+
+    FOR_EACH(earlier, remarks->each, remarks->count)
+        is_new &= *earlier != text;
+    if (!is_new)
+        return;
+    if (remarks->count < MOST_REMARKS)
+        remarks->each[remarks->count++] = text;
+    else
+        remarks->dropped++;
+    if (remarks->are_told || (remarks->dropped > 0 && remarks->tells_dropped))
+        complain("%s", text);
+}
+
+const char *joined_remarks(const struct remarks *remarks)
+{
+    const char *text = NULL;
+
+    FOR_EACH(remark, remarks->each, remarks->count)
+        text = joined(text, "; ", *remark);
+    return remarks->dropped > 0 ? kept("%s; and %zu more", text, remarks->dropped) : text;
+}

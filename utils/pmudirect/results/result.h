@@ -1,0 +1,166 @@
+/* What was counted: by one run of stat, in one stored file, or in many files together.
+ *
+ * A result is a table. Its columns are events and metrics, and its rows are parts of the run: the
+ * whole of it, a thread, an interval, a region or a function. Every text in it is kept (see
+ * command.h), so equal texts are equal pointers. */
+#ifndef PMUD_UTILS_RESULTS_RESULT_H
+#define PMUD_UTILS_RESULTS_RESULT_H
+
+#include "utils/pmudirect/common/named_formula.h"
+#include "utils/pmudirect/results/origin.h"
+
+#define MOST_COLUMNS 256 /* events, and as many metrics */
+#define MOST_VALUES 20000000
+#define MOST_REMARKS 20
+
+/* How the values of several ranks, threads or intervals make one. */
+enum merging {
+    MERGE_SUM,
+    MERGE_READING, /* such as a temperature, which has a mean but no sum */
+    MERGE_FORMULA, /* such as a ratio, which is computed again from the sums of its terms */
+};
+extern const char *const merging_names[MERGE_FORMULA + 1];
+
+struct column {
+    const char *name, *unit, *note;
+    const char *group; /* of a metric */
+    enum merging merging;
+    const struct named_formula *formula;
+    size_t index;        /* of an event's value in a part */
+    bool is_metric;      /* it has no stored values, and keeps its fraction */
+    bool is_term;        /* counted only for another event's formula */
+    bool is_clock;       /* the high-level API's own measures of time */
+    bool is_of_host;     /* it counts other programs too */
+    bool is_once_a_host; /* and all of them, so every rank there has the same count */
+    size_t files;        /* of a merge, those that have a value */
+    double mean, stddev; /* a metric's, over stat's repeats; else NaN */
+};
+
+struct range {
+    long double min, max, sum;
+    size_t count;
+};
+
+/* How a value differs among the members of a merge, or among a sensor's readings. */
+struct spread {
+    struct range range;
+    const char *max_at;
+    struct bars *bars;
+};
+
+struct value {
+    long double total; /* NaN if it was not counted */
+    double variance;   /* over stat's repeats; else NaN */
+    double counted;    /* the share of the time; under 1, the total is an estimate */
+    struct spread *spread;
+};
+
+enum part_kind {
+    WHOLE,
+    REGION,
+    FUNCTION,
+    RUN, /* in a merge, a file that names no rank */
+    THREAD,
+    INTERVAL,
+    PART_KINDS
+};
+
+struct part {
+    enum part_kind kind;
+    const char *name, *file;
+    long id;             /* a thread's */
+    struct part *parent; /* a thread's counts are its share of this: the whole, or a region */
+    size_t position;     /* among those of its kind, when it was added */
+    size_t records;      /* how many were summed into it */
+    long double calls;
+    double seconds, end; /* NaN if unknown; only intervals have an end */
+    double weight;       /* for sorting */
+    struct value *values;
+    size_t value_count;
+};
+
+struct parts {
+    struct part **each;
+    size_t count;
+    bool is_wanted; /* stat was asked for them, so its forms have a place for them even if empty */
+};
+
+/* The first few, each once. */
+struct remarks {
+    const char *each[MOST_REMARKS];
+    size_t count, dropped;
+    bool are_told, tells_dropped; /* on stderr, as they come: all, or those with no room */
+};
+
+struct result {
+    struct origin origin;
+    struct column events[MOST_COLUMNS], metrics[MOST_COLUMNS];
+    size_t event_count, metric_count, value_count;
+    struct part whole;
+    struct parts parts[PART_KINDS];
+    void *parts_by_name;
+    struct remarks notices, faults; /* a fault makes the counts incomplete */
+    bool is_repeated;               /* by stat -r, so the values are means */
+    double seconds_stddev;
+
+    /* These are 0 unless it is a merge. Its members are what min, max and mean are taken over. */
+    size_t files, hosts, members;
+    const char *member_kind; /* "ranks", "threads" or "files" */
+};
+
+#define FOR_EACH_EVENT(event, result) FOR_EACH(event, (result)->events, (result)->event_count)
+#define FOR_EACH_METRIC(metric, result) FOR_EACH(metric, (result)->metrics, (result)->metric_count)
+
+/* result.c: filling one */
+
+struct result *result_new(void);
+void result_free(struct result *result);
+/* These give the column of that name. They add it if it is new, or give NULL if there is no room.
+ */
+struct column *add_event_column(struct result *result, struct column event);
+struct column *add_metric_column(struct result *result, struct column metric);
+const struct column *find_event(const struct result *result, const char *name);
+const struct column *find_metric(const struct result *result, const char *name);
+
+struct part *append_part(struct result *result, struct part part);
+/* The part of that kind, name, file and parent. The second adds it if it is new. */
+struct part *find_part(const struct result *result, struct part key);
+struct part *named_part(struct result *result, struct part key);
+
+/* Where the part keeps that event's value. */
+struct value *place_of(struct result *result, struct part *part, const struct column *event);
+void add_value(struct result *result, struct part *part, const struct column *event,
+               struct value value);
+void widen(struct range *range, struct range more);
+struct spread *spread_of(struct value *value);
+
+/* The text is a kept one, or NULL for none. */
+void add_remark(struct remarks *remarks, const char *text);
+#define add_notice(result, ...) add_remark(&(result)->notices, kept(__VA_ARGS__))
+#define add_fault(result, ...) add_remark(&(result)->faults, kept(__VA_ARGS__))
+/* NULL if there are none. */
+const char *joined_remarks(const struct remarks *remarks);
+
+/* values.c: reading one. NaN stands for what is not known, as for a column that is NULL. */
+
+struct summary {
+    long double value, min, max, mean;
+    double stddev, counted, imbalance;
+    const char *max_at;
+};
+
+struct value stored_value(const struct part *part, const struct column *event);
+long double value_of(const struct result *result, const struct part *part,
+                     const struct column *column);
+struct summary summarise(const struct result *result, const struct part *part,
+                         const struct column *column);
+/* NaN if the formula needs an event that the part, or some of the files, lack. */
+double formula_value(const struct result *result, const struct part *part,
+                     const struct named_formula *formula);
+bool has_events_of(const struct result *result, const struct named_formula *formula);
+/* Counts are whole, but a scaled one, such as joules, is not. */
+int decimals_of(long double value);
+/* Puts the longest regions first, and the functions with the largest shares of the events. */
+void sort_parts(struct result *result);
+
+#endif

@@ -1,0 +1,147 @@
+/* What follows from the stored values: metrics, ratios, means and the imbalance. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "utils/pmudirect/results/result.h"
+
+int decimals_of(long double value)
+{
+    return value == floorl(value) ? 0 : 6;
+}
+
+struct value stored_value(const struct part *part, const struct column *event)
+{
+    return event != NULL && !event->is_metric && event->index < part->value_count
+               ? part->values[event->index]
+               : (struct value){NAN, NAN, .counted = NAN};
+}
+
+static long double stored_or_mean(const struct part *part, const struct column *event)
+{
+    const struct value value = stored_value(part, event);
+
+    return value.spread != NULL && event->merging == MERGE_READING
+               ? value.spread->range.sum / value.spread->range.count
+               : value.total;
+}
+
+/* The terms of a ratio are taken as they are stored, so that no file can make a circle of them. */
+// NOLINTNEXTLINE(misc-no-recursion): a metric's ratios are evaluated with `takes_ratios` false
+static double evaluate(const struct result *result, const struct part *part,
+                       const struct named_formula *formula, bool takes_ratios)
+{
+    double terms[MOST_NAMES];
+
+    for (unsigned i = 0; i < formula->name_count; i++) {
+        const struct column *event = find_event(result, formula->names[i]);
+
+        if (strcmp(formula->names[i], DURATION_NAME) == 0)
+            terms[i] = part->seconds;
+        else if (event == NULL || (event->files < result->files && part->kind != RUN))
+            return NAN;
+        else if (takes_ratios && event->merging == MERGE_FORMULA && part->records > 1)
+            terms[i] = trunc(evaluate(result, part, event->formula, false));
+        else
+            terms[i] = (double)stored_or_mean(part, event);
+    }
+    return pmud_formula_of_reals(&formula->steps, terms);
+}
+
+double formula_value(const struct result *result, const struct part *part,
+                     const struct named_formula *formula)
+{
+    return evaluate(result, part, formula, true);
+}
+
+bool has_events_of(const struct result *result, const struct named_formula *formula)
+{
+    FOR_EACH(name, formula->names, formula->name_count)
+        if (strcmp(*name, DURATION_NAME) == 0 ? result->origin.is_simulated
+                                              : find_event(result, *name) == NULL)
+            return false;
+    return true;
+}
+
+long double value_of(const struct result *result, const struct part *part,
+                     const struct column *column)
+{
+    if (column != NULL && column->is_metric)
+        return part == &result->whole && !isnan(column->mean)
+                   ? column->mean
+                   : formula_value(result, part, column->formula);
+    const long double value = stored_or_mean(part, column);
+
+    /* PAPI drops a ratio's fraction, and so do we. */
+    return !isnan(value) && column->merging == MERGE_FORMULA && part->records > 1
+               ? trunc(evaluate(result, part, column->formula, false))
+               : value;
+}
+
+struct summary summarise(const struct result *result, const struct part *part,
+                         const struct column *column)
+{
+    const struct value value = stored_value(part, column);
+    const struct value whole = stored_value(&result->whole, column);
+    struct summary summary = {value_of(result, part, column),
+                              NAN,
+                              NAN,
+                              NAN,
+                              sqrt(value.variance),
+                              result->files > 0 ? whole.counted : value.counted,
+                              NAN,
+                              ""};
+
+    /* The spread of a ratio over repeats cannot be had from sums. */
+    if (column != NULL && column->merging == MERGE_FORMULA && part->records > 1)
+        summary.stddev = NAN;
+    else if (column != NULL && column->is_metric && part->kind == WHOLE)
+        summary.stddev = column->stddev;
+    if (result->files == 0 || value.spread == NULL)
+        return summary;
+
+    /* A member that never entered a region or a function counted nothing there. */
+    struct range range = value.spread->range;
+    if (column->merging == MERGE_SUM && whole.spread != NULL &&
+        whole.spread->range.count > range.count)
+        widen(&range, (struct range){.count = whole.spread->range.count - range.count});
+    summary.min = range.min;
+    summary.max = range.max;
+    summary.mean = range.sum / range.count;
+    if (column->merging != MERGE_READING && range.min >= 0)
+        summary.imbalance = range.max > range.min ? (double)(range.max / summary.mean - 1) : 0;
+    if (range.max > range.min && value.spread->max_at != NULL)
+        summary.max_at = value.spread->max_at;
+    return summary;
+}
+
+static double weight_of(const struct result *result, const struct part *part)
+{
+    double shares = 0;
+
+    FOR_EACH_EVENT(event, result) {
+        const long double whole = stored_value(&result->whole, event).total;
+
+        if (event->merging == MERGE_SUM && whole > 0)
+            shares += fmax(0, (double)(stored_value(part, event).total / whole));
+    }
+    return part->seconds > 0 ? part->seconds : shares;
+}
+
+static int compare_weights(const void *first, const void *second)
+{
+    const struct part *a = *(struct part *const *)first, *b = *(struct part *const *)second;
+    const int order = a->name != b->name ? strcmp(a->name, b->name) : strcmp(a->file, b->file);
+
+    return a->weight != b->weight ? a->weight < b->weight ? 1 : -1 : order;
+}
+
+void sort_parts(struct result *result)
+{
+    for (struct parts *parts = result->parts + REGION; parts <= result->parts + FUNCTION; parts++) {
+        FOR_EACH(part, parts->each, parts->count)
+            (*part)->weight = weight_of(result, *part);
+        if (parts->count > 0)
+            qsort(parts->each, parts->count, sizeof(struct part *), compare_weights);
+    }
+}
