@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "ctests/support.h"
@@ -295,4 +296,25 @@ TEST(no_handle_reaches_past_the_table_of_sets)
     init_papi();
     for (int handle = -1; handle < 1000; handle++)
         CHECK_EQ(PAPI_num_events(handle), PAPI_ENOEVST);
+}
+
+static long long realtime_nsec(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+TEST(real_time_is_that_of_clock_realtime)
+{
+    for (int round = 0; round < 2; round++) {
+        const long long before = realtime_nsec();
+        const long long nsec = PAPI_get_real_nsec(), usec = PAPI_get_real_usec();
+        const long long after = realtime_nsec();
+
+        CHECK_RANGE(nsec, before, after);
+        CHECK_RANGE(usec, nsec / 1000, after / 1000);
+        init_papi();
+    }
 }

@@ -4,12 +4,6 @@
 #include "components/pmudirect/component.h"
 #include "components/pmudirect/papi_fixes/overrides.h"
 
-/* Some timers are null until PAPI fills in its defaults. A wrapper would slow every call. */
-__attribute__((constructor(101))) static void complete_timers(void)
-{
-    _papi_hwi_innoculate_os_vector(&_papi_os_vector);
-}
-
 void pmud_load_error_texts(void)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
