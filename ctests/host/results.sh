@@ -58,6 +58,31 @@ with_few_files() (
 expect "saved reports are merged with few files open" 'HITS *20,301' \
     with_few_files "$command" report sums <(cat merged)
 
+python3 - <<'END'
+import json
+def counts(seconds, scale=100):
+    return {"events": [{"name": "RATE", "merge": "formula", "formula": f"{scale} * HITS / TRIES",
+                        "value": scale // 4}],
+            "terms": [{"name": "HITS", "value": 100 * seconds, "unit": "hits"},
+                      {"name": "TRIES", "value": 400 * seconds}]}
+for rank, (step, count) in enumerate([(2, 2), (3, 3)]):
+    lists = {"functions": [{"name": "f", "events": [{"name": "RATE", "value": 25}],
+                            "terms": [{"name": "HITS", "value": 1}, {"name": "TRIES", "value": 4}]}],
+             "intervals": [{"time": step * (n + 1), **counts(step)} for n in range(count)]}
+    run = {"schema": 1, "simulated": False, "rank": rank, "repeats": 2**30}
+    json.dump({**lists, **run, **counts(step * count)}, open(f"uneven.{rank}", "w"))
+json.dump({**run, **counts(1, 1000)}, open("rescaled", "w"))
+json.dump({**run, **counts(1), "rank": 2**24}, open("far", "w"))
+END
+expect "an event is described by the whole run, though a function comes first" '^25 hits$' \
+    holds 'e["RATE"]["value"], e["HITS"]["unit"]' uneven.?
+expect "a ratio is not shared out among the intervals of uneven ranks" '^25 25 25 25$' \
+    holds '*(values(interval)["RATE"] for interval in r["intervals"])' uneven.?
+expect "a ratio with two formulas is named" 'RATE is computed as 100 .* have 1000 ' \
+    "$command" report uneven.0 rescaled
+expect "a number about the run may be large" '^1073741824$' holds 'r["repeats"]' uneven.?
+expect_status 1 "but not a rank" 'far: its job has 16777216 ranks or more' "$command" report far
+
 [[ -d $STAGE/lib/pmudirect ]] || skip "reports of simulated runs" "the simulator is not built"
 
 cat >events.csv <<'END'

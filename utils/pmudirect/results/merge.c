@@ -31,22 +31,38 @@ static void tell_difference(struct merge *merge, const char *subject, const char
                    merge->sum->origin.path, own, merge->file->origin.path);
 }
 
+static const char *shown_fact(const struct origin *origin, const struct fact *fact)
+{
+    const long number = number_of_fact(origin, fact);
+
+    return number >= 0 ? kept("%ld", number) : text_of_fact(origin, fact);
+}
+
+static void tell_other_formula(struct merge *merge, const struct column *twin,
+                               const struct column *own)
+{
+    if (own->formula != NULL && twin->formula != own->formula)
+        add_notice(merge->sum, "%s is computed as %s, though some files have %s", twin->name,
+                   twin->formula->text, own->formula->text);
+}
+
 static void merge_origin(struct merge *merge)
 {
     const struct origin *own = &merge->file->origin;
     struct origin *first = &merge->sum->origin;
 
     FOR_EACH_FACT(fact) {
-        const char *text = text_of_fact(own, fact), *first_text = text_of_fact(first, fact);
         const long number = number_of_fact(own, fact), first_number = number_of_fact(first, fact);
 
         if (fact->on_difference == KEEP_FIRST_AND_TELL)
-            tell_difference(merge, kept("the %s", fact->label), first_text, text);
+            tell_difference(merge, kept("the %s", fact->label), shown_fact(first, fact),
+                            shown_fact(own, fact));
         else if (fact->on_difference != LEAVE_OUT)
             *PLACE_OF_FACT(long, first, fact) = fact->on_difference == TAKE_LARGEST
                                                     ? MAX(number, first_number)
                                                     : MIN(number, first_number);
-        else if (texts_differ(text, first_text) || number != first_number)
+        else if (texts_differ(text_of_fact(own, fact), text_of_fact(first, fact)) ||
+                 number != first_number)
             first->differing |= 1U << (fact - facts);
     }
     tell_difference(merge, "the rank", first->rank >= 0 ? "given" : "unknown",
@@ -62,10 +78,9 @@ static void merge_columns(struct merge *merge, bool is_host_counted)
     FOR_EACH_EVENT(event, merge->file) {
         struct column *twin = add_event_column(merge->sum, *event);
 
-        if (twin->merging == MERGE_SUM) {
-            twin->merging = event->merging;
-            twin->formula = event->formula;
-        }
+        twin->merging = twin->merging == MERGE_SUM ? event->merging : twin->merging;
+        twin->formula = twin->formula == NULL ? event->formula : twin->formula;
+        tell_other_formula(merge, twin, event);
         twin->is_of_host |= event->is_of_host;
         twin->is_once_a_host = event->is_once_a_host;
         twin->files += isnan(stored_value(&merge->file->whole, event).total) ? 0 : 1;
@@ -76,10 +91,9 @@ static void merge_columns(struct merge *merge, bool is_host_counted)
 
         if (twin == NULL)
             add_notice(merge->sum, "only the first %d metrics are given", MOST_COLUMNS);
-        else if (twin->formula != metric->formula)
-            add_notice(merge->sum, "%s is computed as %s, though some files have %s", twin->name,
-                       twin->formula->text, metric->formula->text);
         else
+            tell_other_formula(merge, twin, metric);
+        if (twin != NULL)
             twin->stddev = metric->stddev;
     }
 }

@@ -65,6 +65,8 @@ static void read_origin(struct reader *reader, json_object *top, struct origin *
             *PLACE_OF_FACT(const char *, origin, fact) = get_kept(reader, top, fact->name);
     origin->cpu = get_kept(reader, get_field(reader, top, "machine", json_type_object), "cpu");
     origin->is_simulated = json_object_get_boolean(simulated);
+    if (origin->rank >= MOST_RANKS || origin->ranks >= MOST_RANKS)
+        flaw(reader, "its job has %ld ranks or more, which is too many", MOST_RANKS);
     if (origin->ranks >= 0 && origin->rank >= origin->ranks)
         flaw(reader, "a job of %ld has no rank %ld", origin->ranks, origin->rank);
     origin->has_geometry = geometry != NULL;
@@ -89,25 +91,31 @@ static enum merging merging_of(struct reader *reader, json_object *row, const ch
     return MERGE_SUM;
 }
 
-/* The first row with an event's name describes it. */
-static const struct column *event_of(struct reader *reader, json_object *row)
+/* A function's row gives only the name and the value. It may come before the row of the whole run,
+ * as in a file whose keys were sorted, so the latter describes the event anew. */
+static const struct column *event_of(struct reader *reader, json_object *row, bool is_of_whole)
 {
     const char *name = get_name(reader, row);
     const struct column *known = find_event(reader->result, name);
 
-    if (known != NULL)
+    if (known != NULL && !is_of_whole)
         return known;
-    const char *note = get_text(reader, row, "note"), *scope = get_text(reader, row, "scope");
-    const char *formula = get_text(reader, row, "formula");
-    struct column event = {name, get_text(reader, row, "unit"), .note = note != NULL ? note : ""};
+    const char *scope = get_text(reader, row, "scope"), *formula = get_text(reader, row, "formula");
+    const char *unit = get_text(reader, row, "unit"), *note = get_text(reader, row, "note");
+    struct column *event = take_event(reader, (struct column){name, unit, .note = note});
 
-    event.merging = merging_of(reader, row, event.note);
-    event.is_clock = strcmp(event.note, CLOCK_NOTE) == 0;
-    event.is_of_host = scope != NULL && strcmp(scope, "host") == 0;
-    if (event.merging == MERGE_FORMULA &&
-        (event.formula = compile_formula(formula != NULL ? formula : "")) == NULL)
+    if (event == NULL)
+        return NULL;
+    event->unit = kept_or_empty(unit);
+    event->note = kept_or_empty(note);
+    event->merging = merging_of(reader, row, event->note);
+    event->is_clock = strcmp(event->note, CLOCK_NOTE) == 0;
+    event->is_of_host = scope != NULL && strcmp(scope, "host") == 0;
+    event->formula =
+        event->merging == MERGE_FORMULA ? compile_formula(kept_or_empty(formula)) : NULL;
+    if (event->merging == MERGE_FORMULA && event->formula == NULL)
         flaw(reader, "%.100s: %s", name, pmud_last_refusal()->text);
-    return take_event(reader, event);
+    return event;
 }
 
 /* stat may be given an event twice, which then counts once here. */
@@ -122,7 +130,7 @@ static void read_counts(struct reader *reader, json_object *holder, struct part 
         json_object *row = n < length_of(events)
                                ? json_object_array_get_idx(events, n)
                                : json_object_array_get_idx(terms, n - length_of(events));
-        const struct column *event = event_of(reader, row);
+        const struct column *event = event_of(reader, row, false);
         const double stddev = (double)get_number(reader, row, "stddev");
 
         if (event == NULL || is_seen[event->index])
@@ -141,7 +149,7 @@ static void read_counts(struct reader *reader, json_object *holder, struct part 
     part->records++;
 }
 
-/* Before any list, so that the events keep the order and the descriptions of the whole run. */
+/* Before any list, so that the events keep the order of the whole run. */
 static void take_columns(struct reader *reader)
 {
     const long schema = get_index(reader, reader->top, "schema");
@@ -153,7 +161,7 @@ static void take_columns(struct reader *reader)
             get_field(reader, reader->top, i == 0 ? "events" : "terms", json_type_array);
 
         for (size_t n = 0; n < length_of(rows); n++)
-            event_of(reader, json_object_array_get_idx(rows, n));
+            event_of(reader, json_object_array_get_idx(rows, n), true);
     }
 }
 

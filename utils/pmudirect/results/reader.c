@@ -1,5 +1,6 @@
 #include "utils/pmudirect/results/reader.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -114,10 +115,10 @@ long get_index(struct reader *reader, json_object *object, const char *key)
 {
     const long double value = get_number(reader, object, key);
 
-    if (value >= 0 && value < MOST_RANKS && value == floorl(value))
+    if (value >= 0 && value < LONG_MAX && value == floorl(value))
         return (long)value;
     if (!isnan(value))
-        flaw(reader, "\"%s\" is %Lg, and not from 0 to %ld", key, value, MOST_RANKS - 1);
+        flaw(reader, "\"%s\" is %Lg, and no whole number from 0 up", key, value);
     return -1;
 }
 

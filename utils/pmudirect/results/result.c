@@ -62,7 +62,7 @@ const struct column *find_metric(const struct result *result, const char *name)
     return NULL;
 }
 
-static const char *kept_or_empty(const char *text)
+const char *kept_or_empty(const char *text)
 {
     return intern(text != NULL ? text : "");
 }

@@ -115,8 +115,8 @@ struct result {
 
 struct result *result_new(void);
 void result_free(struct result *result);
-/* These give the column of that name. They add it if it is new, or give NULL if there is no room.
- */
+const char *kept_or_empty(const char *text);
+/* These give the column of that name, and add it if it is new. NULL if there is no room. */
 struct column *add_event_column(struct result *result, struct column event);
 struct column *add_metric_column(struct result *result, struct column metric);
 const struct column *find_event(const struct result *result, const char *name);

@@ -26,6 +26,14 @@ static long double stored_or_mean(const struct part *part, const struct column *
                : value.total;
 }
 
+/* A stored ratio holds only for its own record. A merge also cuts intervals into shares. */
+static bool is_recomputed(const struct result *result, const struct part *part,
+                          const struct column *column)
+{
+    return column != NULL && column->merging == MERGE_FORMULA &&
+           (part->records > 1 || (part->kind == INTERVAL && result->files > 1));
+}
+
 /* The terms of a ratio are taken as they are stored, so that no file can make a circle of them. */
 // NOLINTNEXTLINE(misc-no-recursion): a metric's ratios are evaluated with `takes_ratios` false
 static double evaluate(const struct result *result, const struct part *part,
@@ -40,7 +48,7 @@ static double evaluate(const struct result *result, const struct part *part,
             terms[i] = part->seconds;
         else if (event == NULL || (event->files < result->files && part->kind != RUN))
             return NAN;
-        else if (takes_ratios && event->merging == MERGE_FORMULA && part->records > 1)
+        else if (takes_ratios && is_recomputed(result, part, event))
             terms[i] = trunc(evaluate(result, part, event->formula, false));
         else
             terms[i] = (double)stored_or_mean(part, event);
@@ -73,7 +81,7 @@ long double value_of(const struct result *result, const struct part *part,
     const long double value = stored_or_mean(part, column);
 
     /* PAPI drops a ratio's fraction, and so do we. */
-    return !isnan(value) && column->merging == MERGE_FORMULA && part->records > 1
+    return !isnan(value) && is_recomputed(result, part, column)
                ? trunc(evaluate(result, part, column->formula, false))
                : value;
 }
@@ -93,7 +101,7 @@ struct summary summarise(const struct result *result, const struct part *part,
                               ""};
 
     /* The spread of a ratio over repeats cannot be had from sums. */
-    if (column != NULL && column->merging == MERGE_FORMULA && part->records > 1)
+    if (is_recomputed(result, part, column))
         summary.stddev = NAN;
     else if (column != NULL && column->is_metric && part->kind == WHOLE)
         summary.stddev = column->stddev;
