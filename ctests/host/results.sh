@@ -72,6 +72,9 @@ for rank, (step, count) in enumerate([(2, 2), (3, 3)]):
     run = {"schema": 1, "simulated": False, "rank": rank, "repeats": 2**30}
     json.dump({**lists, **run, **counts(step * count)}, open(f"uneven.{rank}", "w"))
 json.dump({**run, **counts(1, 1000)}, open("rescaled", "w"))
+idle = {**run, **counts(0)}
+idle["events"][0]["value"] = None
+json.dump(idle, open("idle", "w"))
 json.dump({**run, **counts(1), "rank": 2**24}, open("far", "w"))
 END
 expect "an event is described by the whole run, though a function comes first" '^25 hits$' \
@@ -80,6 +83,10 @@ expect "a ratio is not shared out among the intervals of uneven ranks" '^25 25 2
     holds '*(values(interval)["RATE"] for interval in r["intervals"])' uneven.?
 expect "a ratio with two formulas is named" 'RATE is computed as 100 .* have 1000 ' \
     "$command" report uneven.0 rescaled
+expect "a ratio that divides by zero on one rank is still whole" '^25 None$' \
+    holds 'e["RATE"]["value"], r["incomplete"]' uneven.0 idle
+expect_status 2 "but if it does on all, diff cannot judge it" 'NEW has no count of RATE' \
+    "$command" diff --fail-above 1% uneven.0 idle
 expect "a number about the run may be large" '^1073741824$' holds 'r["repeats"]' uneven.?
 expect_status 1 "but not a rank" 'far: its job has 16777216 ranks or more' "$command" report far
 

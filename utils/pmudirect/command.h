@@ -10,12 +10,12 @@
 #include "src/base/status.h"
 
 #define EXIT_MISUSE 2
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
+#define LENGTH(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
 /* `each` points to one element after the other. The array may be NULL if the count is 0. */
 #define FOR_EACH(each, array, count)                                                               \
     for (__typeof__(&*(array)) each = (array); /* NOLINT(bugprone-macro-parentheses) */            \
-         (each) != NULL && (each) < (array) + (count); (each)++)
+         (count) > 0 && (each) < (array) + (count); (each)++)
 /* Adds an element to an array on the heap, which may move, and gives its address. */
 #define PUSH(array, count)                                                                         \
     ((array) = with_room(array, count, sizeof(__typeof__(*(array)))), &(array)[(count)++])

@@ -294,11 +294,12 @@ static void warn_of_contents(struct comparison *comparison)
 
     FOR_EACH_EVENT(event, old) {
         const struct column *twin = twin_in(new, event);
+        const bool is_lacking = isnan(value_of(new, &new->whole, twin));
 
-        if (!is_shown(comparison, event->name) || event->files == 0)
+        if (!is_shown(comparison, event->name) || isnan(value_of(old, &old->whole, event)))
             continue;
-        comparison->is_unsound |= twin != NULL && twin->files == 0;
-        if (twin == NULL || twin->files == 0)
+        comparison->is_unsound |= twin != NULL && is_lacking;
+        if (is_lacking)
             complain("warning: NEW has no count of %s", event->name);
         else if (fmin(stored_value(&old->whole, event).counted,
                       stored_value(&new->whole, twin).counted) < 1)

@@ -83,7 +83,9 @@ static void merge_columns(struct merge *merge, bool is_host_counted)
         tell_other_formula(merge, twin, event);
         twin->is_of_host |= event->is_of_host;
         twin->is_once_a_host = event->is_once_a_host;
-        twin->files += isnan(stored_value(&merge->file->whole, event).total) ? 0 : 1;
+        /* A ratio may divide by zero on one rank. Its terms show whether they were counted. */
+        twin->files += event->merging == MERGE_FORMULA ||
+                       !isnan(stored_value(&merge->file->whole, event).total);
         merge->twins[event->index] = is_host_counted && event->is_once_a_host ? NULL : twin;
     }
     FOR_EACH_METRIC(metric, merge->file) {
@@ -266,7 +268,8 @@ static void merge_intervals(struct merge *merge)
 
     FOR_EACH(interval, own->each, own->count) {
         extend_intervals(merge, (*interval)->end, earlier_count);
-        for (double from = -INFINITY;; from = all->each[at++]->end) {
+        for (const size_t first = at;; at++) {
+            const double from = at > first ? all->each[at - 1]->end : -INFINITY;
             const bool is_last = all->each[at]->end >= (*interval)->end;
 
             if (is_last || all->each[at]->end > start)
