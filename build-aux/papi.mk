@@ -122,7 +122,9 @@ $(out)/bin/papi_avail: | $(out)/lib/libpapi.so $(out)/lib/libsde.so
 		LDFLAGS='$(utility_ldflags)'
 	install -D -t $(@D) $$(find utils -maxdepth 1 -name 'papi_*' ! -name '*.*')
 
-# Before 7.2 it names /usr/bin/python, which systems no longer have.
-$(out)/bin/papi_hl_output_writer.py: high-level/scripts/papi_hl_output_writer.py
-	sed '1s|^#!.*python$$|#!/usr/bin/env python3|' $< >$(@F)
+# It must know our summed calls. Before 7.2 it names /usr/bin/python, which systems no longer have.
+$(out)/bin/papi_hl_output_writer.py: high-level/scripts/papi_hl_output_writer.py \
+		$(pmudirect_home)/high_level/summed_calls.py
+	{ sed '1s|^#!.*python$$|#!/usr/bin/env python3|; /^if __name__/,$$d' $< && cat $(word 2,$^) && \
+		sed -n '/^if __name__/,$$p' $<; } >$(@F)
 	install -D $(@F) $@

@@ -65,7 +65,7 @@ edited() {
 
 expect "./setup component writes a folder and its tarball" '^unpacked$' unpack
 expect "PAPI configures with it" '^succeeded$' \
-    quietly ./configure --prefix="$prefix" --with-components="pmudirect rapl" --with-tests=no \
+    quietly ./configure --prefix="$prefix" --with-components="pmudirect rapl net sde" --with-tests=no \
     F77=gfortran
 expect "and builds in parallel" '^succeeded$' quietly make -j"$(nproc)"
 expect "and installs" '^succeeded$' quietly make install
@@ -80,6 +80,7 @@ expect "pmudirect_hardware passes, or says why it cannot" '^PASSED\|^No hardware
 expect "papi_component_avail shows us" 'by pmudirect [0-9]' "$prefix/bin/papi_component_avail"
 expect "and rapl" '^Name: *rapl' "$prefix/bin/papi_component_avail"
 STAGE=$prefix "$source_root/ctests/host/exports.sh"
+STAGE=$prefix "$source_root/ctests/host/regions.sh" layout
 expect "a second make compiles nothing" '^compiled: 0$' count_compilations
 
 if [[ -d $STAGE/lib/pmudirect ]]; then

@@ -68,6 +68,9 @@ check_PROGRAMS += ctests/papi/handlers ctests/papi/locks
 ctests_papi_handlers_LDADD = $(PAPI_LDADD)
 ctests_papi_locks_LDADD = $(PAPI_LDADD)
 
+check_PROGRAMS += ctests/regions/uses
+ctests_regions_uses_LDADD = $(PAPI_LIBS) $(papi_prefix)/lib/libsde.so
+
 check_PROGRAMS += ctests/bench/costs ctests/bench/uses
 ctests_bench_costs_LDADD = $(PAPI_LIBS)
 ctests_bench_uses_LDADD = $(PAPI_LIBS)

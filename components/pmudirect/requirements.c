@@ -39,9 +39,5 @@ REPLACES(pmud_enum_dev_type, _papi_hwi_enum_dev_type);
 REPLACES(pmud_get_dev_type_attr, _papi_hwi_get_dev_type_attr);
 REPLACES(pmud_get_dev_attr, _papi_hwi_get_dev_attr);
 
-REPLACES(pmud_hl_name_to_code, PAPI_event_name_to_code);
-REPLACES(pmud_hl_add_event, PAPI_add_event);
-REPLACES(pmud_hl_start, PAPI_start);
-
 _Static_assert(PAPI_EVENTS_IN_DERIVED_EVENT <= PAPI_MAX_INFO_TERMS,
                "a preset has room for all the terms of a formula");

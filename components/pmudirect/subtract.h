@@ -15,6 +15,7 @@ enum pmud_call {
     PMUD_CALL_READ_TS,
     PMUD_CALL_STOP,
     PMUD_CALL_ACCUM,
+    PMUD_CALL_REGION, /* any of the high-level API */
 
     PMUD_CALL_RESET,
     PMUD_CALL_START,

@@ -125,6 +125,10 @@ SEAM(void *, opendir, NULL, EMFILE, (const char *path), (path))
 SEAM(void *, readdir, NULL, EIO, (void *folder), (folder))
 SEAM(void *, readdir64, NULL, EIO, (void *folder), (folder))
 SEAM(int, access, -1, ENOMEM, (const char *path, int mode), (path, mode))
+SEAM(int, mkdir, -1, ENOSPC, (const char *path, mode_t mode), (path, mode))
+SEAM(int, rename, -1, EIO, (const char *from, const char *to), (from, to))
+SEAM(char *, getcwd, NULL, ENOENT, (char *path, size_t size), (path, size))
+SEAM(int, stat64, -1, ENOMEM, (const char *path, void *status), (path, status))
 SEAM(int, flock, -1, ENOLCK, (int file, int operation), (file, operation))
 SEAM(ssize_t, read, -1, EIO, (int file, void *data, size_t size), (file, data, size))
 SEAM(ssize_t, __read_chk, -1, EIO, (int file, void *data, size_t size, size_t room),
@@ -155,6 +159,8 @@ SEAM(int, sem_clockwait, -1, EINTR, (void *semaphore, clockid_t clock, const voi
 SEAM(int, sem_timedwait, -1, EINTR, (void *semaphore, const void *until), (semaphore, until))
 #endif
 #if !__GLIBC_PREREQ(2, 33)
+SEAM(int, __xstat64, -1, ENOMEM, (int version, const char *path, void *status),
+     (version, path, status))
 SEAM(int, __fxstat64, -1, ENOMEM, (int version, int file, void *status), (version, file, status))
 #endif
 SEAM(int, setenv, -1, ENOMEM, (const char *name, const char *value, int replace),

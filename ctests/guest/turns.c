@@ -135,7 +135,7 @@ TEST(a_high_level_run_outlasts_a_region_with_no_estimate)
         work(2);
         CHECK_OK(PAPI_hl_region_end("region"));
     }
-    CHECK_EQ(count_lines(captured()), 1);
+    CHECK_EQ(count_lines(captured()), 0);
 }
 
 TEST(instructions_and_cycles_stay_on_and_so_are_exact)

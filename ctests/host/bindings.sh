@@ -1,6 +1,5 @@
 #!/bin/bash
-# What other languages need of the prefix: libpapi.a in a shared object, Fortran's rate calls, and
-# the script that reads the high-level interface's files.
+# What other languages need of the prefix: libpapi.a in a shared object, and Fortran's rate calls.
 # shellcheck source=tap.bash
 source "$(dirname "$0")/tap.bash"
 
@@ -39,19 +38,6 @@ with_libpfm_verbose() {
     LIBPFM_VERBOSE=1 LIBPFM_DEBUG_STDOUT=1 count_from_python 2>/dev/null
 }
 
-summarise_regions() {
-    local source=source
-
-    # 7.2 renamed the option.
-    ! grep -qe --source_dir "$STAGE/bin/papi_hl_output_writer.py" || source=source_dir
-    gcc -I"$STAGE/include" -x c - -L"$STAGE/lib" -lpapi -Wl,-rpath-link,"$STAGE/lib" -o regions <<END &&
-#include <papi.h>
-int main(void) { return PAPI_hl_region_begin("loop") || PAPI_hl_region_end("loop"); }
-END
-        PAPI_EVENTS=perf::PAGE-FAULTS LD_LIBRARY_PATH=$STAGE/lib ./regions &&
-        "$STAGE/bin/papi_hl_output_writer.py" "--$source" papi_hl_output --type summary
-}
-
 # rates NAME GFORTRAN ARGUMENT...
 rates() {
     gfortran -O1 -I"$STAGE/include" "$here"/rates.f90 "${@:2}" -o rates &&
@@ -63,7 +49,6 @@ expect "libpapi.a goes into a shared object" '^linked$' link_extension
 if has python3 "Python"; then
     expect "which counts, loaded by Python" '^faults: 20[0-5]$' count_from_python
     expect "and whose libpfm4 can print" '^PERF\[type=1 ' with_libpfm_verbose
-    expect "papi_hl_output_writer.py runs as a command" 'perf::PAGE-FAULTS' summarise_regions
 fi
 
 if [[ ! -d $STAGE/lib/pmudirect ]]; then

@@ -44,6 +44,8 @@ variant("slower.json", 'r["threads"]["0"]["regions"]["1"].update(PAPI_FP_OPS="40
         "regions.json")
 variant("circular.json", 'r["threads"]["0"]["regions"]["1"]["parent_region_id"] = "1"; '
         'r["threads"]["0"]["regions"]["2"]["name"] = "inner"', "regions.json")
+json.dump(dict(reversed(json.load(open("regions.json")).items())), open("reversed.json", "w"))
+json.dump(json.load(open("regions.json")), open("sorted.json", "w"), sort_keys=True, indent=1)
 for rank in 0, 2:
     variant(f"gap/rank_{rank:06}.json", "", "regions.json")
 for rank in 0, 1:
@@ -123,6 +125,9 @@ expect "high-level threads are summed, and inner regions only once" \
     merged '*spread(e["PAPI_FP_OPS"]), m["intensity"], r["elapsed_seconds"]' regions.json
 expect "so is a region within itself" '^2 3200 0 3200 1600 1 thread 0$' \
     merged 'r["regions"][1]["calls"], *spread(r["regions"][1]["events"][0])' regions.json
+for order in reversed sorted; do
+    expect "its keys may be $order" '^12800 3200 9600 6400 ' merged '*spread(e["PAPI_FP_OPS"])' $order.json
+done
 expect "readings are not summed" '^60 40 80 60 None' merged '*spread(e["coretemp:::t<i>"])' regions.json
 expect "the size of a line is named as a guess" 'taken as 64 bytes' pmudirect report regions.json
 expect "or given" '^0.5 \[\]$' merged 'm["intensity"], r["notices"]' --line-bytes 256 regions.json

@@ -7,34 +7,6 @@
 
 #include "ctests/support.h"
 
-static void mark_a_region(void)
-{
-    CHECK_OK(PAPI_hl_region_begin("touch"));
-    touch_pages(700);
-    CHECK_OK(PAPI_hl_region_end("touch"));
-    exit(0);
-}
-
-TEST(the_high_level_api_reports_a_region)
-{
-    char folder[] = "/tmp/papi-XXXXXX", line[256], *command;
-    long long faults = -1;
-
-    CHECK(mkdtemp(folder) != NULL);
-    setenv("PAPI_OUTPUT_DIRECTORY", folder, 1);
-    setenv("PAPI_EVENTS", FAULTS, 1);
-    CHECK_EQ(status_of_child(mark_a_region), 0);
-    CHECK(asprintf(&command, "cat %s/*/*; rm -r %s", folder, folder) > 0);
-    FILE *report = popen(command, "r"); // NOLINT(cert-env33-c): the folder's name is ours
-    CHECK(report != NULL);
-    while (fgets(line, sizeof line, report) != NULL)
-        if (strstr(line, "\"" FAULTS "\":\"") != NULL)
-            faults = strtoll(strstr(line, "\":\"") + 3, NULL, 10);
-    pclose(report);
-    free(command);
-    CHECK_FAULTS(faults, 700);
-}
-
 TEST(ipc_counts_the_known_loop)
 {
     float real_time, cpu_time, ipc;

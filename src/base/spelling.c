@@ -72,3 +72,12 @@ bool pmud_guess_consider(struct pmud_guess *guess, const char *candidate)
     }
     return true;
 }
+
+size_t pmud_length_of_item(const char *list)
+{
+    size_t length = 0;
+
+    for (bool in_terms = false; list[length] != '\0' && (list[length] != ',' || in_terms); length++)
+        in_terms ^= list[length] == '/' && (in_terms || strchr(list + length + 1, '/') != NULL);
+    return length;
+}

@@ -3,6 +3,7 @@
 #define PMUD_BASE_SPELLING_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Starts as {.typed = NAME}. */
 struct pmud_guess {
@@ -15,5 +16,8 @@ struct pmud_guess {
 /* True if the candidate's event is near, whatever its unit mask. Case, modifiers and the prefixes
  * "pmu::" and "PAPI_" make no difference. */
 bool pmud_guess_consider(struct pmud_guess *guess, const char *candidate);
+
+/* Up to a list's next comma, but not one between the slashes of cpu/event=0xc0,umask=0/. */
+size_t pmud_length_of_item(const char *list);
 
 #endif

@@ -116,7 +116,7 @@ const struct command report_command = {
             "  --html PAGE            also one page with bars, intervals and a roofline\n"
             "  --per-thread           min, max and mean over all threads, not over the ranks\n"
             "  --ranks N              the job's size, if the files do not say\n"
-            "  --line-bytes N         a cache line, for the high-level API's files; 64 by default\n"
+            "  --line-bytes N         a cache line, for the files of stock PAPI; 64 by default\n"
             "  --peak-flops GFLOP/S   one host's roofs; without them this machine is measured\n"
             "  --peak-bandwidth GB/S\n\n"
             "The exit status is 1 if a rank is missing, or a file is incomplete or left out.\n",

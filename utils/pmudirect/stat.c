@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "src/base/job.h"
 #include "utils/pmudirect/common/destination.h"
-#include "utils/pmudirect/common/job.h"
 #include "utils/pmudirect/common/text.h"
 #include "utils/pmudirect/launch/child.h"
 #include "utils/pmudirect/measure/cpu_list.h"
@@ -168,15 +168,15 @@ static void add_what_counts(struct counts *counts)
 
 static void describe_run(struct result *result, const struct plan *plan)
 {
-    const struct job *job = this_job();
+    const struct pmud_job job = pmud_this_job();
     const char **words = (const char **)plan->words;
 
     result->origin = (struct origin){.command = words,
                                      .command_line = shell_line(words),
-                                     .host = intern(job->host),
+                                     .host = intern(job.host),
                                      .cpus = plan->cpus,
-                                     .rank = job->rank,
-                                     .ranks = job->ranks,
+                                     .rank = job.rank,
+                                     .ranks = job.ranks,
                                      .pids = plan->processes.all,
                                      .pid_count = plan->processes.count,
                                      .is_simulated = plan->simulation->is_wanted,
@@ -189,14 +189,8 @@ static void describe_run(struct result *result, const struct plan *plan)
 
 static void fill(struct counts *counts, const struct choices *choices)
 {
-    static const enum pmud_sim_cache caches[] = {PMUD_SIM_L1D, PMUD_SIM_L2, PMUD_SIM_L3};
-
-    counts_open(counts, choices->simulation.is_wanted);
+    counts_open(counts, choices->simulation.is_wanted ? &choices->simulation.geometry : NULL);
     describe_run(counts->result, &choices->plan);
-    for (unsigned level = 0; level < CACHE_LEVELS && choices->simulation.is_wanted; level++)
-        counts->line_sizes[level] =
-            (unsigned)choices->simulation.geometry.caches[caches[level]].line_size;
-
     FOR_EACH(name, choices->events.each, choices->events.count) {
         if (**name == '\0')
             misuse("-e has an empty name");

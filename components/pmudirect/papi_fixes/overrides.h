@@ -90,13 +90,11 @@ int pmud_enum_dev_type(int modifier, void **handle);
 int pmud_get_dev_type_attr(void *handle, PAPI_dev_type_attr_e attribute, void *value);
 int pmud_get_dev_attr(void *handle, int id, PAPI_dev_attr_e attribute, void *value);
 
-/* high_level.c */
-int pmud_hl_name_to_code(const char *name, int *code);
-int pmud_hl_add_event(int set, int code);
-int pmud_hl_start(int set);
-int pmud_hl_read(int set, long long *values);
-int pmud_hl_read_ts(int set, long long *values, long long *cycles);
-int pmud_hl_stop(int set, long long *values);
+/* ../high_level/calls.c */
+PMUD_ORIGINAL(hl_read);
+PMUD_ORIGINAL(hl_region_begin);
+PMUD_ORIGINAL(hl_region_end);
+int pmud_papis_hl_stop(void);
 
 /* derived.c: _papi_hwi_read, with our evaluator. Safe in a signal handler. */
 int pmud_read_derived(hwd_context_t *context, EventSetInfo_t *papi_set, long long *values);
@@ -187,14 +185,12 @@ static _Thread_local struct {
 #define _papi_hwi_my_thread (&pmud_lookup_notes)
 #endif
 
-/* A high-level run drops the events that it cannot count, or counts cycles instead, in silence. */
+/* We have our own high-level API. PAPI's serves PAPI_PMUDIRECT_ROUTE=off. */
 #ifdef PMUD_BEFORE_papi_hl
-#define PAPI_event_name_to_code pmud_hl_name_to_code
-#define PAPI_add_event pmud_hl_add_event
-#define PAPI_start pmud_hl_start
-#define PAPI_read pmud_hl_read
-#define PAPI_read_ts pmud_hl_read_ts
-#define PAPI_stop pmud_hl_stop
+#define PAPI_hl_read pmud_papis_hl_read
+#define PAPI_hl_region_begin pmud_papis_hl_region_begin
+#define PAPI_hl_region_end pmud_papis_hl_region_end
+#define PAPI_hl_stop pmud_papis_hl_stop
 #endif
 
 /* Overflow in software reads the whole set, and PAPI's evaluator cannot take every formula. */

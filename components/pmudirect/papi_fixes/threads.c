@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "components/pmudirect/component.h"
+#include "components/pmudirect/high_level/high_level.h"
 #include "components/pmudirect/papi_fixes/overrides.h"
 
 /* Rises whenever PAPI drops all its records. */
@@ -107,6 +108,7 @@ int pmud_unregister_thread(ThreadInfo_t *thread, int force)
     const bool papi_frees_sets = thread->tid == (unsigned long)(int)thread->tid;
     int handle = -1, result = PAPI_OK;
 
+    pmud_hl_forget_own_sets();
     for (EventSetInfo_t *set; result == PAPI_OK && (set = next_set_of(thread, handle + 1));) {
         /* Such a set is listed under its target, but belongs to whoever attached it. */
         const bool is_attached = set->state & PAPI_ATTACHED;
@@ -124,6 +126,7 @@ int pmud_unregister_thread(ThreadInfo_t *thread, int force)
 
 static void drop_records(void)
 {
+    pmud_hl_forget_sets();
     free_nobody();
     generation++;
     pmud_this_thread();

@@ -68,6 +68,7 @@ static enum pmud_status start_part(struct pmud_part *part, const struct pmud_sta
     if (!start->resumes)
         pmud_sim_drop_unheld();
     sim->is_counting = true;
+    part->reader = pmud_sim_reader(&sim->target);
     pmud_sim_set_alarms(sim->request, sim->target.thread, true);
     return PMUD_OK;
 }
@@ -76,8 +77,7 @@ static enum pmud_status read_part(struct pmud_part *part, enum pmud_moment momen
                                   void *thread_pointer, uint64_t *counts)
 {
     (void)thread_pointer;
-    return pmud_sim_read(sim_part(part)->request, &sim_part(part)->target, moment != PMUD_AT_END,
-                         counts);
+    return pmud_sim_read(&sim_part(part)->target, moment != PMUD_AT_END, counts);
 }
 
 static bool stop_part(struct pmud_part *part, enum pmud_stop how)

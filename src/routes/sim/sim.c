@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 
-#include "src/routes/reader.h"
 #include "src/routes/sim/client.h"
 
 #define WITHOUT_SIMULATOR PMUD_FIX "run without --sim, on a machine with a PMU"
@@ -125,6 +124,15 @@ void pmud_sim_forget(struct pmud_sim_target *target)
     *target = (struct pmud_sim_target){0};
 }
 
+static void list_codes(const struct pmud_request *request, struct pmud_sim_target *target)
+{
+    target->count = request->count;
+    for (unsigned i = 0; i < request->count; i++)
+        target->codes[i] = is_simulated(&request->members[i])
+                               ? (uint8_t)request->members[i].event->selector
+                               : PMUD_SIM_SKIP;
+}
+
 enum pmud_status pmud_sim_aim(struct pmud_sim_target *target, const struct pmud_request *request,
                               pid_t thread)
 {
@@ -143,7 +151,8 @@ enum pmud_status pmud_sim_aim(struct pmud_sim_target *target, const struct pmud_
                            "a simulated set that inherits needs System V shared memory, and got "
                            "error %d" PMUD_FIX "allow shmget, or raise kernel.shmmni",
                            (int)-family);
-    *target = (struct pmud_sim_target){thread, (uint64_t)family};
+    *target = (struct pmud_sim_target){thread, .family = (uint64_t)family};
+    list_codes(request, target);
     return PMUD_OK;
 }
 
@@ -161,20 +170,38 @@ static enum pmud_status status_of_reading(uint64_t reading, bool is_baseline)
     return PMUD_OK;
 }
 
-enum pmud_status pmud_sim_read(const struct pmud_request *request,
-                               const struct pmud_sim_target *target, bool is_baseline,
-                               uint64_t *counts)
+static inline uint64_t ask_for_counts(const struct pmud_sim_target *target, uint64_t *counts)
 {
     const bool is_family = target->family != 0;
-    uint8_t codes[PMUD_MAX_EVENTS];
 
-    for (unsigned i = 0; i < request->count; i++)
-        codes[i] = is_simulated(&request->members[i]) ? (uint8_t)request->members[i].event->selector
-                                                      : PMUD_SIM_SKIP;
-    return status_of_reading(pmud_sim_ask(is_family ? PMUD_SIM_READ_FAMILY : PMUD_SIM_READ,
-                                          is_family ? target->family : (uint64_t)target->thread,
-                                          (uintptr_t)codes, request->count, (uintptr_t)counts),
-                             is_baseline);
+    return pmud_sim_ask(is_family ? PMUD_SIM_READ_FAMILY : PMUD_SIM_READ,
+                        is_family ? target->family : (uint64_t)target->thread,
+                        (uintptr_t)target->codes, target->count, (uintptr_t)counts);
+}
+
+enum pmud_status pmud_sim_read(const struct pmud_sim_target *target, bool is_baseline,
+                               uint64_t *counts)
+{
+    return status_of_reading(ask_for_counts(target, counts), is_baseline);
+}
+
+/* The thread that calls it is alive, so this cannot fail. */
+static int read_own_counts(const void *source, const uint64_t *baseline, uint64_t *out,
+                           void *thread_pointer)
+{
+    const struct pmud_sim_target *target = source;
+
+    (void)thread_pointer;
+    ask_for_counts(target, out);
+    for (unsigned i = 0; i < target->count; i++)
+        out[i] -= baseline[i];
+    return PMUD_DONE;
+}
+
+struct pmud_reader pmud_sim_reader(const struct pmud_sim_target *target)
+{
+    return target->family == 0 ? (struct pmud_reader){read_own_counts, read_own_counts, target}
+                               : (struct pmud_reader){0};
 }
 
 void pmud_sim_set_alarms(const struct pmud_request *request, pid_t thread, bool on)

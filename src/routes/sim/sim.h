@@ -3,6 +3,7 @@
 #define PMUD_ROUTES_SIM_SIM_H
 
 #include "src/base/status.h"
+#include "src/routes/reader.h"
 #include "src/routes/request.h"
 #include "src/routes/sim/protocol.h"
 
@@ -22,6 +23,8 @@ void pmud_sim_drop_unheld(void);
 struct pmud_sim_target {
     pid_t thread;
     uint64_t family;
+    unsigned count;
+    uint8_t codes[PMUD_MAX_EVENTS]; /* of the request's events */
 };
 
 /* A target that has this thread already keeps its family. All zeros is none. */
@@ -31,9 +34,10 @@ void pmud_sim_forget(struct pmud_sim_target *target);
 
 /* Stores the count of each of the request's hardware events, at that event's position. What was
  * lost before a baseline is no failure. */
-enum pmud_status pmud_sim_read(const struct pmud_request *request,
-                               const struct pmud_sim_target *target, bool is_baseline,
+enum pmud_status pmud_sim_read(const struct pmud_sim_target *target, bool is_baseline,
                                uint64_t *counts);
+/* For the target's own thread. A family has none, since its reading can fail. */
+struct pmud_reader pmud_sim_reader(const struct pmud_sim_target *target);
 
 /* Begins or ends the overflow signals that the request asks for. */
 void pmud_sim_set_alarms(const struct pmud_request *request, pid_t thread, bool on);

@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "src/base/job.h"
 #include "utils/pmudirect/command.h"
-#include "utils/pmudirect/common/job.h"
 
 #define MOST_LINKS 40
 
@@ -22,7 +22,8 @@ static const char *expand_rank(const char *pattern, bool *has_rank)
     for (const char *at; (at = strchr(pattern, '%')) != NULL;
          pattern = at + 1 + (at[1] == 'r' || at[1] == '%')) {
         name = kept("%s%.*s%s", name, (int)(at - pattern), pattern,
-                    at[1] == 'r' ? kept("%ld", this_job()->rank >= 0 ? this_job()->rank : 0) : "%");
+                    at[1] == 'r' ? kept("%ld", pmud_this_job().rank >= 0 ? pmud_this_job().rank : 0)
+                                 : "%");
         *has_rank |= at[1] == 'r';
     }
     return kept("%s%s", name, pattern);
@@ -45,16 +46,16 @@ static bool last_number_is(const char *name, long rank)
 /* counts.json becomes counts.3.json. */
 static void set_rank_apart(const char **name)
 {
-    const struct job *job = this_job();
+    const struct pmud_job job = pmud_this_job();
 
-    if ((job->ranks < 2 && job->rank < 1) || last_number_is(*name, job->rank))
+    if ((job.ranks < 2 && job.rank < 1) || last_number_is(*name, job.rank))
         return;
     const char *base = basename(*name), *dot = strrchr(base, '.');
     const char *ending = dot != NULL && dot != base ? dot : strchr(base, '\0');
-    const char *own = kept("%.*s.%ld%s", (int)(ending - *name), *name, job->rank, ending);
+    const char *own = kept("%.*s.%ld%s", (int)(ending - *name), *name, job.rank, ending);
 
-    complain("rank %ld writes %s, since other ranks may name %s too; %%r places the rank",
-             job->rank, own, *name);
+    complain("rank %ld writes %s, since other ranks may name %s too; %%r places the rank", job.rank,
+             own, *name);
     *name = own;
 }
 

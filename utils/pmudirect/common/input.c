@@ -112,6 +112,12 @@ static void copy_value(struct input *input)
     *PUSH(input->text, input->length) = '\0';
 }
 
+static bool is_plain_string(const struct input *input)
+{
+    return input->length >= 3 && *input->text == '"' && input->text[input->length - 2] == '"' &&
+           strcspn(input->text + 1, "\"\\\n") == input->length - 3;
+}
+
 json_object *input_value(struct input *input)
 {
     input_peek(input);
@@ -125,6 +131,9 @@ json_object *input_value(struct input *input)
     if (input->fault != NULL)
         return NULL;
 
+    /* Most values are plain strings, and json-c changes the locale for each parse. */
+    if (is_plain_string(input))
+        return allocated(json_object_new_string_len(input->text + 1, (int)input->length - 3));
     json_tokener_reset(input->tokener);
     json_object *value = json_tokener_parse_ex(input->tokener, input->text, (int)input->length);
     const enum json_tokener_error error = json_tokener_get_error(input->tokener);

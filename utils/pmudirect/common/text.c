@@ -7,6 +7,8 @@
 #include <sys/param.h>
 #include <wchar.h>
 
+#include "src/base/spelling.h"
+
 #define BLANKS " \t\r\n"
 #define PLAIN_IN_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_"
 
@@ -114,11 +116,10 @@ bool is_among(const char *word, const char *words)
 
 void add_items(struct items *items, const char *list)
 {
-    for (const char *end = list;; list = ++end) {
-        for (bool in_terms = false; *end != '\0' && (*end != ',' || in_terms); end++)
-            in_terms ^= *end == '/';
+    for (const char *end;; list = end + 1) {
         const char *item = "";
 
+        end = list + pmud_length_of_item(list);
         /* Blanks go at its ends, and around the commas within it. */
         for (const char *piece = list; piece <= end; piece += strcspn(piece, ",") + 1) {
             const char *first = piece + strspn(piece, BLANKS), *last = piece + strcspn(piece, ",");

@@ -42,16 +42,21 @@ static void do_without_module(struct pmud_machine *machine)
                                        perf->text));
 }
 
-void counts_open(struct counts *counts, bool simulated)
+void counts_open(struct counts *counts, const struct geometry *simulated)
 {
-    if (simulated) {
-        target_open_simulated(&counts->target, EXIT_NOT_RUN);
-    } else {
-        target_open(&counts->target, NULL, EXIT_NOT_RUN);
-        do_without_module(&counts->target.machine);
-    }
-    find_line_sizes(counts->line_sizes);
+    static const enum pmud_sim_cache caches[] = {PMUD_SIM_L1D, PMUD_SIM_L2, PMUD_SIM_L3};
+
     counts->result = result_new();
+    if (simulated != NULL) {
+        target_open_simulated(&counts->target, EXIT_NOT_RUN);
+        for (unsigned level = 0; level < CACHE_LEVELS; level++)
+            counts->line_sizes[level] = (unsigned)simulated->caches[caches[level]].line_size;
+        return;
+    }
+    target_open(&counts->target, NULL, EXIT_NOT_RUN);
+    find_line_sizes(counts->line_sizes);
+    if (!counts->is_for_papi)
+        do_without_module(&counts->target.machine);
 }
 
 static enum pmud_status refuse_too_many(void)
@@ -74,6 +79,9 @@ static enum pmud_status open_term(struct counts *counts, const char *name, bool 
         return pmud_refuse(PMUD_UNSUPPORTED,
                            "the simulator has no other component or PMU than the CPU's" PMUD_FIX
                            "leave out --sim, or choose from 'pmudirect events --pmu sim'");
+    if (is_uncore && counts->is_for_papi)
+        return pmud_refuse(PMUD_UNSUPPORTED, "it counts the whole machine, and no region" PMUD_FIX
+                                             "use pmudirect stat");
     if (is_uncore)
         return uncore_open(&counts->target.machine, name, &term->outside);
     if (!has_prefix)

@@ -37,6 +37,7 @@ struct mean {
 
 struct counts {
     struct target target; /* the simulator, or this machine */
+    bool is_for_papi;     /* the program will count them itself */
     struct result *result;
     unsigned line_sizes[CACHE_LEVELS]; /* L1 first; 0 if unknown */
 
@@ -61,7 +62,8 @@ struct counts {
 
 /* counts.c: choosing the events */
 
-void counts_open(struct counts *counts, bool simulated);
+/* The geometry is the simulator's, or NULL for this machine. */
+void counts_open(struct counts *counts, const struct geometry *simulated);
 /* On failure nothing is added. */
 enum pmud_status counts_add(struct counts *counts, const char *name, bool asks_components);
 /* A user's ratio is merged from its terms. This adds those as events, and comes last. */

@@ -10,8 +10,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "src/base/job.h"
 #include "utils/pmudirect/command.h"
-#include "utils/pmudirect/common/job.h"
 
 /* Linux lets a user lock 516 KiB for each CPU, which the ranks of a job must share. */
 #define RING_BYTES ((size_t)128 << 10)
@@ -128,7 +128,7 @@ static void *read_rings(void *context)
 
 enum pmud_status rings_start(struct rings *rings)
 {
-    const size_t ranks = (size_t)MAX(this_job()->ranks, 1);
+    const size_t ranks = (size_t)MAX(pmud_this_job().ranks, 1);
     const size_t wanted_bytes =
         MIN(RING_BYTES, MOST_BYTES / MAX(rings->count, 1)) / MIN(ranks, MOST_SHARING_RANKS);
 

@@ -15,7 +15,7 @@ struct survey {
     struct merge_options options;
     unsigned char *has_rank; /* a bit for each */
     long ranks, highest_rank;
-    size_t ranked_files;
+    size_t ranked_files, listed_files;
     void *seen; /* the hosts, and the inodes of the files that name no rank */
     bool shares_hosts, is_file;
     const char **saved_sums; /* the output of earlier `report`s, while there is no other file */
@@ -98,9 +98,13 @@ static void add_file(struct survey *survey, struct result *file)
 
 static void begin(struct survey *survey)
 {
-    *survey = (struct survey){
-        result_new(),          survey->options,    allocated(calloc(MOST_RANKS / NBBY, 1)),
-        survey->options.ranks, .highest_rank = -1, .is_file = survey->is_file};
+    *survey = (struct survey){result_new(),
+                              survey->options,
+                              allocated(calloc(MOST_RANKS / NBBY, 1)),
+                              survey->options.ranks,
+                              .highest_rank = -1,
+                              .listed_files = survey->listed_files,
+                              .is_file = survey->is_file};
     survey->sum->faults.are_told = survey->options.tells_faults;
     survey->sum->faults.tells_dropped = true;
 }
@@ -137,6 +141,10 @@ static void take_file(struct survey *survey, const char *path)
     struct reader reader = {.result = result_new()};
     const char *fault = read_result(&reader, path);
 
+    /* Without a launcher, PAPI numbers its file at random, below a million. */
+    if (reader.has_only_name && survey->options.ranks < 0 &&
+        reader.result->origin.rank > 100 * (long)survey->listed_files)
+        reader.result->origin.rank = -1;
     if (fault == NULL && !reader.is_saved_sum && survey->saved_count > 0)
         drop_saved_sums(survey);
     if (fault != NULL) {
@@ -153,7 +161,7 @@ static void take_file(struct survey *survey, const char *path)
     result_free(reader.result);
 }
 
-static void take_path(struct survey *survey, const char *path, bool is_only)
+static void take_path(struct survey *survey, const char *path, size_t path_count)
 {
     size_t count;
     const char **files = list_json_files(path, &count);
@@ -162,8 +170,9 @@ static void take_path(struct survey *survey, const char *path, bool is_only)
         add_fault(survey->sum, "left out %s: %m", path);
     else if (count == 0)
         add_fault(survey->sum, "%s holds no .json file", path);
-    survey->is_file = count == 1 && strcmp(files[0], path) == 0;
-    survey->options.is_over_threads |= is_only && count == 1;
+    survey->is_file = files != NULL && count == 1 && strcmp(files[0], path) == 0;
+    survey->options.is_over_threads |= path_count == 1 && count == 1;
+    survey->listed_files = MAX(path_count, count);
     FOR_EACH(file, files, count)
         take_file(survey, *file);
     free(files);
@@ -194,16 +203,13 @@ static void tell_missing_ranks(const struct survey *survey)
     struct result *sum = survey->sum;
     const long ranks = survey->ranks >= 0 ? survey->ranks : survey->highest_rank + 1;
     const long missing = ranks - (long)survey->ranked_files;
-    /* Without a launcher, the high-level API numbers its file at random, below a million. */
-    const bool is_random = survey->ranks < 0 && sum->origin.is_high_level &&
-                           (sum->files == 1 || missing > 100 * (long)sum->files);
+    /* One of PAPI's files says nothing of the others. */
+    const bool is_alone = survey->ranks < 0 && sum->origin.is_high_level && sum->files == 1;
 
     sum->origin.ranks = survey->ranks >= 0 ? survey->ranks : sum->origin.ranks;
-    if (is_random && sum->files > 1)
-        add_notice(sum, "the files' numbers seem random, so no rank is missed; see --ranks");
     if (survey->ranked_files == 0 && survey->ranks > (long)sum->files)
         add_fault(sum, "there are files for only %zu of %ld ranks", sum->files, survey->ranks);
-    if (missing > 0 && !is_random && survey->ranked_files > 0 &&
+    if (missing > 0 && !is_alone && survey->ranked_files > 0 &&
         !(survey->options.is_rank_enough && survey->is_file))
         add_fault(sum, "%s %s %s missing, of %s%ld", missing > 1 ? "ranks" : "rank",
                   list_gaps(survey, ranks), missing > 1 ? "are" : "is",
@@ -235,7 +241,7 @@ struct result *merge_files(char *const *paths, size_t count, struct merge_option
 
     begin(&survey);
     FOR_EACH(path, paths, count)
-        take_path(&survey, *path, count == 1);
+        take_path(&survey, *path, count);
     struct result *sum = survey.sum;
     if (sum->files > 0) {
         tell_missing_ranks(&survey);

@@ -16,6 +16,7 @@ struct merge {
     struct merge_options options;
     /* The sum's column for each of the file's events; NULL if another rank has given that count. */
     const struct column *twins[MOST_COLUMNS];
+    struct part **calls; /* the sum's, for each of the file's */
 };
 
 static void tell_difference(struct merge *merge, const char *subject, const char *first,
@@ -100,12 +101,17 @@ static void merge_columns(struct merge *merge, bool is_host_counted)
     }
 }
 
-/* The sum's part for one of the file's. */
+/* The sum's part for one of the file's. A call's parent comes before it. */
 static struct part *twin_of(struct merge *merge, const struct part *part)
 {
-    return part->kind == WHOLE
-               ? &merge->sum->whole
-               : named_part(merge->sum, (struct part){part->kind, part->name, .file = part->file});
+    if (part->kind == WHOLE)
+        return &merge->sum->whole;
+    struct part key = {part->kind, part->name, .file = part->file};
+    if (part->kind != CALL)
+        return named_part(merge->sum, key);
+    key.parent =
+        part->parent->kind == CALL ? merge->calls[part->parent->position] : &merge->sum->whole;
+    return merge->calls[part->position] = named_part(merge->sum, key);
 }
 
 /* Ranks and threads run side by side, so the longest time stands for all. */
@@ -116,6 +122,7 @@ static void add_totals(struct merge *merge, struct part *sum, const struct part 
             add_value(merge->sum, sum, merge->twins[event->index], stored_value(part, event));
     sum->seconds = fmax(sum->seconds, part->seconds);
     sum->calls += part->calls;
+    sum->threads += part->threads;
     sum->records += part->records;
 }
 
@@ -195,7 +202,7 @@ static void merge_parts(struct merge *merge)
     const bool is_by_thread = merge->options.is_over_threads && threads->count > 0;
     struct member member = is_by_thread ? (struct member){0} : next_member(merge, NULL);
 
-    for (enum part_kind kind = WHOLE; kind <= FUNCTION; kind++)
+    for (enum part_kind kind = WHOLE; kind <= CALL; kind++)
         for (size_t i = 0; i < (kind == WHOLE ? 1 : merge->file->parts[kind].count); i++) {
             const struct part *part =
                 kind == WHOLE ? &merge->file->whole : merge->file->parts[kind].each[i];
@@ -286,11 +293,16 @@ void merge_result(struct result *sum, const struct result *file, struct merge_op
 {
     struct merge merge = {sum, file, .options = options};
     const struct origin *origin = &file->origin;
+    /* Ranks often fail alike, and would crowd out the other notices. */
+    const bool has_new_status =
+        origin->exit_status > (sum->files > 0 ? MAX(sum->origin.exit_status, 0) : 0);
 
     if (sum->files > 0)
         merge_origin(&merge);
     merge_columns(&merge, is_host_counted);
+    merge.calls = allocated(calloc(file->parts[CALL].count + 1, sizeof(struct part *)));
     merge_parts(&merge);
+    free(merge.calls);
     merge_intervals(&merge);
     if (origin->rank < 0 && sum->parts[RUN].count < MOST_RUNS)
         add_totals(&merge, named_part(sum, (struct part){RUN, .name = origin->path}), &file->whole);
@@ -298,7 +310,7 @@ void merge_result(struct result *sum, const struct result *file, struct merge_op
         add_remark(&sum->notices, *notice);
     FOR_EACH(fault, file->faults.each, file->faults.count)
         add_fault(sum, "%s is incomplete: %s", origin->path, *fault);
-    if (origin->exit_status > 0)
+    if (has_new_status)
         add_notice(sum, "the program of %s ended with status %ld", origin->path,
                    origin->exit_status);
     sum->files++;

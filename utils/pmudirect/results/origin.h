@@ -12,6 +12,7 @@ struct origin {
     const char **command; /* on the heap, up to a NULL */
     const char *command_line, *route, *host, *cpu, *cpus;
     long rank, ranks, repeats, exit_status;
+    long line_bytes; /* of a cache line, in our high-level files; else 0 */
     const pid_t *pids;
     size_t pid_count;
     bool is_high_level, is_simulated, has_geometry;

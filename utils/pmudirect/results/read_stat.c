@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "events/metrics.h"
 #include "utils/pmudirect/common/text.h"
@@ -9,13 +10,6 @@
 #include "utils/pmudirect/results/reader.h"
 
 #define KNOWN_SCHEMA 1
-
-static const char *get_kept(struct reader *reader, json_object *object, const char *key)
-{
-    const char *text = object != NULL ? get_text(reader, object, key) : NULL;
-
-    return text != NULL ? kept("%.1000s", text) : NULL;
-}
 
 static void read_geometry(struct reader *reader, json_object *top, struct geometry *geometry)
 {
@@ -146,6 +140,7 @@ static void read_counts(struct reader *reader, json_object *holder, struct part 
         flaw(reader, "\"elapsed_seconds\" is negative");
     part->seconds = fmax(part->seconds, seconds);
     part->calls += fmaxl(0, get_number(reader, holder, "calls"));
+    part->threads += (size_t)MAX(get_index(reader, holder, "entered_by"), 0);
     part->records++;
 }
 
@@ -173,6 +168,17 @@ static struct part *part_for(struct reader *reader, enum part_kind kind, json_ob
         return append_part(result, (struct part){THREAD, get_text(reader, object, "name"),
                                                  .id = get_index(reader, object, "tid"),
                                                  .parent = &result->whole});
+    if (kind == CALL) {
+        const long index = get_index(reader, object, "parent");
+        const bool is_known = index >= 0 && (size_t)index < result->parts[CALL].count;
+        struct part *parent = is_known ? result->parts[CALL].each[index] : &result->whole;
+
+        if ((index >= 0 && !is_known) || depth_of(parent) >= DEEPEST_CALL)
+            flaw(reader, "a call comes before its parent, or lies over %d deep", DEEPEST_CALL);
+        return append_part(result,
+                           (struct part){CALL, get_name(reader, object),
+                                         get_text(reader, object, "file"), .parent = parent});
+    }
     if (kind != INTERVAL)
         return named_part(result, (struct part){kind, get_name(reader, object),
                                                 .file = get_text(reader, object, "file")});
@@ -192,7 +198,7 @@ bool read_stat_list(struct reader *reader, const char *key)
 
     while (kind < PART_KINDS && (list_names[kind] == NULL || strcmp(key, list_names[kind]) != 0))
         kind++;
-    if (kind == PART_KINDS || input_peek(&reader->input) == 'n')
+    if (kind == PART_KINDS || strchr("n{", input_peek(&reader->input)) != NULL)
         return false;
     take_columns(reader);
     for (size_t n = 0; can_go_on(reader) && input_next(&reader->input, n, NULL); n++) {
@@ -223,7 +229,7 @@ static const struct named_formula *guess_formula(const struct result *result, co
     return NULL;
 }
 
-static void read_metric(struct reader *reader, json_object *row)
+void read_metric(struct reader *reader, json_object *row)
 {
     const char *name = get_name(reader, row), *text = get_text(reader, row, "formula");
     const struct named_formula *formula =
@@ -263,9 +269,6 @@ void read_stat_rest(struct reader *reader)
                                 (!is_by_cpu || strstr(event->note, "whole machine") != NULL);
     for (size_t i = 0; i < length_of(metrics) && can_go_on(reader); i++)
         read_metric(reader, json_object_array_get_idx(metrics, i));
-    for (size_t i = 0; i < length_of(notices); i++)
-        if (json_object_array_get_idx(notices, i) != NULL)
-            add_notice(result, "%.1000s",
-                       json_object_get_string(json_object_array_get_idx(notices, i)));
+    read_remarks(notices, &result->notices, "");
     reader->is_saved_sum = json_object_object_get_ex(reader->top, "merged", NULL);
 }

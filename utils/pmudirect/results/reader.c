@@ -5,15 +5,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LONGEST_EVENT_TEXT 1024
-
 static void read_member(struct reader *reader, const char *key)
 {
-    if (strcmp(key, "threads") == 0 && input_peek(&reader->input) == '{')
+    if (strcmp(key, "threads") == 0 && input_peek(&reader->input) == '{' &&
+        json_object_object_get(reader->top, "event_definitions") != NULL)
         read_regions_threads(reader);
     else if (!read_stat_list(reader, key) &&
              json_object_object_add(reader->top, key, input_value(&reader->input)) != 0)
         allocated(NULL);
+}
+
+/* A program that saves the file again may put them before the events' definitions. */
+static void read_early_threads(struct reader *reader)
+{
+    json_object *threads = json_object_object_get(reader->top, "threads");
+
+    if (!json_object_is_type(threads, json_type_object) || input_peek(&reader->input) != EOF ||
+        !can_go_on(reader))
+        return;
+    const char *text = json_object_to_json_string(threads);
+    fclose(reader->input.file);
+    reader->input.file = allocated(fmemopen((void *)text, strlen(text), "r"));
+    read_regions_threads(reader);
 }
 
 const char *read_result(struct reader *reader, const char *path)
@@ -29,6 +42,7 @@ const char *read_result(struct reader *reader, const char *path)
     else
         for (size_t n = 0; input_next(input, n, &key); n++)
             read_member(reader, intern(key));
+    read_early_threads(reader);
     input_close(input);
     if (json_object_object_get_ex(reader->top, "papi_version", NULL) ||
         json_object_object_get_ex(reader->top, "event_definitions", NULL))
@@ -82,6 +96,13 @@ json_object *get_field(struct reader *reader, json_object *object, const char *k
 const char *get_text(struct reader *reader, json_object *object, const char *key)
 {
     return json_object_get_string(get_field(reader, object, key, json_type_string));
+}
+
+const char *get_kept(struct reader *reader, json_object *object, const char *key)
+{
+    const char *text = object != NULL ? get_text(reader, object, key) : NULL;
+
+    return text != NULL ? kept("%.1000s", text) : NULL;
 }
 
 long double get_number(struct reader *reader, json_object *object, const char *key)
@@ -147,4 +168,12 @@ struct column *take_event(struct reader *reader, struct column event)
     if (column == NULL)
         flaw(reader, "it has over %d events", MOST_COLUMNS);
     return column;
+}
+
+void read_remarks(json_object *list, struct remarks *remarks, const char *start)
+{
+    for (size_t i = 0; i < length_of(list); i++)
+        if (json_object_array_get_idx(list, i) != NULL)
+            add_remark(remarks, kept("%s%.1000s", start,
+                                     json_object_get_string(json_object_array_get_idx(list, i))));
 }

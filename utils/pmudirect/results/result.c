@@ -110,7 +110,30 @@ struct part *append_part(struct result *result, struct part key)
                           parts->count,
                           .seconds = NAN,
                           .end = NAN};
+    if (key.kind == CALL) {
+        *(key.parent->last_call != NULL ? &key.parent->last_call->next_call
+                                        : &key.parent->first_call) = part;
+        key.parent->last_call = part;
+    }
     return *PUSH(parts->each, parts->count) = part;
+}
+
+const struct part *next_in_tree(const struct part *part)
+{
+    if (part->first_call != NULL)
+        return part->first_call;
+    while (part != NULL && part->next_call == NULL)
+        part = part->parent;
+    return part != NULL ? part->next_call : NULL;
+}
+
+unsigned depth_of(const struct part *call)
+{
+    unsigned depth = 0;
+
+    for (; call->kind == CALL; call = call->parent)
+        depth++;
+    return depth;
 }
 
 static int compare_parts(const void *first, const void *second)

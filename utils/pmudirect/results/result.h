@@ -12,6 +12,7 @@
 #define MOST_COLUMNS 256 /* events, and as many metrics */
 #define MOST_VALUES 20000000
 #define MOST_REMARKS 20
+#define DEEPEST_CALL 4000
 
 /* How the values of several ranks, threads or intervals make one. */
 enum merging {
@@ -59,7 +60,8 @@ enum part_kind {
     WHOLE,
     REGION,
     FUNCTION,
-    RUN, /* in a merge, a file that names no rank */
+    CALL, /* a region or function, where it stands in the tree of calls */
+    RUN,  /* in a merge, a file that names no rank */
     THREAD,
     INTERVAL,
     PART_KINDS
@@ -68,11 +70,16 @@ enum part_kind {
 struct part {
     enum part_kind kind;
     const char *name, *file;
-    long id;             /* a thread's */
-    struct part *parent; /* a thread's counts are its share of this: the whole, or a region */
-    size_t position;     /* among those of its kind, when it was added */
-    size_t records;      /* how many were summed into it */
+    long id; /* a thread's */
+    /* A call's is the call around it, or the whole. A thread's counts are its share of its parent.
+     */
+    struct part *parent;
+    size_t position; /* among those of its kind, when it was added */
+    size_t records;  /* how many were summed into it */
     long double calls;
+    size_t threads; /* that entered a region; in the whole, that entered any */
+    struct part *first_call, *last_call, *next_call; /* those within it, and the one after it; a
+                                                        region's first is where it first stands */
     double seconds, end; /* NaN if unknown; only intervals have an end */
     double weight;       /* for sorting */
     struct value *values;
@@ -126,6 +133,10 @@ struct part *append_part(struct result *result, struct part part);
 /* The part of that kind, name, file and parent. The second adds it if it is new. */
 struct part *find_part(const struct result *result, struct part key);
 struct part *named_part(struct result *result, struct part key);
+
+/* The tree of calls from the top down, beginning with the whole and ending with NULL. */
+const struct part *next_in_tree(const struct part *part);
+unsigned depth_of(const struct part *call);
 
 /* Where the part keeps that event's value. */
 struct value *place_of(struct result *result, struct part *part, const struct column *event);

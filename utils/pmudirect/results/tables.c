@@ -7,6 +7,7 @@
 #include "utils/pmudirect/simulate/simulation.h"
 
 #define LONGEST_TITLE 70
+#define DEEPEST_INDENT 20
 #define EVENTS_OF_FUNCTIONS 6
 
 const char *title_of(const struct part *part)
@@ -18,10 +19,18 @@ const char *title_of(const struct part *part)
                 *file != '\0' ? kept(" (%.40s)", file) : "");
 }
 
-const char *visits_to(const struct part *region)
+static const char *entrants_of(const struct result *result, const struct part *region)
 {
-    return kept("%.0Lf call%s, %.4g s", region->calls, region->calls == 1 ? "" : "s",
-                region->seconds);
+    return region->threads > 0 && region->threads < result->whole.threads
+               ? kept("entered by %zu of %zu threads", region->threads, result->whole.threads)
+               : NULL;
+}
+
+const char *visits_to(const struct result *result, const struct part *region)
+{
+    return joined(kept("%s call%s, %.4g s", grouped(region->calls), region->calls == 1 ? "" : "s",
+                       region->seconds),
+                  ", ", entrants_of(result, region));
 }
 
 const char *value_as_text(const struct column *column, long double value)
@@ -197,6 +206,31 @@ struct table functions_table(const struct result *result, size_t most)
         FOR_EACH(event, events, count)
             table_add(&table, value_or_blank(*event, value_of(result, *function, *event)));
         table_add(&table, percent(first.imbalance), first.max_at, title_of(*function));
+    }
+    return table;
+}
+
+struct table regions_table(const struct result *result, size_t most)
+{
+    const struct column *events[EVENTS_OF_FUNCTIONS];
+    struct table table = {0};
+    size_t count = 0;
+
+    table_add_heading(&table, "region,>calls,>seconds");
+    FOR_EACH_EVENT(event, result)
+        if (count < EVENTS_OF_FUNCTIONS && !event->is_clock)
+            table_add_column(&table, (events[count++] = event)->name, true);
+    table_add_heading(&table, "note");
+    for (const struct part *call = &result->whole; result->parts[REGION].count > 0 &&
+                                                   table_rows(&table) < most &&
+                                                   (call = next_in_tree(call)) != NULL;) {
+        table_add(
+            &table,
+            kept("%*s%s", 2 * (int)MIN(depth_of(call) - 1, DEEPEST_INDENT), "", title_of(call)),
+            grouped(call->calls), kept("%.4g", call->seconds));
+        FOR_EACH(event, events, count)
+            table_add(&table, value_or_blank(*event, value_of(result, call, *event)));
+        table_add(&table, entrants_of(result, call));
     }
     return table;
 }

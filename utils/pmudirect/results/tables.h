@@ -8,7 +8,7 @@
 /* The name that tells a function from its namesakes, cut to fit a table. */
 const char *title_of(const struct part *part);
 /* Such as "3 calls, 0.5 s". */
-const char *visits_to(const struct part *region);
+const char *visits_to(const struct result *result, const struct part *region);
 /* NaN gives "not counted" for an event, and "undefined" for a metric. */
 const char *value_as_text(const struct column *column, long double value);
 /* The events that the user asked for, and then the metrics. It begins and ends with NULL. */
@@ -19,6 +19,8 @@ struct table facts_table(const struct result *result);
 struct table events_table(const struct result *result, const struct part *part);
 struct table metrics_table(const struct result *result, const struct part *part);
 struct table threads_table(const struct result *result);
+/* The tree of regions, in the order of the program. */
+struct table regions_table(const struct result *result, size_t most);
 struct table functions_table(const struct result *result, size_t most);
 
 #endif

@@ -2,8 +2,11 @@
 
 #include "utils/pmudirect/results/forms.h"
 
-const char *const list_names[PART_KINDS] = {
-    [REGION] = "regions", [FUNCTION] = "functions", [THREAD] = "threads", [INTERVAL] = "intervals"};
+const char *const list_names[PART_KINDS] = {[REGION] = "regions",
+                                            [FUNCTION] = "functions",
+                                            [CALL] = "tree",
+                                            [THREAD] = "threads",
+                                            [INTERVAL] = "intervals"};
 
 static void add_column(json_object *list, const struct result *result, const struct part *part,
                        const struct column *column)
@@ -67,10 +70,14 @@ static json_object *part_as_json(const struct result *result, const struct part 
         json_real(object, "time", part->end);
     else
         json_string(object, "name", part->name);
-    if (part->kind == FUNCTION)
+    if (part->kind == FUNCTION || *part->file != '\0')
         json_text(object, "file", part->file);
-    if (part->kind == REGION) {
+    if (part->kind == CALL)
+        json_integer(object, "parent",
+                     part->parent->kind == CALL ? (long double)part->parent->position : NAN);
+    if (part->kind == REGION || (part->kind == CALL && result->parts[REGION].count > 0)) {
         json_integer(object, "calls", part->calls);
+        json_integer(object, "entered_by", part->threads > 0 ? (long double)part->threads : NAN);
         json_real(object, "elapsed_seconds", part->seconds);
     }
     add_counts(object, result, part);
@@ -112,6 +119,8 @@ static void write_json(const struct result *result, bool has_begun, FILE *out)
         json_text(merged, "over", result->member_kind);
         json_integer(merged, "count", result->members);
     }
+    if (result->whole.threads > 0)
+        json_integer(top, "entered_by", result->whole.threads);
     json_real(top, "elapsed_seconds", result->whole.seconds);
     json_text(top, "incomplete", joined_remarks(&result->faults));
     json_object *notices = json_add_array(top, "notices");

@@ -5,6 +5,7 @@
 #include "utils/pmudirect/results/tables.h"
 
 #define MOST_PRINTED 20
+#define MOST_IN_TREE 200
 
 static void write_table(struct table table, FILE *out)
 {
@@ -50,8 +51,12 @@ static void write_text(const struct result *result, bool has_begun, FILE *out)
         fputs("\nA count under 100% is an estimate, scaled to the whole run.\n", out);
     write_table(metrics_table(result, &result->whole), out);
     write_table(threads_table(result), out);
+    write_table(regions_table(result, MOST_IN_TREE), out);
+    if (regions->count > 0 && result->parts[CALL].count > MOST_IN_TREE)
+        fprintf(out, "--json has %zu more of the tree.\n",
+                result->parts[CALL].count - MOST_IN_TREE);
     FOR_EACH(region, regions->each, MIN(regions->count, MOST_PRINTED)) {
-        fprintf(out, "\nregion %s: %s\n", printable((*region)->name), visits_to(*region));
+        fprintf(out, "\nregion %s: %s\n", printable((*region)->name), visits_to(result, *region));
         write_table(events_table(result, *region), out);
         write_table(metrics_table(result, *region), out);
     }

@@ -29,7 +29,7 @@ static const char head[] =
     "table{border-collapse:collapse;font-size:14px;font-variant-numeric:tabular-nums}\n"
     "td,th{text-align:left;padding:.2em 1.1em .2em 0;vertical-align:top}\n"
     ".rows{overflow-x:auto;margin:.6em 0 1em}.rows tr{border-bottom:1px solid var(--rule)}\n"
-    ".rows td,th{white-space:nowrap}.rows "
+    ".rows td,th{white-space:pre}.rows "
     "td:last-child{white-space:normal;overflow-wrap:anywhere}\n"
     ".rows td:last-child{min-width:9em}.r{text-align:right}\n"
     ".facts tr{display:inline-block}.facts "
@@ -143,7 +143,7 @@ static void write_regions(const struct result *result, FILE *out)
 
     FOR_EACH(region, regions->each, MIN(regions->count, MOST_SHOWN)) {
         fprintf(out, "<details><summary>Region <b>%s</b>: %s</summary>\n", escaped((*region)->name),
-                visits_to(*region));
+                visits_to(result, *region));
         if (result->members > 1)
             draw_bars(result, *region, out);
         html_table(events_table(result, *region), out);
@@ -158,6 +158,7 @@ static void write_all_counts(const struct result *result, FILE *out)
     fputs("<h2>All counts</h2>\n", out);
     html_table(events_table(result, &result->whole), out);
     html_table(metrics_table(result, &result->whole), out);
+    html_table(regions_table(result, MOST_SHOWN), out);
     write_regions(result, out);
     if (result->parts[FUNCTION].count > 0) {
         fputs("<details><summary>By function</summary>\n", out);

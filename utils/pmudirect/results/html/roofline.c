@@ -2,7 +2,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "utils/pmudirect/common/job.h"
+#include "src/base/job.h"
 #include "utils/pmudirect/results/html/html.h"
 #include "utils/pmudirect/results/tables.h"
 
@@ -184,7 +184,7 @@ static struct table legend_of(const struct plot *plot)
 static void explain(const struct result *result, const struct column *intensity,
                     const struct roofs *given, unsigned threads, FILE *out)
 {
-    const char *host = this_job()->host;
+    const char *host = intern(pmud_this_job().host);
 
     fprintf(out, "<p class=\"aside\">The intensity is in %s. ", escaped(intensity->unit));
     if (threads > 0)

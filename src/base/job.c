@@ -1,11 +1,9 @@
-#include "utils/pmudirect/common/job.h"
+#include "src/base/job.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#include "utils/pmudirect/command.h"
 
 /* mpirun's own come first, since under srun's allocation its ranks may inherit SLURM_PROCID. A
  * batch script has that too, but no step. */
@@ -16,6 +14,7 @@ static const struct launcher {
     {"PMIX_RANK", NULL},
     {"PMI_RANK", "PMI_SIZE"},
     {"PALS_RANKID", NULL},
+    {"ALPS_APP_PE", NULL},
     {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
 };
 
@@ -29,14 +28,13 @@ static long number_in(const char *variable)
     return number < INT_MAX ? number : -1;
 }
 
-const struct job *this_job(void)
+struct pmud_job pmud_this_job(void)
 {
-    static struct job job;
+    struct pmud_job job = {.rank = -1, .ranks = -1};
 
-    job = (struct job){.rank = -1, .ranks = -1};
     gethostname(job.host, sizeof job.host - 1);
     for (const struct launcher *launcher = launchers;
-         launcher < launchers + LENGTH(launchers) && job.ranks < 0; launcher++) {
+         launcher < launchers + sizeof launchers / sizeof *launchers && job.ranks < 0; launcher++) {
         const long rank = number_in(launcher->rank), size = number_in(launcher->size);
 
         if (job.rank < 0)
@@ -45,5 +43,5 @@ const struct job *this_job(void)
         if (rank >= 0 && rank == job.rank && size > rank)
             job.ranks = size;
     }
-    return &job;
+    return job;
 }

@@ -1,0 +1,243 @@
+/* Uses the high-level API in the way that its first argument names. host/regions.sh reads the
+ * files. */
+#include <papi.h>
+#include <pthread.h>
+#include <sde_lib.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static long count;
+
+static void require(int result, int wanted)
+{
+    if (result != wanted) {
+        printf("a call gave %d for %d\n", result, wanted);
+        exit(EXIT_FAILURE);
+    }
+}
+
+static void begin(const char *name)
+{
+    require(PAPI_hl_region_begin(name), PAPI_OK);
+}
+
+static void end(const char *name)
+{
+    require(PAPI_hl_region_end(name), PAPI_OK);
+}
+
+static void faults_in(const char *name, size_t pages)
+{
+    const size_t page = (size_t)getpagesize(), size = (pages + 1) * page;
+    volatile char *memory =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    require(memory == MAP_FAILED, 0);
+    madvise((void *)memory, size, MADV_NOHUGEPAGE);
+    begin(name);
+    for (size_t i = 0; i < pages; i++)
+        memory[i * page] = 1;
+    end(name);
+    munmap((void *)memory, size);
+}
+
+static void *in_thread(void *unused)
+{
+    faults_in("inner", 100);
+    return unused;
+}
+
+static void run_thread(void *(*work)(void *))
+{
+    pthread_t thread;
+
+    require(pthread_create(&thread, NULL, work, NULL), 0);
+    pthread_join(thread, NULL);
+}
+
+/* All that PAPI's own can do too. */
+static void plain(void)
+{
+    static long long steps, level = 7;
+    papi_handle_t library = papi_sde_init("own");
+
+    papi_sde_register_counter(library, "steps", PAPI_SDE_RO | PAPI_SDE_DELTA, PAPI_SDE_long_long,
+                              &steps);
+    papi_sde_register_counter(library, "level", PAPI_SDE_RO | PAPI_SDE_INSTANT, PAPI_SDE_long_long,
+                              &level);
+    begin("outer");
+    for (long i = 0; i < count; i++) {
+        begin("step");
+        steps += i + 1;
+        level++;
+        end("step");
+        if (i < 2)
+            require(PAPI_hl_read("outer"), PAPI_OK);
+    }
+    faults_in("inner", 100);
+    run_thread(in_thread);
+    end("outer");
+    faults_in("after", 50);
+}
+
+static void hot_loop(void)
+{
+    struct rusage before, after;
+
+    begin("outer");
+    faults_in("step", 0);
+    getrusage(RUSAGE_SELF, &before);
+    for (long i = 1; i < count; i++) {
+        begin("step");
+        end("step");
+        if (i % 10 == 0)
+            require(PAPI_hl_read("outer"), PAPI_OK);
+    }
+    end("outer");
+    getrusage(RUSAGE_SELF, &after);
+    printf("grew by %ld MB\n", (after.ru_maxrss - before.ru_maxrss) / 1000);
+}
+
+static void odd_names(void)
+{
+    static const char *const names[] = {"say \"hi\"",
+                                        "C:\\temp\\new",
+                                        "two\nlines",
+                                        "gr\xc3\xb6\xc3\x9f"
+                                        "e",
+                                        "caf\xe9",
+                                        ""};
+
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        faults_in(names[i], 1);
+}
+
+static void forks(void)
+{
+    faults_in("before", 1000);
+    begin("around");
+    for (int child = 0; child < 3; child++) {
+        if (fork() == 0) {
+            if (child < count)
+                faults_in("in child", 200);
+            if (child == 0)
+                end("around");
+            exit(EXIT_SUCCESS);
+        }
+        int status;
+        wait(&status);
+        require(status, 0);
+    }
+    end("around");
+}
+
+static void unmatched(void)
+{
+    begin("left open");
+    for (int i = 0; i < 3; i++)
+        faults_in("whole", 100);
+    begin("first");
+    begin("second");
+    end("first");
+    require(PAPI_hl_region_end("second"), PAPI_EINVAL);
+}
+
+/* The sets of the program take the handles that the regions had. */
+static void interrupted(void)
+{
+    int set = PAPI_NULL;
+
+    begin("stopped");
+    require(PAPI_hl_stop(), PAPI_OK);
+    require(PAPI_hl_region_end("stopped"), PAPI_ECLOST);
+    faults_in("whole", 100);
+    require(PAPI_unregister_thread(), PAPI_OK);
+    faults_in("whole", 100);
+    begin("shut down");
+    PAPI_shutdown();
+    require(PAPI_library_init(PAPI_VER_CURRENT), PAPI_VER_CURRENT);
+    require(PAPI_create_eventset(&set), PAPI_OK);
+    require(PAPI_add_named_event(set, "perf::TASK-CLOCK"), PAPI_OK);
+    require(PAPI_start(set), PAPI_OK);
+    require(PAPI_hl_region_end("shut down"), PAPI_ECLOST);
+    require(PAPI_hl_region_begin("beside a set"), PAPI_EISRUN);
+    require(PAPI_hl_region_end("beside a set"), PAPI_ECLOST);
+    require(PAPI_stop(set, NULL), PAPI_OK);
+    faults_in("whole", 100);
+    PAPI_shutdown();
+}
+
+static void many_threads(void)
+{
+    for (long i = 0; i < count; i++)
+        run_thread(in_thread);
+}
+
+static void *for_ever(void *unused)
+{
+    for (;;) {
+        begin("busy");
+        end("busy");
+    }
+    return unused;
+}
+
+static void exits_beside_threads(void)
+{
+    pthread_t thread;
+
+    for (int i = 0; i < 3; i++)
+        require(pthread_create(&thread, NULL, for_ever, NULL), 0);
+    faults_in("whole", 2000);
+}
+
+static void deep(void)
+{
+    int refused = 0;
+
+    for (long i = 0; i < count; i++)
+        refused += PAPI_hl_region_begin("deeper") != PAPI_OK;
+    for (long i = 0; i < count; i++)
+        refused -= PAPI_hl_region_end("deeper") != PAPI_OK;
+    require(refused, 0);
+}
+
+static void empty(void)
+{
+    for (long i = 0; i < count; i++) {
+        PAPI_hl_region_begin("outer");
+        PAPI_hl_region_begin("empty");
+        PAPI_hl_region_end("empty");
+        PAPI_hl_region_end("outer");
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } uses[] = {{"plain", plain},
+                {"hot", hot_loop},
+                {"names", odd_names},
+                {"forks", forks},
+                {"unmatched", unmatched},
+                {"interrupted", interrupted},
+                {"threads", many_threads},
+                {"exits", exits_beside_threads},
+                {"deep", deep},
+                {"empty", empty}};
+
+    count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
+    for (size_t i = 0; i < sizeof uses / sizeof *uses && argc > 1; i++)
+        if (strcmp(argv[1], uses[i].name) == 0) {
+            uses[i].run();
+            return EXIT_SUCCESS;
+        }
+    return EXIT_FAILURE;
+}
