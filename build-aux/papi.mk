@@ -59,10 +59,14 @@ library_runpath = -Wl,--enable-new-dtags,-rpath,'$$ORIGIN'
 prepared: bundled-libpfm
 endif
 
+# Later releases of libpfm4 have changed that function.
+pfm_detects_once = $(if $(shell grep -s '^pfm_arm_detect.void' libpfm4/lib/pfmlib_arm.c), \
+	--eval='pfmlib_arm.o: CFLAGS += -include $(PMUDIRECT_ROOT)/build-aux/pfm_detect_once.h')
+
 # One set of objects serves both libraries. DBG drops a -Werror that newer compilers trip.
 bundled-libpfm:
 	$(MAKE) -C libpfm4/lib ARCH=$(ARCH) CC='$(CC)' AR='$(AR)' SOBJS='$$(OBJS)' DBG=-w \
-		OPTIM='-fPIC -DPIC $(CPPFLAGS) $(user_cflags)'
+		OPTIM='-fPIC -DPIC $(CPPFLAGS) $(user_cflags)' $(pfm_detects_once)
 	install -D -m 644 -t $(out)/include/perfmon libpfm4/include/perfmon/*.h
 	mkdir -p $(out)/lib
 	cp -P libpfm4/lib/libpfm.a libpfm4/lib/libpfm.so* $(out)/lib
