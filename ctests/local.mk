@@ -27,11 +27,15 @@ ctests_unit_metrics_SOURCES = ctests/unit/metrics.c utils/pmudirect/common/named
 ctests_unit_quirks_LDFLAGS = -Wl,--wrap=pmud_cpuid
 check_PROGRAMS += ctests/unit/intel_chips ctests/unit/libpfm_errata
 ctests_unit_intel_chips_LDFLAGS = -Wl,--wrap=pmud_cpuid
+check_PROGRAMS += ctests/unit/lookups
+ctests_unit_lookups_CPPFLAGS = $(AM_CPPFLAGS) $(papi_tables_cppflags)
 
 check_PROGRAMS += ctests/papi/hardware ctests/papi/names ctests/papi/software
 ctests_papi_hardware_LDADD = $(PAPI_LDADD)
 ctests_papi_names_LDADD = $(PAPI_LDADD)
 ctests_papi_software_LDADD = $(PAPI_LDADD)
+check_PROGRAMS += ctests/papi/executable
+ctests_papi_executable_LDADD = $(PAPI_LDADD)
 
 check_PROGRAMS += ctests/papi/beside_sde ctests/papi/multiplex ctests/papi/neighbours \
 	ctests/papi/overflow ctests/papi/processes ctests/papi/scale ctests/papi/tau_calls

@@ -61,6 +61,7 @@ struct pmud_table {
     const char *name;   /* the prefix in "name::EVENT" */
     const char *prefix; /* what other tools put before these names, or NULL */
     const struct pmud_event_row *rows;
+    const struct pmud_row_index *index; /* of an imported table, which can be long; else NULL */
 };
 
 struct pmud_code_range {

@@ -1,7 +1,6 @@
 #include "components/pmudirect/natives.h"
 
 #include <search.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -60,7 +59,8 @@ static enum pmud_status add(const char *name, const struct pmud_native *model,
     (*chunk)[native_count++ % CHUNK] = native;
     /* Else PAPI answers with the code that this thread was last given. */
     _papi_hwi_set_papi_event_code((unsigned)PAPI_NULL, -1);
-    native->papi_code = _papi_hwi_native_to_eventcode(PMUD_CPU_SLOT, (int)native->number, -1, name);
+    /* Given the name, PAPI would search all its events for it first. */
+    native->papi_code = _papi_hwi_native_to_eventcode(PMUD_CPU_SLOT, (int)native->number, -1, NULL);
     if (native->papi_code < 0 || tsearch(native->name, &names, compare_names) == NULL)
         return pmud_refuse(PMUD_NO_MEMORY, "keeping an event name: out of memory");
     *added = native;
@@ -166,7 +166,10 @@ int pmud_native_code_to_name(unsigned number, char *name, int size)
 {
     const char *own = pmud_native_at(number)->name;
 
-    return snprintf(name, (size_t)size, "%s", own) < size ? PAPI_OK : PAPI_EBUF;
+    if (memccpy(name, own, '\0', (size_t)size) != NULL)
+        return PAPI_OK;
+    name[size - 1] = '\0';
+    return PAPI_EBUF;
 }
 
 int pmud_native_code_to_descr(unsigned number, char *text, int size)
@@ -187,20 +190,20 @@ int pmud_native_code_to_info(unsigned number, PAPI_event_info_t *info)
 
 static int step(struct pmud_cursor cursor, bool to_attribute, unsigned *number)
 {
-    char name[PMUD_NAME_SIZE];
+    struct pmud_listed listed;
 
     if (!(to_attribute ? pmud_list_next_attribute : pmud_list_next_event)(&pmud_machine, &cursor,
-                                                                          name))
+                                                                          &listed))
         return PAPI_ENOEVNT;
-    struct pmud_native *native = find_known(name);
+    struct pmud_native *native = find_known(listed.name);
     if (native == NULL) {
-        struct pmud_native model = {0};
+        const struct pmud_native model = {.event = listed.event,
+                                          .encoding = listed.encoding,
+                                          .is_countable = listed.encoding == PMUD_OK};
+        const enum pmud_status status = add(listed.name, &model, &native);
 
-        model.encoding = pmud_resolve(&pmud_machine, name, &model.event);
-        model.is_countable = model.encoding == PMUD_OK;
-        const enum pmud_status status = add(name, &model, &native);
         if (status != PMUD_OK)
-            return pmud_report(status, name);
+            return pmud_report(status, listed.name);
     }
     native->cursor = cursor;
     return answer(native, number);

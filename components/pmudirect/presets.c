@@ -35,6 +35,16 @@ void pmud_presets_suggest_name(const char *name)
     _papi_hwi_unlock(NAMELIB_LOCK);
 }
 
+bool pmud_preset_code_of(const char *name, int *code)
+{
+    const struct pmud_definition *found = pmud_find_definition(&resolver, name);
+
+    if (found == NULL || found >= resolver.presets + resolver.standard_count)
+        return false;
+    *code = PAPI_PRESET_MASK | (int)(found - resolver.presets);
+    return true;
+}
+
 const struct pmud_formula *pmud_formula_of(int code)
 {
     return formulas[(code & PAPI_NATIVE_MASK) != 0][(unsigned)code % PAPI_MAX_PRESET_EVENTS];

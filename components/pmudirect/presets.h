@@ -21,4 +21,7 @@ void pmud_presets_suggest_name(const char *name);
 /* Of a preset or user's event that is defined. Safe in a signal handler. */
 const struct pmud_formula *pmud_formula_of(int code);
 
+/* Finds a standard preset in a third of PAPI's time. */
+bool pmud_preset_code_of(const char *name, int *code);
+
 #endif

@@ -34,6 +34,9 @@ REPLACES(pmud_unregister_thread, _papi_hwi_shutdown_thread);
 REPLACES(pmud_begin_threads, _papi_hwi_init_global_threads);
 REPLACES(pmud_end_threads, _papi_hwi_shutdown_global_threads);
 
+REPLACES(pmud_get_native_name, _papi_hwi_native_code_to_name);
+REPLACES(pmud_get_native_info, _papi_hwi_get_native_event_info);
+REPLACES(pmud_locate_executable, _linux_update_shlib_info);
 REPLACES(pmud_load_error_texts, _papi_hwi_init_errors);
 REPLACES(pmud_enum_dev_type, _papi_hwi_enum_dev_type);
 REPLACES(pmud_get_dev_type_attr, _papi_hwi_get_dev_type_attr);

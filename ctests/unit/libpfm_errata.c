@@ -141,10 +141,9 @@ TEST(a_code_that_is_right_on_an_older_core_stays)
 
 TEST(an_unknown_pseudo_event_is_refused)
 {
-    const struct pmud_libpfm_text future = {.name = "FUTURE", .pmu = "future"};
     static const struct pmud_name name;
     uint64_t config = 0x2000, config1 = 0;
 
-    CHECK_EQ(pmud_correct_libpfm(&future, &name, &config, &config1), PMUD_ABSENT_EVENT);
+    CHECK_EQ(pmud_correct_libpfm(PMUD_NOT_IN_LIBPFM, &name, &config, &config1), PMUD_ABSENT_EVENT);
     CHECK_STR_HAS(pmud_last_refusal()->text, "0x2000");
 }

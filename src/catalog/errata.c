@@ -32,16 +32,18 @@ static bool is_pseudo_event(unsigned umask)
     return umask == 1 || (umask >= 3 && umask <= 7) || (umask >= 0x80 && umask <= 0x87);
 }
 
-enum pmud_status pmud_correct_libpfm(const struct pmud_libpfm_text *event,
-                                     const struct pmud_name *name, uint64_t *config,
+enum pmud_status pmud_correct_libpfm(int index, const struct pmud_name *name, uint64_t *config,
                                      uint64_t *config1)
 {
     const unsigned code = *config & CODE_BITS;
 
     for (const struct pmud_erratum *row = pmud_libpfm_errata; row->event != NULL; row++) {
-        if (row->wrong != code || strcmp(row->event, event->name) != 0 ||
-            (row->mask != NULL && !names_mask(name, row->mask)) ||
-            (row->pmus != NULL && !is_among(event->pmu, row->pmus)))
+        struct pmud_libpfm_text event;
+
+        /* Describing the event is dear, and so comes as late as it can. */
+        if (row->wrong != code || (row->mask != NULL && !names_mask(name, row->mask)) ||
+            !pmud_libpfm_describe_event(index, &event) || strcmp(row->event, event.name) != 0 ||
+            (row->pmus != NULL && !is_among(event.pmu, row->pmus)))
             continue;
         *config = (*config & ~CODE_BITS) | row->right;
         if ((*config >> CMASK_SHIFT & 0xff) == 0)

@@ -5,8 +5,7 @@
 #include "src/catalog/libpfm.h"
 
 /* Refuses a code that is plainly wrong, if we know no right one. */
-enum pmud_status pmud_correct_libpfm(const struct pmud_libpfm_text *event,
-                                     const struct pmud_name *name, uint64_t *config,
+enum pmud_status pmud_correct_libpfm(int index, const struct pmud_name *name, uint64_t *config,
                                      uint64_t *config1);
 
 #endif

@@ -120,7 +120,8 @@ static enum pmud_status encode_on(const struct pmud_cpu *cpu,
     struct pmud_cpu stand_in = *cpu;
 
     for (unsigned i = 0; i < count; i++) {
-        tables[i] = (struct pmud_table){.name = chip.name, .rows = cores[i].table.rows};
+        tables[i] = (struct pmud_table){
+            .name = chip.name, .rows = cores[i].table.rows, .index = cores[i].table.by_name};
         chip.tables[i] = &tables[i];
         chip.table_kinds[i] = pmud_kind_named(cores[i].pmu);
     }

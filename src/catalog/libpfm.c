@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <perfmon/pfmlib_perf_event.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "src/catalog/errata.h"
@@ -108,6 +107,27 @@ bool pmud_libpfm_describe_attribute(int index, unsigned attribute, struct pmud_l
     return true;
 }
 
+/* False for an uncore event. libpfm4 builds all of an event's attributes to name its PMU, which
+ * takes half as long as encoding it. So we remember which indices the last core PMU has. */
+static bool classify(int index, bool *of_core)
+{
+    static int first, count;
+    pfm_event_info_t event;
+    pfm_pmu_info_t pmu;
+
+    *of_core = index >= first && index - first < count;
+    if (*of_core)
+        return true;
+    if (!get_event(index, &event, &pmu))
+        return false;
+    *of_core = pmu.type == PFM_PMU_TYPE_CORE;
+    if (*of_core) {
+        first = pmu.first_event;
+        count = pmu.nevents;
+    }
+    return true;
+}
+
 static bool happens_only_in_kernel(const struct perf_event_attr *attr)
 {
     /* libpfm4's copy of the kernel's header may predate it. */
@@ -169,14 +189,14 @@ enum pmud_status pmud_libpfm_encode(const struct pmud_cpu *cpu, const struct pmu
 {
     struct perf_event_attr attr = {0};
     pfm_perf_encode_arg_t argument = {.attr = &attr, .size = sizeof argument, .cpu = PMUD_ANY_CPU};
-    struct pmud_libpfm_text text;
     char spelling[3 * PMUD_NAME_SIZE];
+    char *const after_pmu = stpcpy(stpcpy(spelling, name->pmu), *name->pmu != '\0' ? "::" : "");
+    bool of_core;
 
-    snprintf(spelling, sizeof spelling, "%s%s%s%s", name->pmu, *name->pmu != '\0' ? "::" : "",
-             name->event, name->attributes);
+    stpcpy(stpcpy(after_pmu, name->event), name->attributes);
     /* libpfm4 takes a raw code only after a small r, and only if errno is not left at ERANGE. */
     if (pmud_is_raw_code(name->event))
-        spelling[strlen(spelling) - strlen(name->attributes) - strlen(name->event)] = 'r';
+        *after_pmu = 'r';
     errno = 0;
     const int result =
         pfm_get_os_event_encoding(spelling, PFM_PLM0 | PFM_PLM3, INTERFACE, &argument);
@@ -188,15 +208,15 @@ enum pmud_status pmud_libpfm_encode(const struct pmud_cpu *cpu, const struct pmu
                            "papi_native_avail lists its unit masks and modifiers",
                            pfm_strerror(result));
     /* An uncore event belongs to another component. */
-    if (result != PFM_SUCCESS || !pmud_libpfm_describe_event(argument.idx, &text))
+    if (result != PFM_SUCCESS || !classify(argument.idx, &of_core))
         return pmud_refuse(PMUD_UNKNOWN_EVENT,
                            "no event of this CPU is named %.120s" PMUD_FIX
                            "check the spelling against papi_native_avail",
                            spelling);
-    if (text.of_core && cpu->chip->interface == PMUD_INTERFACE_INTEL) {
+    if (of_core && cpu->chip->interface == PMUD_INTERFACE_INTEL) {
         uint64_t config = attr.config, config1 = attr.config1;
 
-        if (pmud_correct_libpfm(&text, name, &config, &config1) != PMUD_OK)
+        if (pmud_correct_libpfm(argument.idx, name, &config, &config1) != PMUD_OK)
             return PMUD_ABSENT_EVENT;
         attr.config = config;
         attr.config1 = config1;
@@ -205,6 +225,6 @@ enum pmud_status pmud_libpfm_encode(const struct pmud_cpu *cpu, const struct pmu
                                  .levels_off = name->levels_off,
                                  .cpu = argument.cpu,
                                  .libpfm_index = argument.idx};
-    adopt(cpu, &attr, text.of_core, event);
+    adopt(cpu, &attr, of_core, event);
     return PMUD_OK;
 }

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "src/base/files.h"
+#include "src/catalog/tables.h"
 
 #define START_AGAIN PMUD_FIX "remove it, and run pmudirect import again"
 #define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
@@ -239,6 +240,9 @@ enum pmud_status pmud_store_read_table(const struct pmud_store *store,
         take_row(&fields, &table->rows[i]);
     if (!fields.are_sound || fields.rest != table->text + entry->size)
         return refuse_damage("table for this CPU");
+    table->by_name = pmud_index_rows(table->rows, count);
+    if (table->by_name == NULL)
+        return pmud_refuse(PMUD_NO_MEMORY, "reading it: out of memory");
     table->count = count;
     return PMUD_OK;
 }
@@ -247,5 +251,6 @@ void pmud_store_free_table(struct pmud_store_table *table)
 {
     free(table->text);
     free(table->rows);
+    free(table->by_name);
     *table = (struct pmud_store_table){0};
 }

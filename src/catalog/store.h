@@ -46,6 +46,7 @@ struct pmud_store_table {
     char *text;
     struct pmud_event_row *rows; /* they point into the text */
     size_t count;
+    struct pmud_row_index *by_name;
 };
 
 /* PMUD_ABSENT_EVENT if the folder has no such file. Close the store, also if this fails. */

@@ -71,6 +71,57 @@ struct found {
     size_t length; /* of the text that names it; modifiers follow */
 };
 
+struct pmud_row_index {
+    size_t mask;
+    const struct pmud_event_row *slots[]; /* a row takes the first free one from its hash on */
+};
+
+static uint32_t add_to_hash(uint32_t hash, char character)
+{
+    const uint32_t fnv_prime = 16777619;
+
+    return (hash ^ (uint32_t)folded(character)) * fnv_prime;
+}
+
+struct pmud_row_index *pmud_index_rows(const struct pmud_event_row *rows, size_t count)
+{
+    size_t size = 1;
+
+    while (size <= 2 * count)
+        size *= 2;
+    struct pmud_row_index *index =
+        calloc(1, sizeof *index + size * sizeof(const struct pmud_event_row *));
+    if (index == NULL)
+        return NULL;
+    index->mask = size - 1;
+    for (const struct pmud_event_row *row = rows; row < rows + count; row++) {
+        uint32_t slot = 0;
+
+        for (const char *at = row->name; *at != '\0'; at++)
+            slot = add_to_hash(slot, *at);
+        while (index->slots[slot & index->mask] != NULL)
+            slot++;
+        index->slots[slot & index->mask] = row;
+    }
+    return index;
+}
+
+/* Looks up the text as far as the end of each of its words. */
+static void search_index(const struct pmud_row_index *index, const char *text, struct found *found)
+{
+    uint32_t hash = 0;
+
+    for (size_t length = 1; text[length - 1] != '\0'; length++) {
+        hash = add_to_hash(hash, text[length - 1]);
+        if (!ends_word(text[length]))
+            continue;
+        for (uint32_t slot = hash;
+             length > found->length && index->slots[slot & index->mask] != NULL; slot++)
+            if (match(index->slots[slot & index->mask]->name, text) == length)
+                *found = (struct found){index->slots[slot & index->mask], length};
+    }
+}
+
 /* Keeps the longest name, since "A.B" may be a row and "A.B.C" another. */
 static void search_table(const struct pmud_table *table, const char *text, struct found *found)
 {
@@ -79,6 +130,10 @@ static void search_table(const struct pmud_table *table, const char *text, struc
             ? strlen(table->prefix)
             : 0;
 
+    if (table->index != NULL) {
+        search_index(table->index, text, found);
+        return;
+    }
     for (const struct pmud_event_row *row = table->rows; row->name != NULL; row++) {
         if (!starts_alike(row->name, text + skipped) && !starts_alike(row->alias, text + skipped))
             continue;

@@ -19,6 +19,9 @@ void pmud_row_encode(const struct pmud_cpu *cpu, const struct pmud_event_row *ro
 void pmud_event_add_kind(const struct pmud_cpu *cpu, enum pmud_core_kind kind,
                          const struct pmud_event_row *row, struct pmud_event *event);
 
+/* A hash table of rows that have no aliases, on the heap. NULL without memory. */
+struct pmud_row_index *pmud_index_rows(const struct pmud_event_row *rows, size_t count);
+
 bool pmud_is_raw_code(const char *text);
 
 /* Fills in what follows from the raw code in event->perf.config. */

@@ -335,6 +335,20 @@ static struct line next_line(struct pmud_event_file *file)
                          .out = file->fields};
 }
 
+/* Nearly all of PAPI's table is for other chips. Stops at the end, or at a heading that may be
+ * ours. */
+static void skip_other_sections(struct pmud_event_file *file)
+{
+    static const char heading[] = "\nCPU,";
+    const size_t length = strlen(file->pmu);
+    const char *at = file->rest - 1;
+
+    while ((at = strstr(at, heading)) != NULL &&
+           strncasecmp(at + strlen(heading), file->pmu, length) != 0)
+        at += strlen(heading);
+    file->rest = at != NULL ? at + 1 : strchr(file->rest, '\0');
+}
+
 bool pmud_event_file_next(struct pmud_event_file *file, struct pmud_entry *entry,
                           enum pmud_status *status)
 {
@@ -344,9 +358,12 @@ bool pmud_event_file_next(struct pmud_event_file *file, struct pmud_entry *entry
         struct line line = next_line(file);
         const enum keyword keyword = read_keyword(&line);
         const size_t length = (size_t)(line.end - line.at);
+        const bool is_foreign = keyword == DEFINITION && file->had_heading && !file->in_section;
 
         file->in_heading &= keyword != DEFINITION;
-        if (keyword == COMMENT || (keyword == DEFINITION && file->had_heading && !file->in_section))
+        if (is_foreign && file->is_papis)
+            skip_other_sections(file);
+        if (keyword == COMMENT || is_foreign)
             continue;
         /* Joining a remark's fields can add half as much again. */
         if (length > sizeof file->fields / 2)

@@ -30,6 +30,7 @@ struct pmud_event_file {
     const char *architecture; /* another name for them, or NULL */
     int pmu_number;           /* libpfm4's, which a section may ask for too */
     unsigned line;            /* of the last entry, from 1 */
+    bool is_papis;            /* its headings are plain, and its lines need no numbers */
     bool had_section;         /* for this machine */
     bool had_heading, in_heading, in_section;
     char fields[4096];

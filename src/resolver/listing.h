@@ -12,6 +12,17 @@ struct pmud_cursor {
     const struct pmud_event_row *row;
     int libpfm_index;
     int attribute;
+    /* What the listing has learnt here, or NULL. libpfm4 takes thousands of instructions to repeat
+     * it. */
+    const char *prefix; /* the PMU, if the name needs it */
+    const char *name, *description;
+    const char *attribute_name, *attribute_description;
+};
+
+struct pmud_listed {
+    char name[PMUD_NAME_SIZE];
+    enum pmud_status encoding;
+    struct pmud_event event;
 };
 
 #define PMUD_BEFORE_FIRST                                                                          \
@@ -19,12 +30,12 @@ struct pmud_cursor {
 
 struct pmud_cursor pmud_cursor_at(const struct pmud_event *event);
 
-/* Each moves the cursor and gives the name there, or returns false at the end. An event that needs
+/* Each moves the cursor and gives the event there, or returns false at the end. An event that needs
  * a unit mask is listed for the sake of its masks, though its bare name does not encode. */
 bool pmud_list_next_event(const struct pmud_machine *machine, struct pmud_cursor *cursor,
-                          char name[PMUD_NAME_SIZE]);
+                          struct pmud_listed *listed);
 bool pmud_list_next_attribute(const struct pmud_machine *machine, struct pmud_cursor *cursor,
-                              char name[PMUD_NAME_SIZE]);
+                              struct pmud_listed *listed);
 
 unsigned pmud_count_listed(const struct pmud_machine *machine);
 

@@ -149,7 +149,8 @@ static enum pmud_status define_text(struct pmud_resolver *resolver, const char *
                                     const char *path, const struct pmud_libpfm_pmu *pmu,
                                     bool is_preset)
 {
-    struct pmud_event_file file = {.rest = text, .pmu = pmu->name, .pmu_number = pmu->id};
+    struct pmud_event_file file = {
+        .rest = text, .pmu = pmu->name, .pmu_number = pmu->id, .is_papis = path == NULL};
     struct pmud_entry entry;
     enum pmud_status status;
 

@@ -11,14 +11,15 @@
 static void consider_listed(struct pmud_guess *guess, const struct pmud_machine *machine)
 {
     struct pmud_cursor cursor = PMUD_BEFORE_FIRST;
-    char name[PMUD_NAME_SIZE];
+    struct pmud_listed listed;
 
-    while (pmud_list_next_event(machine, &cursor, name)) {
+    while (pmud_list_next_event(machine, &cursor, &listed)) {
         struct pmud_cursor mask = cursor;
 
-        if (pmud_guess_consider(guess, name))
-            while (pmud_list_next_attribute(machine, &mask, name) && strchr(name, '=') == NULL)
-                pmud_guess_consider(guess, name);
+        if (pmud_guess_consider(guess, listed.name))
+            while (pmud_list_next_attribute(machine, &mask, &listed) &&
+                   strchr(listed.name, '=') == NULL)
+                pmud_guess_consider(guess, listed.name);
     }
 }
 

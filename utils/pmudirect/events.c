@@ -83,13 +83,15 @@ static void add_family(struct listing *listing)
         add_imported(listing, row);
 }
 
-static void add_native(struct listing *listing, const struct pmud_cursor *cursor, const char *name)
+static void add_native(struct listing *listing, const struct pmud_cursor *cursor,
+                       const struct pmud_listed *listed)
 {
     struct table *table = &listing->events;
     struct pmud_libpfm_text text = {.pmu = ""};
-    struct pmud_event event;
+    const struct pmud_event event = listed->event;
+    const char *name = listed->name;
     char description[1024];
-    const bool encodes = pmud_encode(&listing->target.cpu, name, &event) == PMUD_OK;
+    const bool encodes = listed->encoding == PMUD_OK;
 
     if (encodes && event.row != NULL) {
         add_row(listing, event.row);
@@ -115,10 +117,10 @@ static void add_this_machine(struct listing *listing)
 {
     const struct pmud_machine *machine = &listing->target.machine;
     struct pmud_cursor cursor = PMUD_BEFORE_FIRST;
-    char name[PMUD_NAME_SIZE];
+    struct pmud_listed listed;
 
-    while (pmud_list_next_event(machine, &cursor, name))
-        add_native(listing, &cursor, name);
+    while (pmud_list_next_event(machine, &cursor, &listed))
+        add_native(listing, &cursor, &listed);
     if (machine->hardware.status != PMUD_OK)
         complain("no hardware events here: %s", machine->hardware.text);
 }

@@ -15,6 +15,7 @@ NR == FNR {
 FNR == 1 {
     file = FILENAME
     sub(/.*\//, "", file)
+    gsub(/-/, "_", file)
 }
 
 # Leaves out most comments.

@@ -5,6 +5,7 @@
 
 #include "components/pmudirect/control.h"
 #include "components/pmudirect/natives.h"
+#include "components/pmudirect/presets.h"
 
 /* The number of native events */
 
@@ -86,11 +87,18 @@ PMUD_EXPORTED int PAPI_event_name_to_code(const char *in, int *out)
         "this machine has no PMU of that name" PMUD_FIX "papi_component_avail lists them";
     const char *colon = in != NULL ? strchr(in, ':') : NULL;
 
-    if (colon == NULL || out == NULL || init_level == PAPI_NOT_INITED)
+    if (in == NULL || out == NULL || init_level == PAPI_NOT_INITED)
         return pmud_papis_event_name_to_code(in, out);
+    const bool is_like_preset = strncmp(in, "PAPI_", strlen("PAPI_")) == 0;
+
+    if (colon == NULL)
+        return is_like_preset && _papi_hwd[PMUD_CPU_SLOT] == &pmud_cpu_vector &&
+                       pmud_preset_code_of(in, out)
+                   ? PAPI_OK
+                   : pmud_papis_event_name_to_code(in, out);
     const size_t length = (size_t)(colon - in);
 
-    if (strncmp(in, "PAPI_", strlen("PAPI_")) == 0 && is_preset_with_modifier(in, length))
+    if (is_like_preset && is_preset_with_modifier(in, length))
         return refuse_name(in, "a preset takes no modifier" PMUD_FIX
                                "set the domain, or name its native events");
     if (length >= PAPI_MAX_STR_LEN && strstr(colon, "::") != NULL)

@@ -13,6 +13,8 @@
 
 #include "papi_internal.h"
 
+#include "linux-memory.h"
+
 #define PMUD_EXPORTED __attribute__((visibility("default")))
 
 #pragma GCC visibility push(hidden)
@@ -96,6 +98,13 @@ PMUD_ORIGINAL(hl_region_begin);
 PMUD_ORIGINAL(hl_region_end);
 int pmud_papis_hl_stop(void);
 
+/* names.c */
+int pmud_get_native_name(unsigned code, char *name, int size);
+int pmud_get_native_info(unsigned code, PAPI_event_info_t *info);
+
+/* executable.c */
+int pmud_locate_executable(papi_mdi_t *system);
+
 /* derived.c: _papi_hwi_read, with our evaluator. Safe in a signal handler. */
 int pmud_read_derived(hwd_context_t *context, EventSetInfo_t *papi_set, long long *values);
 
@@ -118,6 +127,9 @@ int pmud_read_derived(hwd_context_t *context, EventSetInfo_t *papi_set, long lon
 /* 7.2 copies a preset's qualifiers to an array that is empty for the CPU's presets. 7.3 copies a
  * prefix of any length to its stack. An unknown PMU is refused without asking us. */
 #define PAPI_event_name_to_code(...) PMUD_WRAP(event_name_to_code, __VA_ARGS__)
+/* PAPI's copy each name again with sprintf, for a prefix that ours do not get. */
+#define _papi_hwi_native_code_to_name pmud_get_native_name
+#define _papi_hwi_get_native_event_info pmud_get_native_info
 
 /* A running set that is attached, or that PAPI multiplexes, would start again. */
 #define PAPI_start(...) PMUD_WRAP(start, __VA_ARGS__)
@@ -191,6 +203,12 @@ static _Thread_local struct {
 #define PAPI_hl_region_begin pmud_papis_hl_region_begin
 #define PAPI_hl_region_end pmud_papis_hl_region_end
 #define PAPI_hl_stop pmud_papis_hl_stop
+#endif
+
+/* Init parses all the process's mappings twice, though each query for the libraries does so anew.
+ */
+#ifdef PMUD_BEFORE_linux_common
+#define _linux_update_shlib_info(...) pmud_locate_executable(__VA_ARGS__)
 #endif
 
 /* Overflow in software reads the whole set, and PAPI's evaluator cannot take every formula. */
