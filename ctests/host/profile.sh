@@ -46,8 +46,8 @@ pmudirect stat --sim -g flops --profile profile -o report.txt -- ./triad 100000
 expect "callgrind_annotate gives the triad 2N operations" '^ *200000  *[^ ]*triad.c:triad ' \
     annotated PAPI_FP_OPS :triad
 expect "and puts them on its line" '^ *200000  *a\[i\] = ' annotated PAPI_FP_OPS 'a\[i\]'
-expect "the report has it among its first functions" '^ *200,000 .* triad (triad.c)$' \
-    grep -A2 ' function$' report.txt
+expect "the report ranks the functions by cycles" '^ *[0-9.]*% .* 200,000 .* triad (triad.c)' \
+    grep -A2 '^share .*PAPI_TOT_CYC  PAPI_FP_OPS .* intensity  function' report.txt
 
 # A dozen times the L3.
 triad_bytes() {
@@ -58,7 +58,7 @@ triad_bytes() {
 expect "it reads 24N bytes and writes 8N" 'within 2%' triad_bytes
 
 triad_in_json() {
-    OMP_NUM_THREADS=4 pmudirect stat --sim -e PAPI_DP_OPS,perf::PAGE-FAULTS -g ipc --json \
+    OMP_NUM_THREADS=4 pmudirect stat --sim -e PAPI_DP_OPS,perf::PAGE-FAULTS -g ipc --json --sort papi_dp_ops \
         --profile /dev/null -- sh -c './triad 4000; exec ./triad 6000' 2>&1 | python3 -c '
 import json, sys
 top = json.load(sys.stdin)["functions"][0]

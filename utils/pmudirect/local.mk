@@ -5,7 +5,8 @@ results_sources = $(command_base_sources) %D%/common/input.c \
 	%D%/results/files.c %D%/results/merge.c %D%/results/origin.c %D%/results/result.c \
 	%D%/results/read_regions.c %D%/results/read_stat.c %D%/results/reader.c %D%/results/tables.c \
 	%D%/results/values.c %D%/results/write_csv.c %D%/results/write_json.c %D%/results/write_text.c \
-	%D%/results/html/charts.c %D%/results/html/html.c %D%/results/html/page.c \
+	%D%/results/html/charts.c \
+	%D%/results/html/flame.c %D%/results/names.c %D%/results/ranking.c %D%/results/html/html.c %D%/results/html/page.c \
 	%D%/results/html/roofline.c %D%/results/html/roofs.c %D%/simulate/geometry.c
 if ARCH_X86
 results_sources += %D%/results/html/peak_x86.c
@@ -21,7 +22,7 @@ utils_pmudirect_pmudirect_SOURCES = $(results_sources) %D%/common/destination.c 
 	%D%/launch/linkage.c %D%/launch/relay.c %D%/main.c %D%/measure/components.c %D%/measure/counts.c \
 	%D%/measure/cpu_list.c %D%/measure/describe.c %D%/measure/event_sets.c %D%/measure/groups.c \
 	%D%/measure/history.c %D%/measure/measure.c %D%/measure/other_tasks.c %D%/measure/record.c \
-	%D%/measure/region_events.c \
+	%D%/measure/region_events.c %D%/results/gate.c \
 	%D%/measure/restart.c %D%/measure/rings.c %D%/measure/system_call_other.c \
 	%D%/measure/system_call_x86_64.c %D%/measure/tasks.c %D%/measure/thread_totals.c \
 	%D%/measure/uncore.c %D%/report.c %D%/run.c %D%/selftest.c %D%/selftest/known_counts.c \

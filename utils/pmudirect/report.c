@@ -32,6 +32,8 @@ static void read_options(int argc, char **argv, struct choices *choices)
                                             {"json", no_argument, NULL, 'j'},
                                             {"html", required_argument, NULL, 'H'},
                                             {"per-thread", no_argument, NULL, 't'},
+                                            {"sort", required_argument, NULL, 'S'},
+                                            {"with-waiting", no_argument, NULL, 'w'},
                                             {"ranks", required_argument, NULL, 'n'},
                                             {"line-bytes", required_argument, NULL, 'l'},
                                             {"peak-flops", required_argument, NULL, 'f'},
@@ -44,6 +46,10 @@ static void read_options(int argc, char **argv, struct choices *choices)
             choices->page = optarg;
         else if (option == 't')
             choices->merging.is_over_threads = true;
+        else if (option == 'S')
+            choices->merging.order = optarg;
+        else if (option == 'w')
+            choices->merging.with_waiting = true;
         else if (option == 'n')
             choices->merging.ranks = (long)positive("--ranks", true);
         else if (option == 'l')
@@ -113,8 +119,10 @@ const struct command report_command = {
     .summary = "Merge the reports of a job's ranks and threads, and show the imbalance",
     .help = "  FILE                   JSON of stat or of PAPI's high-level API, or a folder of it\n"
             "  --csv, --json          the report in that form\n"
-            "  --html PAGE            also one page with bars, intervals and a roofline\n"
+            "  --html PAGE            also one page with a roofline, bars and a flame graph\n"
             "  --per-thread           min, max and mean over all threads, not over the ranks\n"
+            "  --sort NAME            rank the functions and regions by this event or metric\n"
+            "  --with-waiting         count a simulated run's waiting in MPI and OpenMP as work\n"
             "  --ranks N              the job's size, if the files do not say\n"
             "  --line-bytes N         a cache line, for the files of stock PAPI; 64 by default\n"
             "  --peak-flops GFLOP/S   one host's roofs; without them this machine is measured\n"

@@ -19,7 +19,7 @@
 struct choices {
     struct items events, groups, metrics, processes, cpus;
     bool all_cpus;
-    const char *file, *profile_file;
+    const char *file, *profile_file, *order;
     const struct form *form;
     struct simulation simulation;
     struct plan plan;
@@ -64,6 +64,9 @@ static void take_option(struct choices *choices, int option)
     case 'o':
         choices->file = optarg;
         break;
+    case 'S':
+        choices->order = optarg;
+        break;
     case 'P':
         choices->profile_file = optarg;
         break;
@@ -88,6 +91,7 @@ static void check_combination(const struct choices *choices)
          "the simulator counts only a command that it starts, so -p, -a and -C need real counters"},
         {is_simulated && plan->interval > 0,
          "time on the simulator is not the program's, so -I needs real counters"},
+        {choices->order != NULL && !profiles, "--sort ranks the functions of --profile"},
         {profiles && !is_simulated,
          "--profile needs --sim; on hardware, sample with perf record or TAU"},
         {plan->words[0] == NULL && (repeats || (!attaches && !has_cpus)), "a command is missing"},
@@ -117,6 +121,7 @@ static void read_options(int argc, char **argv, struct choices *choices)
                                             {"output", required_argument, NULL, 'o'},
                                             {"csv", no_argument, NULL, 'c'},
                                             {"json", no_argument, NULL, 'j'},
+                                            {"sort", required_argument, NULL, 'S'},
                                             {"profile", required_argument, NULL, 'P'},
                                             SIMULATION_OPTIONS,
                                             HELP_OPTION,
@@ -205,6 +210,8 @@ static void fill(struct counts *counts, const struct choices *choices)
     if (counts->result->event_count == 0)
         add_what_counts(counts);
     complete_metrics(counts);
+    if (choices->order != NULL)
+        choose_order(counts->result, choices->order);
     if (counts_add_terms(counts) != PMUD_OK)
         quit(EXIT_NOT_RUN, "%s", pmud_last_refusal()->text);
 }
@@ -325,6 +332,7 @@ const struct command stat_command = {
         "  --csv, --json\n"
         "               the report in that form\n" SIMULATION_HELP "  --profile FILE\n"
         "               with --sim, the counts by function and line, in Callgrind's format\n"
+        "  --sort NAME  rank its functions by this event or metric, and not by cycles\n"
         "\nWith no -e, -g or -m, it picks what can count here.\n"
         "The exit status is the command's, or 125 if the counting failed.\n",
     .run = run,

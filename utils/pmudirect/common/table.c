@@ -127,6 +127,27 @@ void table_print(struct table *table, FILE *out)
     free(table->cells);
 }
 
+void print_markdown(const char *text, FILE *out)
+{
+    for (text = printable(text); *text != '\0'; text++)
+        fprintf(out, "%s%c", strchr("\\`*_[]<>|~&#$", *text) != NULL ? "\\" : "", *text);
+}
+
+void table_print_markdown(struct table *table, FILE *out)
+{
+    table_trim(table);
+    for (size_t i = 0; i < table->cell_count; i++) {
+        const char *mark = table->cells[i].colour != PLAIN ? "**" : "";
+
+        fprintf(out, "| %s", mark);
+        print_markdown(table->cells[i].text, out);
+        fprintf(out, "%s %s", mark, (i + 1) % table->columns == 0 ? "|\n" : "");
+        for (size_t n = 0; i + 1 == table->columns && n <= i; n++)
+            fprintf(out, "|%s%s", table->cells[n].is_right ? "--:" : "---", n == i ? "|\n" : "");
+    }
+    free(table->cells);
+}
+
 static bool looks_like_formula(const char *text)
 {
     const char *start = text + strspn(text, " ");

@@ -1,4 +1,4 @@
-/* Aligned tables and CSV. Any bytes may be given, and NULL is an empty cell. */
+/* Aligned tables, Markdown and CSV. Any bytes may be given, and NULL is an empty cell. */
 #ifndef PMUD_UTILS_COMMON_TABLE_H
 #define PMUD_UTILS_COMMON_TABLE_H
 
@@ -48,10 +48,13 @@ size_t table_rows(const struct table *table);
  */
 void table_trim(struct table *table);
 
-/* Both free the table. */
+/* These free the table. */
 void table_print(struct table *table, FILE *out);
+void table_print_markdown(struct table *table, FILE *out);
 void table_print_csv(struct table *table, FILE *out);
 
+/* So that it shows as it is. */
+void print_markdown(const char *text, FILE *out);
 /* A comma and a field. NaN gives an empty one. */
 void csv_text(const char *text, FILE *out);
 void csv_number(int decimals, long double value, FILE *out);

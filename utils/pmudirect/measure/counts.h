@@ -48,13 +48,15 @@ struct counts {
 
     /* Of the present run */
     struct reading totals[PMUD_MAX_EVENTS];
+    struct reading waiting[PMUD_MAX_EVENTS]; /* beside the totals, if `has_waiting` */
+    bool has_waiting;
     double seconds;
     struct thread_row *threads;
     size_t thread_count;
 
     struct {
         struct mean seconds, events[PMUD_MAX_EVENTS], shares[PMUD_MAX_EVENTS],
-            metrics[MOST_COLUMNS];
+            waiting[PMUD_MAX_EVENTS], metrics[MOST_COLUMNS];
     } runs;
 };
 

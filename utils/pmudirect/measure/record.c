@@ -84,6 +84,19 @@ static void record_threads(struct counts *counts)
     clear_thread_rows(counts);
 }
 
+static void record_waiting(struct counts *counts)
+{
+    struct part *waiting = named_part(counts->result, (struct part){WAITING, .name = WAITING_NAME});
+
+    FOR_EACH_EVENT(event, counts->result) {
+        struct mean *mean = &counts->runs.waiting[event->index];
+
+        add_to_mean(mean,
+                    value_from(counts, &counts->quantities[event->index], counts->waiting).total);
+        *place_of(counts->result, waiting, event) = mean_as_value(mean, 1);
+    }
+}
+
 /* Short runs each give other events a turn, so a mean is over the runs that have a value. */
 void record_run(struct counts *counts)
 {
@@ -116,4 +129,6 @@ void record_run(struct counts *counts)
     result->seconds_stddev = sqrt(mean_as_value(&counts->runs.seconds, 1).variance);
     result->origin.repeats = (long)counts->runs.seconds.runs;
     record_threads(counts);
+    if (counts->has_waiting)
+        record_waiting(counts);
 }

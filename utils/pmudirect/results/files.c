@@ -154,6 +154,8 @@ static void take_file(struct survey *survey, const char *path)
     } else if ((fault = misfit(survey, reader.result)) != NULL) {
         add_fault(survey->sum, "left out %s: %s", path, fault);
     } else {
+        if (survey->options.with_waiting)
+            absorb_waiting(reader.result);
         add_file(survey, reader.result);
         if (reader.is_saved_sum)
             *PUSH(survey->saved_sums, survey->saved_count) = path;
@@ -171,7 +173,8 @@ static void take_path(struct survey *survey, const char *path, size_t path_count
     else if (count == 0)
         add_fault(survey->sum, "%s holds no .json file", path);
     survey->is_file = files != NULL && count == 1 && strcmp(files[0], path) == 0;
-    survey->options.is_over_threads |= path_count == 1 && count == 1;
+    survey->options.is_one_file = path_count == 1 && count == 1;
+    survey->options.is_over_threads |= survey->options.is_one_file;
     survey->listed_files = MAX(path_count, count);
     FOR_EACH(file, files, count)
         take_file(survey, *file);
@@ -251,6 +254,8 @@ struct result *merge_files(char *const *paths, size_t count, struct merge_option
         sum->member_kind = survey.ranked_files == sum->files ? "ranks" : "files";
     if (sum->origin.is_high_level)
         add_group_metrics(sum, options.line_bytes);
+    if (options.order != NULL && sum->files > 0)
+        choose_order(sum, options.order);
     sort_parts(sum);
     end(&survey);
     return sum;

@@ -196,20 +196,28 @@ static struct member next_member(struct merge *merge, const struct part *thread)
     return member;
 }
 
+/* Of a profile, only the functions' own counts are compared between files. */
+static bool has_spread(const struct merge *merge, const struct part *part)
+{
+    if (part->kind == FUNCTION)
+        return !merge->options.is_one_file;
+    return part->kind != INCLUSIVE && (part->kind != CALL || merge->file->parts[REGION].count > 0);
+}
+
 static void merge_parts(struct merge *merge)
 {
     const struct parts *threads = &merge->file->parts[THREAD];
     const bool is_by_thread = merge->options.is_over_threads && threads->count > 0;
     struct member member = is_by_thread ? (struct member){0} : next_member(merge, NULL);
 
-    for (enum part_kind kind = WHOLE; kind <= CALL; kind++)
+    for (enum part_kind kind = WHOLE; kind <= WAITING; kind++)
         for (size_t i = 0; i < (kind == WHOLE ? 1 : merge->file->parts[kind].count); i++) {
             const struct part *part =
                 kind == WHOLE ? &merge->file->whole : merge->file->parts[kind].each[i];
             struct part *twin = twin_of(merge, part);
 
             add_totals(merge, twin, part);
-            if (!is_by_thread)
+            if (!is_by_thread && has_spread(merge, part))
                 add_to_spreads(merge, twin, part, &member);
         }
     /* A thread's share of the whole comes before its shares of the regions. */

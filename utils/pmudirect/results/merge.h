@@ -26,6 +26,8 @@ struct bars {
 
 struct merge_options {
     bool is_over_threads, keeps_bars;
+    bool is_one_file, with_waiting;
+    const char *order;   /* of --sort, or NULL */
     bool tells_faults;   /* on stderr, because the report's form does not show them */
     bool is_rank_enough; /* a single file need not be a whole job */
     unsigned line_bytes; /* for the files that do not say; 0 if the user did not either */

@@ -210,6 +210,23 @@ void add_value(struct result *result, struct part *part, const struct column *ev
                                    : (struct range){value.total, value.total, value.total, 1});
 }
 
+void absorb_waiting(struct result *result)
+{
+    struct parts *all = &result->parts[WAITING];
+
+    while (all->count > 0) {
+        struct part *waiting = all->each[--all->count];
+
+        FOR_EACH_EVENT(event, result)
+            if (!isnan(stored_value(waiting, event).total))
+                add_value(result, &result->whole, event, stored_value(waiting, event));
+        result->whole.records++;
+        tdelete(waiting, &result->parts_by_name, compare_parts);
+        free_values(waiting);
+        free(waiting);
+    }
+}
+
 void add_remark(struct remarks *remarks, const char *text)
 {
     bool is_new = text != NULL;

@@ -12,6 +12,7 @@
 #define MOST_COLUMNS 256 /* events, and as many metrics */
 #define MOST_VALUES 20000000
 #define MOST_REMARKS 20
+#define WAITING_NAME "MPI and OpenMP"
 #define DEEPEST_CALL 4000
 
 /* How the values of several ranks, threads or intervals make one. */
@@ -60,8 +61,10 @@ enum part_kind {
     WHOLE,
     REGION,
     FUNCTION,
-    CALL, /* a region or function, where it stands in the tree of calls */
-    RUN,  /* in a merge, a file that names no rank */
+    CALL,      /* a region or function, where it stands in the tree of calls */
+    INCLUSIVE, /* a function with all that it calls */
+    WAITING,   /* in MPI and OpenMP, on the simulator; the whole is without it */
+    RUN,       /* in a merge, a file that names no rank */
     THREAD,
     INTERVAL,
     PART_KINDS
@@ -106,6 +109,7 @@ struct result {
     struct part whole;
     struct parts parts[PART_KINDS];
     void *parts_by_name;
+    const struct column *order;     /* of --sort, or NULL */
     struct remarks notices, faults; /* a fault makes the counts incomplete */
     bool is_repeated;               /* by stat -r, so the values are means */
     double seconds_stddev;
@@ -142,6 +146,8 @@ unsigned depth_of(const struct part *call);
 struct value *place_of(struct result *result, struct part *part, const struct column *event);
 void add_value(struct result *result, struct part *part, const struct column *event,
                struct value value);
+/* Counts the waiting as part of the whole after all. */
+void absorb_waiting(struct result *result);
 void widen(struct range *range, struct range more);
 struct spread *spread_of(struct value *value);
 
@@ -171,7 +177,23 @@ double formula_value(const struct result *result, const struct part *part,
 bool has_events_of(const struct result *result, const struct named_formula *formula);
 /* Counts are whole, but a scaled one, such as joules, is not. */
 int decimals_of(long double value);
-/* Puts the longest regions first, and the functions with the largest shares of the events. */
+
+/* ranking.c */
+
+/* Quits unless the result has an event or a metric of that name. */
+void choose_order(struct result *result, const char *name);
+/* What ranks the functions: that of --sort, or cycles. Otherwise NULL, and each function's largest
+ * share of any event does. */
+const struct column *order_of(const struct result *result);
+/* Regions go by their time, unless there is --sort. */
 void sort_parts(struct result *result);
+/* Whether the functions' counts of it add up to the whole. */
+bool is_shared_out(const struct result *result, const struct column *event);
+/* The event that the functions' shares are of, or NULL. */
+const struct column *share_event_of(const struct result *result);
+/* Of the whole. The part may be NULL. */
+double share_of(const struct result *result, const struct part *part, const struct column *event);
+/* Of the event that ranks the functions, or else of any. */
+double largest_share(const struct result *result, const struct part *part);
 
 #endif

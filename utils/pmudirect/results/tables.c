@@ -6,18 +6,9 @@
 
 #include "utils/pmudirect/simulate/simulation.h"
 
-#define LONGEST_TITLE 70
+#define LEAST_SHARE 0.001
 #define DEEPEST_INDENT 20
 #define EVENTS_OF_FUNCTIONS 6
-
-const char *title_of(const struct part *part)
-{
-    const char *file = basename(part->file);
-
-    return kept("%.*s%s%s", LONGEST_TITLE, part->name,
-                strlen(part->name) > LONGEST_TITLE ? "..." : "",
-                *file != '\0' ? kept(" (%.40s)", file) : "");
-}
 
 static const char *entrants_of(const struct result *result, const struct part *region)
 {
@@ -186,26 +177,111 @@ struct table threads_table(const struct result *result)
     return table;
 }
 
-/* The imbalance is that of the first event. */
-struct table functions_table(const struct result *result, size_t most)
+struct table waiting_table(const struct result *result)
 {
-    const struct parts *functions = &result->parts[FUNCTION];
-    const struct column *events[EVENTS_OF_FUNCTIONS] = {NULL};
     struct table table = {0};
+
+    table_add_heading(&table, "waiting in " WAITING_NAME ",>count,>of all,>min,>max,max at");
+    FOR_EACH(waiting, result->parts[WAITING].each, result->parts[WAITING].count)
+        FOR_EACH_EVENT(event, result) {
+            const struct summary summary = summarise(result, *waiting, event);
+            const bool has_spread = result->files > 1;
+
+            if (event->merging == MERGE_SUM && !event->is_term && summary.value > 0)
+                table_add(
+                    &table, event->name, value_as_text(event, summary.value),
+                    percent((double)(summary.value /
+                                     (summary.value + value_of(result, &result->whole, event)))),
+                    has_spread ? value_or_blank(event, summary.min) : "",
+                    has_spread ? value_or_blank(event, summary.max) : "", summary.max_at);
+        }
+    return table;
+}
+
+/* Such as "solve, 80.0%". NULL if the profile has no calls. */
+static const char *chief_caller(const struct result *result, const struct part *function,
+                                const struct column *event)
+{
+    const struct part *chief = NULL;
+    struct {
+        const struct part *caller;
+        long double count;
+    } *callers = NULL;
+    long double all = 0, most = 0;
     size_t count = 0;
 
-    FOR_EACH_EVENT(event, result)
-        if (functions->count > 0 && count < EVENTS_OF_FUNCTIONS && !event->is_term &&
-            !isnan(stored_value(functions->each[0], event).total))
-            table_add_column(&table, (events[count++] = event)->name, true);
-    table_add_heading(&table, ">imbalance,max at,function");
-    FOR_EACH(function, functions->each, MIN(functions->count, most)) {
-        const struct summary first =
-            summarise(result, *function, result->files > 1 ? events[0] : NULL);
+    FOR_EACH(call, result->parts[CALL].each, result->parts[CALL].count) {
+        const struct part *caller = (*call)->parent;
+        size_t n = 0;
 
-        FOR_EACH(event, events, count)
-            table_add(&table, value_or_blank(*event, value_of(result, *function, *event)));
-        table_add(&table, percent(first.imbalance), first.max_at, title_of(*function));
+        if ((*call)->name != function->name || (*call)->file != function->file ||
+            caller->kind != CALL)
+            continue;
+        while (n < count &&
+               (callers[n].caller->name != caller->name || callers[n].caller->file != caller->file))
+            n++;
+        if (n == count)
+            *PUSH(callers, count) = (__typeof__(*callers)){caller, 0};
+        callers[n].count += fmaxl(0, stored_value(*call, event).total);
+        all += fmaxl(0, stored_value(*call, event).total);
+        chief = callers[n].count > most ? caller : chief;
+        most = fmaxl(most, callers[n].count);
+    }
+    free(callers);
+    return chief != NULL ? kept("%.50s%s", readable_name(chief),
+                                most < all ? kept(", %s", percent((double)(most / all))) : "")
+                         : NULL;
+}
+
+const char *functions_caption(const struct result *result)
+{
+    const struct column *order = order_of(result), *shares = share_event_of(result);
+
+    return kept("Functions by %s%s; those under %g%% are left out.",
+                order != NULL ? order->name : "their largest share of an event",
+                shares != NULL && shares != order ? kept(", with their shares of %s", shares->name)
+                                                  : "",
+                100 * LEAST_SHARE);
+}
+
+struct table functions_table(const struct result *result, size_t most)
+{
+    const struct column *shares = share_event_of(result),
+                        *intensity = find_metric(result, "intensity");
+    const struct column *columns[EVENTS_OF_FUNCTIONS + 1] = {order_of(result)};
+    struct table table = {0};
+    size_t count = columns[0] != NULL;
+
+    FOR_EACH_EVENT(event, result)
+        if (result->parts[FUNCTION].count > 0 && count < EVENTS_OF_FUNCTIONS && !event->is_term &&
+            event != columns[0] &&
+            !isnan(stored_value(result->parts[FUNCTION].each[0], event).total))
+            columns[count++] = event;
+    if (intensity != NULL && intensity != columns[0])
+        columns[count++] = intensity;
+    table_add_heading(&table, ">share,>inclusive");
+    FOR_EACH(column, columns, count)
+        table_add_column(&table, (*column)->name, true);
+    table_add_column(&table, shares != NULL ? kept("imbalance of %s", shares->name) : "", true);
+    table_add_heading(&table, "max at,function,called by");
+    FOR_EACH(each, result->parts[FUNCTION].each, result->parts[FUNCTION].count) {
+        const struct part *function = *each;
+        const struct summary summary =
+            summarise(result, function, result->files > 1 ? shares : NULL);
+
+        if (table_rows(&table) == most)
+            break;
+        if (!(largest_share(result, function) >= LEAST_SHARE))
+            continue;
+        table_add(&table, percent(share_of(result, function, shares)),
+                  percent(share_of(result,
+                                   find_part(result, (struct part){INCLUSIVE, function->name,
+                                                                   .file = function->file}),
+                                   shares)));
+        FOR_EACH(column, columns, count)
+            table_add(&table, value_or_blank(*column, value_of(result, function, *column)));
+        table_add(&table, percent(summary.imbalance), summary.max_at, title_of(function),
+                  chief_caller(result, function, shares));
     }
     return table;
 }

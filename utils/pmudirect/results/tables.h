@@ -5,8 +5,13 @@
 #include "utils/pmudirect/common/table.h"
 #include "utils/pmudirect/results/result.h"
 
+/* names.c: a function's name as its source has it, such as solver::step for __solver_MOD_step. */
+const char *readable_name(const struct part *part);
 /* The name that tells a function from its namesakes, cut to fit a table. */
 const char *title_of(const struct part *part);
+
+/* tables.c */
+
 /* Such as "3 calls, 0.5 s". */
 const char *visits_to(const struct result *result, const struct part *region);
 /* NaN gives "not counted" for an event, and "undefined" for a metric. */
@@ -21,6 +26,9 @@ struct table metrics_table(const struct result *result, const struct part *part)
 struct table threads_table(const struct result *result);
 /* The tree of regions, in the order of the program. */
 struct table regions_table(const struct result *result, size_t most);
+struct table waiting_table(const struct result *result);
+/* Says how the next is ordered. */
+const char *functions_caption(const struct result *result);
 struct table functions_table(const struct result *result, size_t most);
 
 #endif

@@ -1,6 +1,5 @@
 /* What follows from the stored values: metrics, ratios, means and the imbalance. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "utils/pmudirect/results/result.h"
@@ -105,6 +104,12 @@ struct summary summarise(const struct result *result, const struct part *part,
         summary.stddev = NAN;
     else if (column != NULL && column->is_metric && part->kind == WHOLE)
         summary.stddev = column->stddev;
+    /* A single member needs no spread, which would double the memory of a large profile. */
+    if (result->members == 1 && value.spread == NULL && part->kind == FUNCTION &&
+        !isnan(value.total)) {
+        summary.min = summary.max = summary.mean = summary.value;
+        summary.imbalance = isnan(summary.value) ? NAN : 0;
+    }
     if (result->files == 0 || value.spread == NULL)
         return summary;
 
@@ -121,35 +126,4 @@ struct summary summarise(const struct result *result, const struct part *part,
     if (range.max > range.min && value.spread->max_at != NULL)
         summary.max_at = value.spread->max_at;
     return summary;
-}
-
-static double weight_of(const struct result *result, const struct part *part)
-{
-    double shares = 0;
-
-    FOR_EACH_EVENT(event, result) {
-        const long double whole = stored_value(&result->whole, event).total;
-
-        if (event->merging == MERGE_SUM && whole > 0)
-            shares += fmax(0, (double)(stored_value(part, event).total / whole));
-    }
-    return part->seconds > 0 ? part->seconds : shares;
-}
-
-static int compare_weights(const void *first, const void *second)
-{
-    const struct part *a = *(struct part *const *)first, *b = *(struct part *const *)second;
-    const int order = a->name != b->name ? strcmp(a->name, b->name) : strcmp(a->file, b->file);
-
-    return a->weight != b->weight ? a->weight < b->weight ? 1 : -1 : order;
-}
-
-void sort_parts(struct result *result)
-{
-    for (struct parts *parts = result->parts + REGION; parts <= result->parts + FUNCTION; parts++) {
-        FOR_EACH(part, parts->each, parts->count)
-            (*part)->weight = weight_of(result, *part);
-        if (parts->count > 0)
-            qsort(parts->each, parts->count, sizeof(struct part *), compare_weights);
-    }
 }

@@ -22,8 +22,13 @@ static void write_heading(const struct result *result, FILE *out)
 static void write_row(const struct result *result, const struct part *part, const char *kind,
                       const struct column *column, struct summary summary, FILE *out)
 {
-    static const char *const prefixes[] = {"", [REGION] = "region_", [FUNCTION] = "function_",
-                                           [THREAD] = "thread_", [INTERVAL] = "interval_"};
+    static const char *const prefixes[] = {"",
+                                           [REGION] = "region_",
+                                           [FUNCTION] = "function_",
+                                           [INCLUSIVE] = "inclusive_",
+                                           [WAITING] = "waiting_",
+                                           [THREAD] = "thread_",
+                                           [INTERVAL] = "interval_"};
 
     fprintf(out, "%s%s", prefixes[part->kind], kind);
     csv_text(column->name, out);
@@ -99,12 +104,16 @@ static void write_csv(const struct result *result, bool has_begun, FILE *out)
     write_part(result, &result->whole, out);
     FOR_EACH(thread, result->parts[THREAD].each, result->parts[THREAD].count)
         write_part(result, *thread, out);
+    FOR_EACH(waiting, result->parts[WAITING].each, result->parts[WAITING].count)
+        write_part(result, *waiting, out);
     write_fact(result, &result->whole, elapsed, result->whole.seconds, out);
     for (enum part_kind kind = REGION; kind <= FUNCTION && is_merge; kind++)
         FOR_EACH(part, result->parts[kind].each, result->parts[kind].count) {
             write_part(result, *part, out);
             write_fact(result, *part, elapsed, (*part)->seconds, out);
         }
+    FOR_EACH(function, result->parts[INCLUSIVE].each, is_merge ? result->parts[INCLUSIVE].count : 0)
+        write_part(result, *function, out);
     FOR_EACH_FACT(fact)
         write_fact(result, &result->whole,
                    (struct column){fact->name, .note = text_of_fact(origin, fact)},

@@ -2,20 +2,26 @@
 
 #include "utils/pmudirect/results/forms.h"
 
-const char *const list_names[PART_KINDS] = {[REGION] = "regions",
-                                            [FUNCTION] = "functions",
-                                            [CALL] = "tree",
-                                            [THREAD] = "threads",
-                                            [INTERVAL] = "intervals"};
+const char *const list_names[PART_KINDS] = {
+    [REGION] = "regions",      [FUNCTION] = "functions", [CALL] = "tree",
+    [INCLUSIVE] = "inclusive", [WAITING] = "waiting",    [THREAD] = "threads",
+    [INTERVAL] = "intervals"};
+
+/* These lists of a profile are long, and have only the events' values. */
+static bool is_bare(const struct result *result, const struct part *part)
+{
+    return part->kind == INCLUSIVE || (part->kind == CALL && result->parts[REGION].count == 0);
+}
 
 static void add_column(json_object *list, const struct result *result, const struct part *part,
                        const struct column *column)
 {
     const struct summary summary = summarise(result, part, column);
     const bool is_merge = result->files > 0, is_event = !column->is_metric;
+    const bool is_profiled = part->kind >= FUNCTION && part->kind <= WAITING;
 
     /* Software events have no function. */
-    if (!is_merge && is_event && part->kind == FUNCTION && isnan(summary.value))
+    if (!is_merge && is_event && is_profiled && isnan(summary.value))
         return;
     json_object *object = json_add_object(list, NULL);
     json_text(object, "name", column->name);
@@ -23,14 +29,14 @@ static void add_column(json_object *list, const struct result *result, const str
         json_decimal(object, "value", decimals_of(summary.value), summary.value);
     else
         json_real(object, "value", (double)summary.value);
-    if (is_merge && is_event && part->kind != INTERVAL) {
+    if (is_merge && is_event && part->kind != INTERVAL && !is_bare(result, part)) {
         json_decimal(object, "min", decimals_of(summary.min), summary.min);
         json_decimal(object, "max", decimals_of(summary.max), summary.max);
         json_real(object, "mean", (double)summary.mean);
         json_real(object, "imbalance", summary.imbalance);
         json_text(object, "max_at", summary.max_at);
     }
-    if (is_merge ? part->kind != WHOLE : is_event && part->kind == FUNCTION)
+    if (is_merge ? part->kind != WHOLE : is_event && is_profiled)
         return;
     json_real(object, "stddev", summary.stddev);
     json_text(object, "unit", column->unit);
@@ -55,6 +61,8 @@ static void add_counts(json_object *parent, const struct result *result, const s
             terms = json_add_array(parent, "terms");
         add_column(event->is_term ? terms : events, result, part, event);
     }
+    if (is_bare(result, part))
+        return;
     json_object *metrics = json_add_array(parent, "metrics");
     FOR_EACH_METRIC(metric, result)
         add_column(metrics, result, part, metric);
@@ -75,7 +83,7 @@ static json_object *part_as_json(const struct result *result, const struct part 
     if (part->kind == CALL)
         json_integer(object, "parent",
                      part->parent->kind == CALL ? (long double)part->parent->position : NAN);
-    if (part->kind == REGION || (part->kind == CALL && result->parts[REGION].count > 0)) {
+    if (part->kind == REGION || (part->kind == CALL && !is_bare(result, part))) {
         json_integer(object, "calls", part->calls);
         json_integer(object, "entered_by", part->threads > 0 ? (long double)part->threads : NAN);
         json_real(object, "elapsed_seconds", part->seconds);

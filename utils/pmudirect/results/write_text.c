@@ -36,6 +36,19 @@ static void write_interval(const struct result *result, const struct part *inter
                 value_as_text(column, value_of(result, interval, column)), printable(column->name));
 }
 
+static void write_functions(const struct result *result, FILE *out)
+{
+    const struct table table = functions_table(result, MOST_PRINTED);
+    const size_t more = result->parts[FUNCTION].count - table_rows(&table);
+
+    if (table_rows(&table) > 0)
+        fprintf(out, "\n%s", printable(functions_caption(result)));
+    write_table(table, out);
+    if (more > 0)
+        fprintf(out, "\n%s %zu more functions.\n",
+                result->files > 0 ? "--csv and --json have" : "--json has", more);
+}
+
 static void write_text(const struct result *result, bool has_begun, FILE *out)
 {
     const struct parts *regions = &result->parts[REGION], *intervals = &result->parts[INTERVAL];
@@ -50,6 +63,7 @@ static void write_text(const struct result *result, bool has_begun, FILE *out)
     if (has_estimates(result))
         fputs("\nA count under 100% is an estimate, scaled to the whole run.\n", out);
     write_table(metrics_table(result, &result->whole), out);
+    write_table(waiting_table(result), out);
     write_table(threads_table(result), out);
     write_table(regions_table(result, MOST_IN_TREE), out);
     if (regions->count > 0 && result->parts[CALL].count > MOST_IN_TREE)
@@ -60,12 +74,9 @@ static void write_text(const struct result *result, bool has_begun, FILE *out)
         write_table(events_table(result, *region), out);
         write_table(metrics_table(result, *region), out);
     }
-    write_table(functions_table(result, MOST_PRINTED), out);
-    for (enum part_kind kind = REGION; kind <= FUNCTION; kind++)
-        if (result->parts[kind].count > MOST_PRINTED)
-            fprintf(out, "\n%s %zu more %s.\n",
-                    result->files > 0 ? "--csv and --json have" : "--json has",
-                    result->parts[kind].count - MOST_PRINTED, list_names[kind]);
+    if (regions->count > MOST_PRINTED)
+        fprintf(out, "\n--csv and --json have %zu more regions.\n", regions->count - MOST_PRINTED);
+    write_functions(result, out);
     write_remarks(&result->notices, PLAIN, "Note: ", out);
     write_remarks(&result->faults, RED, "Incomplete: ", out);
 }

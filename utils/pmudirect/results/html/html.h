@@ -21,6 +21,9 @@ const char *shortened(double value);
 void draw_bars(const struct result *result, const struct part *part, FILE *out);
 void draw_intervals(const struct result *result, FILE *out);
 
+/* flame.c: nothing, unless there is a profile with its calls */
+void draw_flame_graphs(const struct result *result, FILE *out);
+
 /* roofline.c: false, with nothing written, if no part has both operations and bytes */
 bool draw_roofline(const struct result *result, struct roofs roofs, FILE *out);
 

@@ -49,6 +49,9 @@ static const char head[] =
     "circle{fill:var(--orange);stroke:var(--paper)}.timed text{fill:var(--paper)}\n"
     ".untimed circle{fill:var(--paper);stroke:var(--orange);stroke-width:2}"
     ".untimed text{fill:var(--ink)}\n"
+    ".flame svg{width:auto}.flame text{font-size:12px;fill:#1c2430;pointer-events:none}.flame "
+    "svg:hover rect{opacity:.7}\n"
+    ".f0{fill:#f6b26b}.f1{fill:#f4a08a}.f2{fill:#f9d27a}.f3{fill:#ee9b5c}.f4{fill:#f3c3a0}\n"
     "</style>\n";
 
 static void write_remarks(const struct remarks *remarks, const char *class, const char *label,
@@ -158,12 +161,15 @@ static void write_all_counts(const struct result *result, FILE *out)
     fputs("<h2>All counts</h2>\n", out);
     html_table(events_table(result, &result->whole), out);
     html_table(metrics_table(result, &result->whole), out);
+    html_table(waiting_table(result), out);
     html_table(regions_table(result, MOST_SHOWN), out);
     write_regions(result, out);
     if (result->parts[FUNCTION].count > 0) {
-        fputs("<details><summary>By function</summary>\n", out);
+        fprintf(out,
+                "<details><summary>By function</summary>\n<p class=\"aside\">%s --csv and --json "
+                "have all.</p>\n",
+                escaped(functions_caption(result)));
         html_table(functions_table(result, MOST_SHOWN), out);
-        write_rest(&result->parts[FUNCTION], out);
         fputs("</details>\n", out);
     }
 }
@@ -189,6 +195,7 @@ void write_page(const struct result *result, struct roofs roofs, FILE *out)
     }
     write_overview(result, REGION, out);
     write_overview(result, FUNCTION, out);
+    draw_flame_graphs(result, out);
     if (result->parts[INTERVAL].count > 0) {
         fputs("<h2>Over time</h2>\n", out);
         draw_intervals(result, out);
