@@ -118,7 +118,10 @@ static int no_next_event(unsigned *code, int modifier)
 
 papi_vector_t _pmudirect_vector = {
     .cmp_info = {.name = "pmudirect", .short_name = "pmudirect", .version = PMUD_VERSION},
-    .size = {.context = 1, .control_state = 1, .reg_value = 1, .reg_alloc = 1},
+    .size = {.context = sizeof(struct pmud_thread_notes),
+             .control_state = 1,
+             .reg_value = 1,
+             .reg_alloc = 1},
     .init_component = install,
     .shutdown_component = shut_down,
     .init_thread = nothing_for_thread,

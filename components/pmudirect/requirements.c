@@ -18,6 +18,8 @@
                    "this PAPI has changed the type of " #papis ", which pmudirect overrides")
 
 REPLACES(pmud_find_set, _papi_hwi_lookup_EventSet);
+REPLACES(pmud_create_set, _papi_hwi_create_eventset);
+REPLACES(pmud_remove_set, _papi_hwi_remove_EventSet);
 REPLACES(pmud_add_event, _papi_hwi_add_event);
 REPLACES(pmud_remove_event, _papi_hwi_remove_event);
 REPLACES(pmud_cleanup_set, _papi_hwi_cleanup_eventset);

@@ -1,7 +1,12 @@
 /* Many threads, many sets, many cycles, and too few descriptors. */
 #include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "ctests/heap.h"
 #include "ctests/support.h"
@@ -119,4 +124,116 @@ TEST(a_hundred_thousand_cycles_leak_nothing)
     CHECK_EQ(heap_in_use(), heap);
     CHECK_EQ(count_descriptors(), descriptors);
     CHECK_EQ(count_threads(), threads);
+}
+
+static int empty_set(void)
+{
+    int set = PAPI_NULL;
+
+    CHECK_OK(PAPI_create_eventset(&set));
+    return set;
+}
+
+TEST(a_new_set_gets_the_lowest_free_handle)
+{
+    enum {
+        SETS = 500,
+        STRIDE = 77
+    };
+
+    init_papi();
+    for (int i = 0; i < SETS; i++)
+        CHECK_EQ(empty_set(), i);
+    /* Every third, in a scattered order. */
+    for (int i = 0; i < SETS; i++)
+        if (i * STRIDE % SETS % 3 == 0)
+            free_set(i * STRIDE % SETS);
+    for (int i = 0; i < SETS; i += 3)
+        CHECK_EQ(empty_set(), i);
+    CHECK_EQ(empty_set(), SETS);
+}
+
+static void *create_many_sets(void *done)
+{
+    for (int i = 0; i < 50000; i++)
+        empty_set();
+    atomic_store((atomic_bool *)done, true);
+    return NULL;
+}
+
+TEST(a_set_is_found_while_another_thread_grows_the_table)
+{
+    atomic_bool done = false;
+    pthread_t creator;
+
+    init_papi_for_threads();
+    const int set = NEW_SET(FAULTS);
+    CHECK_EQ(pthread_create(&creator, NULL, create_many_sets, &done), 0);
+    while (!atomic_load(&done))
+        CHECK_EQ(PAPI_num_events(set), 1);
+    pthread_join(creator, NULL);
+}
+
+struct visitor {
+    pthread_t thread;
+    sem_t may_end;
+    bool unregisters;
+    int set;
+};
+
+static sem_t has_arrived;
+
+static unsigned long small_id(void)
+{
+    return (unsigned long)syscall(SYS_gettid);
+}
+
+static void *visit(void *argument)
+{
+    struct visitor *visitor = argument;
+
+    visitor->set = NEW_SET(FAULTS);
+    sem_post(&has_arrived);
+    sem_wait(&visitor->may_end);
+    if (visitor->unregisters)
+        CHECK_OK(PAPI_unregister_thread());
+    return NULL;
+}
+
+/* Threads arrive and end in a scattered order, and two in three unregister. */
+TEST(unregistering_takes_only_the_threads_own_record_and_sets)
+{
+    enum {
+        PLACES = 16,
+        VISITS = 400
+    };
+    struct visitor visitors[PLACES];
+    bool is_taken[PLACES] = {false};
+    int registered = 1, listed;
+    unsigned random = 1;
+
+    init_papi();
+    CHECK_OK(PAPI_thread_init(small_id));
+    sem_init(&has_arrived, 0, 0);
+    for (int i = 0; i < VISITS + PLACES; i++) {
+        const int place = i < VISITS ? rand_r(&random) % PLACES : i - VISITS;
+        struct visitor *visitor = &visitors[place];
+
+        if (is_taken[place]) {
+            CHECK_EQ(PAPI_num_events(visitor->set), 1);
+            sem_post(&visitor->may_end);
+            pthread_join(visitor->thread, NULL);
+            CHECK_EQ(PAPI_num_events(visitor->set), visitor->unregisters ? PAPI_ENOEVST : 1);
+            registered -= visitor->unregisters;
+        } else if (i < VISITS) {
+            visitor->unregisters = i % 3 != 0;
+            sem_init(&visitor->may_end, 0, 0);
+            CHECK_EQ(pthread_create(&visitor->thread, NULL, visit, visitor), 0);
+            sem_wait(&has_arrived);
+            registered++;
+        }
+        is_taken[place] = !is_taken[place];
+        CHECK_OK(PAPI_list_threads(NULL, &listed));
+        CHECK_EQ(listed, registered);
+    }
 }

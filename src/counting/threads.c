@@ -7,6 +7,8 @@
 
 #include "src/base/libc.h"
 
+#define SWEPT_PER_EXIT 4
+
 struct pmud_threads pmud_threads;
 const struct pmud_machine *pmud_threads_machine;
 
@@ -14,6 +16,10 @@ static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local unsigned depth;
 static _Thread_local int cancel_state;
 static pthread_key_t own_record;
+/* Rises when a shutdown frees every record. list_lock guards it, and the two counts. */
+static unsigned generation;
+static _Thread_local unsigned own_generation;
+static unsigned record_count, exits_since_sweep;
 static void (*at_thread_exit)(struct pmud_thread *thread);
 
 static void acquire(struct pmud_thread *thread)
@@ -135,6 +141,8 @@ struct pmud_thread *pmud_thread_find_or_add(void)
     }
     lock_list();
     LIST_INSERT_HEAD(&pmud_threads, thread, link);
+    record_count++;
+    own_generation = generation;
     leave(&list_lock);
     return thread;
 }
@@ -142,32 +150,49 @@ struct pmud_thread *pmud_thread_find_or_add(void)
 static void free_record(struct pmud_thread *thread)
 {
     LIST_REMOVE(thread, link);
+    record_count--;
     pthread_mutex_destroy(&thread->turnstile);
     pthread_mutex_destroy(&thread->lock);
     free(thread);
 }
 
-/* It looks for its record in the list, since a shutdown in another thread may have freed it. */
+static void free_if_empty(struct pmud_thread *thread)
+{
+    acquire(thread);
+    const bool is_empty = LIST_EMPTY(&thread->sets);
+    pthread_mutex_unlock(&thread->lock);
+    if (is_empty)
+        free_record(thread);
+}
+
+/* Frees the records of ended threads whose sets have gone since. The more records there are, the
+ * more exits pass between two sweeps, so that each exit pays for only a few. */
+static void sweep_when_due(void)
+{
+    if (++exits_since_sweep * SWEPT_PER_EXIT < record_count)
+        return;
+    exits_since_sweep = 0;
+    for (struct pmud_thread *thread = LIST_FIRST(&pmud_threads), *next; thread; thread = next) {
+        next = LIST_NEXT(thread, link);
+        if (thread->pointer == NULL)
+            free_if_empty(thread);
+    }
+}
+
 static void on_thread_exit(void *record)
 {
-    (void)record;
-    lock_list();
-    for (struct pmud_thread *thread = LIST_FIRST(&pmud_threads), *next; thread; thread = next) {
-        const bool is_own = thread->pointer == pmud_thread_pointer();
+    struct pmud_thread *thread = record;
 
-        next = LIST_NEXT(thread, link);
-        if (!is_own && thread->pointer != NULL)
-            continue;
+    lock_list();
+    /* A shutdown in another thread may have freed the record. */
+    if (own_generation == generation) {
         acquire(thread);
-        if (is_own) {
-            at_thread_exit(thread);
-            thread->pointer = NULL;
-            thread->counted.has_ended = true;
-        }
-        const bool is_empty = LIST_EMPTY(&thread->sets);
+        at_thread_exit(thread);
+        thread->pointer = NULL;
+        thread->counted.has_ended = true;
         pthread_mutex_unlock(&thread->lock);
-        if (is_empty)
-            free_record(thread);
+        free_if_empty(thread);
+        sweep_when_due();
     }
     leave(&list_lock);
 }
@@ -190,6 +215,7 @@ void pmud_threads_end(void)
         next = LIST_NEXT(thread, link);
         free_record(thread);
     }
+    generation++;
     pthread_key_delete(own_record);
     pmud_threads_machine = NULL;
     leave(&list_lock);

@@ -6,6 +6,7 @@
 #define PMUD_OVERRIDES_H
 
 #include <stdbool.h>
+#include <sys/queue.h>
 #include <sys/time.h>
 
 /* PAPI's headers need this order. */
@@ -72,7 +73,25 @@ void pmud_end_multiplexing(void);
 struct itimerval pmud_pause_timer(void);
 void pmud_resume_timer(const struct itimerval *paused);
 
+/* handles.c */
+/* Every set that PAPI has is the first member of one of these. */
+struct pmud_listed_set {
+    EventSetInfo_t papi;
+    LIST_ENTRY(pmud_listed_set) link;
+};
+int pmud_create_set(int *handle, ThreadInfo_t *thread);
+int pmud_remove_set(EventSetInfo_t *set);
+/* Follows each change of the set's master. */
+void pmud_list_under_master(EventSetInfo_t *set);
+void pmud_forget_handles(void);
+
 /* threads.c */
+/* What we add to PAPI's record of a thread, as the context of the component "pmudirect". */
+struct pmud_thread_notes {
+    LIST_HEAD(pmud_listed_sets, pmud_listed_set) sets; /* those whose master it is, newest first */
+    ThreadInfo_t *previous;                            /* see leave_ring */
+};
+struct pmud_thread_notes *pmud_notes_of(const ThreadInfo_t *thread);
 /* PAPI's record of the calling thread, or null. Safe in a signal handler. */
 ThreadInfo_t *pmud_this_thread(void);
 int pmud_find_or_add_thread(ThreadInfo_t **thread, int id);
@@ -150,6 +169,10 @@ int pmud_read_derived(hwd_context_t *context, EventSetInfo_t *papi_set, long lon
 #define PAPI_get_opt(...) PMUD_WRAP(get_opt, __VA_ARGS__)
 /* PAPI's reads one slot past its table, which is null before init and after shutdown. */
 #define _papi_hwi_lookup_EventSet pmud_find_set
+/* PAPI searches its whole table for a free slot, and moves the table under other threads. */
+#define _papi_hwi_create_eventset pmud_create_set
+#define _papi_hwi_remove_EventSet pmud_remove_set
+#define _papi_hwi_free_EventSet pmud_remove_set
 /* PAPI refuses an absent preset without asking us, and so without the cause. */
 #define _papi_hwi_add_event pmud_add_event
 /* PAPI's crashes on a set with no component, and does not move counts and thresholds up. */
@@ -176,7 +199,8 @@ int pmud_read_derived(hwd_context_t *context, EventSetInfo_t *papi_set, long lon
 #define _papi_hwi_lookup_or_create_thread pmud_find_or_add_thread
 #define _papi_hwi_init_global_threads pmud_begin_threads
 #define _papi_hwi_shutdown_global_threads pmud_end_threads
-/* PAPI_unregister_thread frees sets that run, and the record that other sets point at. */
+/* PAPI_unregister_thread frees sets that run, and the record that other sets point at. It also
+ * goes through all sets and all threads. */
 #define _papi_hwi_shutdown_thread pmud_unregister_thread
 
 /* These crash before PAPI_library_init and after PAPI_shutdown. */

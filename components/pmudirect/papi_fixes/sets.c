@@ -65,6 +65,15 @@ int pmud_cleanup_set(EventSetInfo_t *set)
     return was_attached ? pmud_adopt(set) : PAPI_OK;
 }
 
+static int attach(PAPI_option_t *value)
+{
+    const int result = pmud_papis_set_opt(PAPI_ATTACH, value);
+
+    if (result == PAPI_OK)
+        pmud_list_under_master(pmud_find_set(value->attach.eventset));
+    return result;
+}
+
 static int detach(PAPI_option_t *value)
 {
     const int result = pmud_papis_set_opt(PAPI_DETACH, value);
@@ -100,6 +109,8 @@ PMUD_EXPORTED int PAPI_set_opt(int option, PAPI_option_t *ptr)
     if (ptr == NULL || init_level == PAPI_NOT_INITED)
         return pmud_papis_set_opt(option, ptr);
     switch (option) {
+    case PAPI_ATTACH:
+        return attach(ptr);
     case PAPI_DETACH:
         return detach(ptr);
     case PAPI_CPU_ATTACH:

@@ -1,6 +1,8 @@
-/* Overrides of PAPI's records of threads, so that no thread and no set points at a freed one. */
+/* Overrides of PAPI's records of threads, so that no thread and no set points at a freed one, and
+ * a thread's end takes no longer for all the threads and sets that came before it. */
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "components/pmudirect/component.h"
 #include "components/pmudirect/high_level/high_level.h"
@@ -13,6 +15,13 @@ static _Thread_local unsigned my_generation;
 /* Owns the sets whose thread has unregistered. To PAPI_start it always seems to run another set. */
 static ThreadInfo_t nobody;
 static EventSetInfo_t always_running;
+
+static int installer_index;
+
+struct pmud_thread_notes *pmud_notes_of(const ThreadInfo_t *thread)
+{
+    return thread->context[installer_index];
+}
 
 ThreadInfo_t *pmud_this_thread(void)
 {
@@ -36,7 +45,10 @@ bool pmud_is_orphan(const EventSetInfo_t *set)
 
 int pmud_adopt(EventSetInfo_t *set)
 {
-    return pmud_find_or_add_thread(&set->master, (int)set->attach.tid);
+    const int result = pmud_find_or_add_thread(&set->master, (int)set->attach.tid);
+
+    pmud_list_under_master(set);
+    return result;
 }
 
 static bool is_enabled(const papi_vector_t *component)
@@ -44,16 +56,31 @@ static bool is_enabled(const papi_vector_t *component)
     return !component->cmp_info.disabled || component->cmp_info.disabled == PAPI_EDELAY_INIT;
 }
 
-static void free_nobody(void)
+/* Frees all but the record itself. */
+static int empty_record(ThreadInfo_t *thread)
 {
-    for (int i = 0; nobody.context != NULL && i < papi_num_components; i++) {
-        if (nobody.context[i] != NULL && is_enabled(_papi_hwd[i]))
-            _papi_hwd[i]->shutdown_thread(nobody.context[i]);
-        free(nobody.context[i]);
+    int result = PAPI_OK;
+
+    for (int i = 0; thread->context != NULL && i < papi_num_components; i++) {
+        if (thread->context[i] != NULL && is_enabled(_papi_hwd[i])) {
+            const int own = _papi_hwd[i]->shutdown_thread(thread->context[i]);
+
+            result = own != PAPI_OK ? own : result;
+        }
+        free(thread->context[i]);
     }
-    free(nobody.context);
-    free(nobody.running_eventset);
-    nobody = (ThreadInfo_t){0};
+    free(thread->context);
+    free(thread->running_eventset);
+    *thread = (ThreadInfo_t){0};
+    return result;
+}
+
+static int free_record(ThreadInfo_t *thread)
+{
+    const int result = empty_record(thread);
+
+    free(thread);
+    return result;
 }
 
 /* PAPI's own way to make a record would list it as a thread. */
@@ -72,62 +99,106 @@ static bool make_nobody(void)
             (!is_enabled(_papi_hwd[i]) || _papi_hwd[i]->init_thread(nobody.context[i]) == PAPI_OK);
     }
     if (!made)
-        free_nobody();
+        empty_record(&nobody);
     return made;
 }
 
-/* The thread's set with the lowest handle from `first` on. Other threads may be freeing theirs. */
-static EventSetInfo_t *next_set_of(const ThreadInfo_t *thread, int first)
+/* Sets `previous` in the records up to `last`, from the one that it knew to come before it. */
+static void link_back(ThreadInfo_t *last)
 {
-    const DynamicArray_t *sets = &_papi_hwi_system_info.global_eventset_map;
-    EventSetInfo_t *found = NULL;
+    ThreadInfo_t *known = pmud_notes_of(last)->previous;
+    ThreadInfo_t *thread = known != NULL ? known : last;
 
-    _papi_hwi_lock(INTERNAL_LOCK);
-    for (int i = first; i < sets->totalSlots && found == NULL; i++)
-        if (sets->dataSlotArray[i] != NULL && sets->dataSlotArray[i]->master == thread)
-            found = sets->dataSlotArray[i];
-    _papi_hwi_unlock(INTERNAL_LOCK);
-    return found;
+    do {
+        pmud_notes_of(thread->next)->previous = thread;
+        thread = thread->next;
+    } while (thread != last);
 }
 
-static int make_orphan(EventSetInfo_t *set)
+/* PAPI's ring of records has only forward links. We add the backward ones here, for the records
+ * that PAPI has inserted since we last came by: those have no `previous` yet. */
+static void leave_ring(ThreadInfo_t *thread)
+{
+    _papi_hwi_lock(THREADS_LOCK);
+    ThreadInfo_t *linked = thread->next;
+    while (linked != thread && pmud_notes_of(linked)->previous == NULL)
+        linked = linked->next;
+    link_back(linked);
+    link_back(thread);
+
+    ThreadInfo_t *previous = pmud_notes_of(thread)->previous;
+    previous->next = thread->next;
+    pmud_notes_of(thread->next)->previous = previous;
+    if (_papi_hwi_thread_head == thread)
+        _papi_hwi_thread_head = previous != thread ? previous : NULL;
+    _papi_hwi_unlock(THREADS_LOCK);
+}
+
+/* Moves the first set of one list to the front of another. Other threads may be freeing theirs. */
+static EventSetInfo_t *move_first(struct pmud_listed_sets *from, struct pmud_listed_sets *to)
 {
     _papi_hwi_lock(INTERNAL_LOCK);
-    const bool made = make_nobody();
+    struct pmud_listed_set *set = LIST_FIRST(from);
+    if (set != NULL) {
+        LIST_REMOVE(set, link);
+        LIST_INSERT_HEAD(to, set, link);
+    }
     _papi_hwi_unlock(INTERNAL_LOCK);
-    if (!made)
-        return PAPI_ENOMEM;
-    set->master = &nobody;
-    return PAPI_OK;
+    return (EventSetInfo_t *)set;
+}
+
+static void part_with_sets(ThreadInfo_t *thread)
+{
+    /* PAPI looks for the thread's sets by an id that it has cut to an int. Where that fails, as
+     * with pthread_self, the sets live on, and programs rely on it. */
+    const bool frees_sets = thread->tid == (unsigned long)(int)thread->tid;
+    struct pmud_listed_sets *sets = &pmud_notes_of(thread)->sets, oldest_first = {0}, cleaned = {0};
+
+    /* A set that PAPI multiplexes is older than its hidden sets, and must stop and free them. */
+    while (move_first(sets, &oldest_first) != NULL)
+        continue;
+    for (EventSetInfo_t *set; (set = move_first(&oldest_first, &cleaned)) != NULL;) {
+        /* Such a set is listed under its target, but belongs to whoever attached it. */
+        const bool is_attached = set->state & PAPI_ATTACHED;
+
+        if (!is_attached && (set->state & PAPI_RUNNING))
+            PAPI_stop(set->EventSetIndex, NULL);
+        if (!is_attached && frees_sets) {
+            PAPI_cleanup_eventset(set->EventSetIndex);
+        } else {
+            set->master = &nobody;
+            pmud_list_under_master(set);
+        }
+    }
+    for (EventSetInfo_t *set; (set = move_first(&cleaned, sets)) != NULL;)
+        pmud_remove_set(set);
 }
 
 int pmud_unregister_thread(ThreadInfo_t *thread, int force)
 {
-    /* PAPI looks for the thread's sets by an id that it has cut to an int. Where that fails, as
-     * with pthread_self, the sets live on, and programs rely on it. */
-    const bool papi_frees_sets = thread->tid == (unsigned long)(int)thread->tid;
-    int handle = -1, result = PAPI_OK;
+    const unsigned long id =
+        _papi_hwi_thread_id_fn != NULL ? _papi_hwi_thread_id_fn() : (unsigned long)getpid();
 
+    /* PAPI's answer to a thread whose id has changed. */
+    if (thread->tid != id && thread->allocator_tid != id && !force)
+        return PAPI_EBUG;
     pmud_hl_forget_own_sets();
-    for (EventSetInfo_t *set; result == PAPI_OK && (set = next_set_of(thread, handle + 1));) {
-        /* Such a set is listed under its target, but belongs to whoever attached it. */
-        const bool is_attached = set->state & PAPI_ATTACHED;
-
-        handle = set->EventSetIndex;
-        if (!is_attached && (set->state & PAPI_RUNNING))
-            PAPI_stop(handle, NULL);
-        if (!is_attached && papi_frees_sets)
-            PAPI_cleanup_eventset(handle);
-        else
-            result = make_orphan(set);
-    }
-    return result == PAPI_OK ? _papi_hwi_shutdown_thread(thread, force) : result;
+    _papi_hwi_lock(INTERNAL_LOCK);
+    const bool is_ready = LIST_EMPTY(&pmud_notes_of(thread)->sets) || make_nobody();
+    _papi_hwi_unlock(INTERNAL_LOCK);
+    if (!is_ready)
+        return PAPI_ENOMEM;
+    leave_ring(thread);
+    part_with_sets(thread);
+    _papi_hwi_my_thread = NULL;
+    return free_record(thread);
 }
 
 static void drop_records(void)
 {
     pmud_hl_forget_sets();
-    free_nobody();
+    empty_record(&nobody);
+    pmud_forget_handles();
     generation++;
     pmud_this_thread();
 }
@@ -136,16 +207,20 @@ static void drop_records(void)
 int pmud_begin_threads(void)
 {
     drop_records();
+    while (_papi_hwd[installer_index] != &_pmudirect_vector)
+        installer_index++;
     return _papi_hwi_init_global_threads();
 }
 
 int pmud_end_threads(void)
 {
-    ThreadInfo_t *thread;
-
-    /* PAPI frees no record unless the caller has one. */
-    pmud_find_or_add_thread(&thread, 0);
-    const int result = _papi_hwi_shutdown_global_threads();
     drop_records();
-    return result;
+    while (_papi_hwi_thread_head != NULL) {
+        ThreadInfo_t *thread = (ThreadInfo_t *)_papi_hwi_thread_head;
+
+        leave_ring(thread);
+        free_record(thread);
+    }
+    _papi_hwi_thread_id_fn = NULL;
+    return PAPI_OK;
 }
