@@ -17,22 +17,25 @@ enum pmud_status pmud_timekeeper_open(struct pmud_perf_groups *groups,
                                    .disabled = 1,
                                    .inherit = groups->request->options.inherit,
                                    .exclude_kernel = 1};
-    const int opened = pmud_perf_open_attr(&attr, groups->task, PMUD_ANY_CPU, -1);
 
-    if (opened < 0)
-        return pmud_perf_refusal(groups->host, &attr, groups->task);
+    /* Before Linux 6.2, software events go by a clock of their own, which drifts from the group's
+     * at each context switch. One that has followed a hardware event stays on the hardware's clock.
+     * Leading one would do too, but the kernel then sleeps for milliseconds to move it. */
+    hardware.disabled = 1;
+    int leader = pmud_perf_open_attr(&hardware, groups->task, PMUD_ANY_CPU, -1);
+    if (leader < 0)
+        return pmud_perf_refusal(groups->host, &hardware, groups->task);
+    const int opened = pmud_perf_open_attr(&attr, groups->task, PMUD_ANY_CPU, leader);
+    const enum pmud_status status =
+        opened < 0 ? pmud_perf_refusal(groups->host, &attr, groups->task) : PMUD_OK;
+    pmud_close(&leader);
+    if (status != PMUD_OK)
+        return status;
+
     keeper->record_size = 1;
     if (!pmud_descriptor_keep(&keeper->descriptor, opened) ||
         ioctl(keeper->descriptor.number, PERF_EVENT_IOC_ID, &keeper->id) != 0)
         return pmud_refuse_errno("keeping a perf event");
-
-    /* Before Linux 6.2, software events go by a clock of their own, which drifts from the group's
-     * at each context switch. One that has led a hardware event stays on the hardware's clock. */
-    int follower =
-        pmud_perf_open_attr(&hardware, groups->task, PMUD_ANY_CPU, keeper->descriptor.number);
-    if (follower < 0)
-        return pmud_perf_refusal(groups->host, &hardware, groups->task);
-    pmud_close(&follower);
     return PMUD_OK;
 }
 
