@@ -6,6 +6,9 @@
 #include "components/pmudirect/natives.h"
 #include "components/pmudirect/papi_fixes/overrides.h"
 
+/* The set whose changes this thread is collecting. */
+static _Thread_local const EventSetInfo_t *deferred;
+
 int pmud_control_init(hwd_control_state_t *state)
 {
     struct pmud_control *control = state;
@@ -77,7 +80,14 @@ int pmud_control_update(hwd_control_state_t *state, NativeInfo_t *natives, int c
         /* When PAPI fills the gap that a removed event left, it forgets to move this field. */
         natives[i].ni_papi_code = pmud_native_at((unsigned)natives[i].ni_event)->papi_code;
     }
+    if (control->papi_set == deferred)
+        return PAPI_OK;
     return pmud_to_papi(pmud_control_apply(control, &control->options), "adding an event");
+}
+
+void pmud_control_defer(const EventSetInfo_t *papi_set)
+{
+    deferred = papi_set;
 }
 
 /* PAPI's software multiplexing starts hidden sets from its timer's handler, where the direct route
@@ -106,6 +116,9 @@ static enum pmud_status mend(struct pmud_control *control)
     if (!control->lost_a_native)
         return PMUD_OK;
     enum pmud_status status = pmud_mend_after_removal(control->papi_set);
+    /* The flag stays, for the catching up. */
+    if (control->papi_set == deferred)
+        return status;
     if (status == PMUD_OK)
         status = pmud_control_apply(control, &control->options);
     control->lost_a_native = status != PMUD_OK;
@@ -121,6 +134,17 @@ void pmud_control_note_change(const EventSetInfo_t *papi_set)
         return;
     mend(control);
     control->is_plain = is_plain(papi_set);
+}
+
+bool pmud_control_catch_up(const EventSetInfo_t *papi_set)
+{
+    struct pmud_control *control = pmud_control_of(papi_set);
+
+    deferred = NULL;
+    if (control == NULL)
+        return true;
+    return (control->lost_a_native ? mend(control)
+                                   : pmud_control_apply(control, &control->options)) == PMUD_OK;
 }
 
 static PMUD_NOINLINE int start_cold(struct pmud_control *control)

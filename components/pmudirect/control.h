@@ -34,6 +34,10 @@ int pmud_control_update(hwd_control_state_t *state, NativeInfo_t *natives, int c
                         hwd_context_t *context);
 /* An event was added or removed, which need not have changed the native events. */
 void pmud_control_note_change(const EventSetInfo_t *papi_set);
+/* Between these two, the calling thread's additions and removals reach no route, and so are not
+ * checked. The second is false if the events cannot be counted together. */
+void pmud_control_defer(const EventSetInfo_t *papi_set);
+bool pmud_control_catch_up(const EventSetInfo_t *papi_set);
 int pmud_control_start(hwd_context_t *context, hwd_control_state_t *state);
 int pmud_control_read(hwd_context_t *context, hwd_control_state_t *state, long long **counts,
                       int flags);

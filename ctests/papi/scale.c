@@ -237,3 +237,20 @@ TEST(unregistering_takes_only_the_threads_own_record_and_sets)
         CHECK_EQ(listed, registered);
     }
 }
+
+TEST(of_events_added_together_those_with_a_descriptor_stay)
+{
+    int set = PAPI_NULL;
+
+    init_papi();
+    int events[] = {code_of(FAULTS), code_of(CLOCK), code_of("perf::MAJOR-FAULTS"),
+                    code_of("perf::CPU-CLOCK")};
+    int lowest_free = dup(STDIN_FILENO);
+    close(lowest_free);
+    CHECK_OK(PAPI_create_eventset(&set));
+    limit_descriptors((rlim_t)lowest_free + 2);
+    CHECK_EQ(PAPI_add_events(set, events, 4), 2);
+    limit_descriptors(1024);
+    CHECK_EQ(PAPI_num_events(set), 2);
+    check_counts(set, 100);
+}

@@ -457,3 +457,30 @@ TEST(a_users_event_conflicts_with_a_term_that_overflows)
     CHECK_OK(overflow(set, FAULTS, 100, 0));
     CHECK_EQ(PAPI_add_named_event(set, "SUM"), PAPI_ECNFLCT);
 }
+
+static void check_faults_at(int set, int count, int position)
+{
+    long long values[4];
+
+    CHECK_EQ(PAPI_num_events(set), count);
+    CHECK_OK(PAPI_start(set));
+    touch_pages(100);
+    CHECK_OK(PAPI_stop(set, values));
+    CHECK_FAULTS(values[position], 100);
+}
+
+TEST(events_are_added_and_removed_together_up_to_the_first_that_fails)
+{
+    int set = PAPI_NULL;
+
+    init_papi();
+    const int major = code_of("perf::MAJOR-FAULTS"), clock = code_of(CLOCK);
+    CHECK_OK(PAPI_create_eventset(&set));
+    CHECK_EQ(PAPI_add_events(set, (int[]){major, clock, code_of(FAULTS), 0}, 4), 3);
+    check_faults_at(set, 3, 2);
+    CHECK_EQ(PAPI_remove_events(set, (int[]){major, major, clock}, 3), 1);
+    check_faults_at(set, 2, 1);
+    CHECK_OK(PAPI_add_events(set, (int[]){major, code_of("perf::CPU-CLOCK")}, 2));
+    CHECK_OK(PAPI_remove_events(set, (int[]){clock, major}, 2));
+    check_faults_at(set, 2, 0);
+}

@@ -51,7 +51,9 @@ PMUD_ORIGINAL(stop);
 EventSetInfo_t *pmud_find_set(int handle);
 
 /* sets.c */
+PMUD_ORIGINAL(add_events);
 PMUD_ORIGINAL(get_opt);
+PMUD_ORIGINAL(remove_events);
 PMUD_ORIGINAL(set_opt);
 PMUD_ORIGINAL(write);
 int pmud_add_event(EventSetInfo_t *set, int code);
@@ -177,6 +179,9 @@ int pmud_read_derived(hwd_context_t *context, EventSetInfo_t *papi_set, long lon
 #define _papi_hwi_add_event pmud_add_event
 /* PAPI's crashes on a set with no component, and does not move counts and thresholds up. */
 #define _papi_hwi_remove_event pmud_remove_event
+/* PAPI's have the set opened anew for each event, which takes quadratic time. */
+#define PAPI_add_events(...) PMUD_WRAP(add_events, __VA_ARGS__)
+#define PAPI_remove_events pmud_papis_remove_events
 /* A set would stay attached or multiplexed after its cleanup. */
 #define _papi_hwi_cleanup_eventset pmud_cleanup_set
 

@@ -54,6 +54,45 @@ int pmud_remove_event(EventSetInfo_t *set, int code)
     return result;
 }
 
+/* Thresholds, and the hidden sets of PAPI's own multiplexing, need every step to be applied. */
+static bool may_change_at_once(EventSetInfo_t *set, int number)
+{
+    return set != NULL && number > 1 &&
+           (set->state & (PAPI_RUNNING | PAPI_OVERFLOWING | PAPI_PROFILING)) == 0 &&
+           !_papi_hwi_is_sw_multiplex(set);
+}
+
+PMUD_EXPORTED int PAPI_add_events(int EventSet, int *Events, int number)
+{
+    EventSetInfo_t *set = pmud_find_set(EventSet);
+
+    if (may_change_at_once(set, number)) {
+        pmud_control_defer(set);
+        const int result = pmud_papis_add_events(EventSet, Events, number);
+        if (pmud_control_catch_up(set))
+            return result;
+        /* Take them out again. Adding them one by one then finds the first that does not fit. */
+        pmud_control_defer(set);
+        for (int added = result == PAPI_OK ? number : result; added > 0; added--)
+            pmud_remove_event(set, Events[added - 1]);
+        pmud_control_catch_up(set);
+    }
+    return pmud_papis_add_events(EventSet, Events, number);
+}
+
+PMUD_EXPORTED int PAPI_remove_events(int EventSet, int *Events, int number)
+{
+    EventSetInfo_t *set = pmud_find_set(EventSet);
+
+    if (!may_change_at_once(set, number))
+        return pmud_papis_remove_events(EventSet, Events, number);
+    pmud_control_defer(set);
+    const int result = pmud_papis_remove_events(EventSet, Events, number);
+    /* If the events that are left cannot be opened now, the next start tries again and says why. */
+    pmud_control_catch_up(set);
+    return result;
+}
+
 int pmud_cleanup_set(EventSetInfo_t *set)
 {
     const bool was_attached = set->state & PAPI_ATTACHED;

@@ -10,7 +10,11 @@
 
 /* Rises whenever PAPI drops all its records. */
 static atomic_uint generation;
-static _Thread_local unsigned my_generation;
+/* The record repeats _papi_hwi_my_thread, so that one access to thread-local storage finds it. */
+static _Thread_local struct {
+    unsigned generation;
+    ThreadInfo_t *record;
+} mine;
 
 /* Owns the sets whose thread has unregistered. To PAPI_start it always seems to run another set. */
 static ThreadInfo_t nobody;
@@ -25,17 +29,29 @@ struct pmud_thread_notes *pmud_notes_of(const ThreadInfo_t *thread)
 
 ThreadInfo_t *pmud_this_thread(void)
 {
-    if (my_generation != generation) {
-        _papi_hwi_my_thread = NULL;
-        my_generation = generation;
+    if (mine.generation != generation) {
+        _papi_hwi_my_thread = mine.record = NULL;
+        mine.generation = generation;
     }
     return _papi_hwi_my_thread;
 }
 
-int pmud_find_or_add_thread(ThreadInfo_t **thread, int id)
+static PMUD_NOINLINE int look_for_thread(ThreadInfo_t **thread, int id)
 {
     pmud_this_thread();
-    return _papi_hwi_lookup_or_create_thread(thread, id);
+    const int result = _papi_hwi_lookup_or_create_thread(thread, id);
+    mine.record = _papi_hwi_my_thread;
+    return result;
+}
+
+int pmud_find_or_add_thread(ThreadInfo_t **thread, int id)
+{
+    ThreadInfo_t *own = mine.generation == generation ? mine.record : NULL;
+
+    if (id != 0 || own == NULL)
+        return look_for_thread(thread, id);
+    *thread = own;
+    return PAPI_OK;
 }
 
 bool pmud_is_orphan(const EventSetInfo_t *set)
@@ -190,7 +206,7 @@ int pmud_unregister_thread(ThreadInfo_t *thread, int force)
         return PAPI_ENOMEM;
     leave_ring(thread);
     part_with_sets(thread);
-    _papi_hwi_my_thread = NULL;
+    _papi_hwi_my_thread = mine.record = NULL;
     return free_record(thread);
 }
 

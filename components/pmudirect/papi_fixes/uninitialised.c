@@ -14,12 +14,21 @@ void pmud_load_error_texts(void)
     pthread_mutex_unlock(&lock);
 }
 
+/* PAPI's reads one text past the last. */
+static inline char *text_of(int code)
+{
+    return code > -_papi_hwi_num_errors ? pmud_papis_strerror(code) : NULL;
+}
+
+static PMUD_COLD char *text_before_init(int code)
+{
+    pmud_load_error_texts();
+    return text_of(code);
+}
+
 PMUD_EXPORTED char *PAPI_strerror(int errorCode)
 {
-    if (init_level == PAPI_NOT_INITED)
-        pmud_load_error_texts();
-    /* PAPI's reads one text past the last. */
-    return errorCode > -_papi_hwi_num_errors ? pmud_papis_strerror(errorCode) : NULL;
+    return init_level == PAPI_NOT_INITED ? text_before_init(errorCode) : text_of(errorCode);
 }
 
 PMUD_EXPORTED int PAPI_enum_cmp_event(int *EventCode, int modifier, int cidx)
