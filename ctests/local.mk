@@ -78,7 +78,12 @@ ctests_regions_uses_LDADD = $(PAPI_LIBS) $(papi_prefix)/lib/libsde.so
 check_PROGRAMS += ctests/bench/costs ctests/bench/uses
 ctests_bench_costs_LDADD = $(PAPI_LIBS)
 ctests_bench_uses_LDADD = $(PAPI_LIBS)
-EXTRA_DIST += $(addprefix ctests/bench/,accesses.h any_core.c column compare measure.h)
+EXTRA_DIST += $(addprefix ctests/bench/,accesses.h any_core.c column compare measure.h peer \
+	table.awk utilities)
+
+check_PROGRAMS += ctests/bench/functions ctests/bench/runs
+ctests_bench_functions_LDADD = $(PAPI_LIBS)
+ctests_bench_runs_LDADD = $(PAPI_LIBS)
 
 check_PROGRAMS += ctests/bench/changes ctests/bench/seldom
 ctests_bench_changes_LDADD = $(PAPI_LIBS)

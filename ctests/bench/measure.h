@@ -8,11 +8,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "ctests/bench/accesses.h"
 
-#define MAX_EVENTS 16
+#define MAX_EVENTS 20
 
 static long long values[MAX_EVENTS];
 static __attribute__((unused)) long rounds, calls;
@@ -86,6 +88,30 @@ static inline int start_and_stop(int set)
     const int result = PAPI_start(set);
 
     return result | PAPI_stop(set, values);
+}
+
+static inline int enter_and_leave(void)
+{
+    const int result = PAPI_hl_region_begin("region");
+
+    return result | PAPI_hl_region_end("region");
+}
+
+/* Whether it worked. */
+static inline bool in_child(void (*measure)(void))
+{
+    int status = 1;
+
+    if (fork() == 0) {
+        measure();
+        fflush(stdout);
+        /* At an exit, the high-level API would write its report. */
+        if (PAPI_is_initialized())
+            PAPI_shutdown();
+        _exit(0);
+    }
+    wait(&status);
+    return status == 0;
 }
 
 static inline int fill(int set, char *const *names)

@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "ctests/bench/measure.h"
@@ -120,13 +119,6 @@ static void with_software(void)
     measure_read("read, 2 + 1 software", SET(first, second, "perf::PAGE-FAULTS"));
 }
 
-static inline int enter_and_leave(void)
-{
-    const int result = PAPI_hl_region_begin("region");
-
-    return result | PAPI_hl_region_end("region");
-}
-
 static void high_level(void)
 {
     char events[256];
@@ -197,32 +189,55 @@ static void threads(void)
     }
 }
 
+static void *leave_a_set(void *unregisters)
+{
+    require(start_and_stop(SET(first)), "a thread's set");
+    if (unregisters != NULL)
+        require(PAPI_unregister_thread(), "PAPI_unregister_thread");
+    return NULL;
+}
+
+/* The least time from a thread's start to its end. */
+static double least_life(int count, bool unregisters)
+{
+    double least = 1e18;
+    pthread_t id;
+
+    for (int i = 0; i < count; i++) {
+        const double began = meter();
+
+        if (pthread_create(&id, NULL, leave_a_set, unregisters ? &id : NULL) != 0)
+            require(PAPI_ESYS, "creating a thread");
+        pthread_join(id, NULL);
+        const double took = meter() - began;
+        least = took < least ? took : least;
+    }
+    return least;
+}
+
+static void after_ended_threads(void)
+{
+    init();
+    require(PAPI_thread_init(pthread_self), "PAPI_thread_init");
+    const double early = least_life(20, true);
+    least_life(300, false);
+    printf("a thread after 300 others, in %%\t%.0f\n", 100 * least_life(20, true) / early);
+}
+
 static const struct use {
     const char *name;
     void (*measure)(void);
-} uses[] = {{"turns", sets_in_turn}, {"derived", derived_event},  {"multiplexed", multiplexed},
-            {"rotating", rotating},  {"software", with_software}, {"high-level", high_level},
-            {"threads", threads}};
+} uses[] = {{"turns", sets_in_turn}, {"derived", derived_event},    {"multiplexed", multiplexed},
+            {"rotating", rotating},  {"software", with_software},   {"high-level", high_level},
+            {"threads", threads},    {"ended", after_ended_threads}};
 
 static int run(const char *name)
 {
-    int status = 1;
-
-    for (const struct use *use = uses; use < uses + sizeof uses / sizeof *uses; use++) {
-        if (strcmp(use->name, name) != 0)
-            continue;
-        if (fork() == 0) {
-            use->measure();
-            fflush(stdout);
-            /* At an exit, the high-level API would write its report. */
-            PAPI_shutdown();
-            _exit(0);
-        }
-        wait(&status);
-    }
-    if (status != 0)
-        fprintf(stderr, "uses: %s failed, or is no use\n", name);
-    return status != 0;
+    for (const struct use *use = uses; use < uses + sizeof uses / sizeof *uses; use++)
+        if (strcmp(use->name, name) == 0 && in_child(use->measure))
+            return 0;
+    fprintf(stderr, "uses: %s failed, or is no use\n", name);
+    return 1;
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The warm calls stay within their budgets of instructions, which a guest counts exactly.
+# The calls stay within their budgets of instructions, which a guest counts exactly.
 # shellcheck source=suite.bash
 source "$(dirname "$0")/suite.bash"
 
@@ -68,6 +68,7 @@ END
 in_guest_with_costs a53 arm64 "${module[@]}" <<'END'
 load_module
 within module 280 135 235 108
+functions 3 50 PAPI_TOT_INS PAPI_TOT_CYC 1 | judge functions "PAPI_get_real_nsec=150|PAPI_get_real_usec=150"
 rm /dev/pmudirect
 insmod /modules/grant.ko
 export PAPI_PMUDIRECT_ROUTE=direct
@@ -112,6 +113,11 @@ uses_within "user-space reads" "$in_turn|read, N0 + 2 * N1=280" turns derived
 no_dearer_than_stock "user-space reads" "read, 2 multiplexed|read, 12 multiplexed" \
     uses 3 200 PAPI_TOT_INS PAPI_TOT_CYC multiplexed rotating
 counts_right "perf with user-space reads"
+functions 3 50 PAPI_TOT_INS PAPI_TOT_CYC 1 | judge functions \
+    "PAPI_get_real_nsec=100|PAPI_get_real_usec=100|PAPI_get_thr_specific=55|PAPI_attach=140000"
+functions 3 50 PAPI_TOT_INS PAPI_TOT_CYC 10 | judge "functions, tenfold" \
+    "PAPI_create_eventset=450|PAPI_unregister_thread=1400|PAPI_add_events=420000|PAPI_remove_events=200000"
+uses_within threads "a thread after 300 others, in %=102" ended
 seldom 2 200 PAPI_TOT_INS PAPI_TOT_CYC | judge "user-space reads" \
     "switch, extra, once stopped=1300|counted in that region=189"
 END

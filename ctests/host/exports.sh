@@ -19,6 +19,10 @@ called() {
     functions_in "$(dirname "$0")/../papi/any_time.c"
 }
 
+measured() {
+    grep -ohP '\bPAPI_[a-z_]+' "$(dirname "$0")/../bench/functions.c"
+}
+
 # list_missing COMMAND: the functions of papi.h that it does not print.
 list_missing() {
     gcc -E -P "$STAGE/include/papi.h" | functions_in - >"$scratch/declared" &&
@@ -28,3 +32,4 @@ list_missing() {
 expect "no symbol of ours is exported" '^none$' list_ours
 expect "each function of papi.h is exported" '^none$' list_missing exported
 expect "any_time.c tries each function of papi.h" '^none$' list_missing called
+expect "the benchmark measures each function of papi.h" '^none$' list_missing measured

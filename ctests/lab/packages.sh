@@ -55,7 +55,7 @@ print_debian_sources() {
         'Origin: Debian' 'Created-By: Packages' 'Component: main' | sort -u
 }
 
-# update_package_lists deb|deb-src
+# update_package_lists deb|deb-src [RELEASE]: by default, this machine's releases.
 update_package_lists() {
     local sources=$apt_folder/sources.list
     print_debian_sources >"$sources"
@@ -66,6 +66,7 @@ update_package_lists() {
     fi
     [[ -s $sources ]] || die "apt has no Debian source on this machine"
     sed -i "s/^deb/$1/" "$sources"
+    [[ -z ${2:-} ]] || sed -Ei "/ [a-z]+ main\$/!d; s/ [a-z]+ main\$/ $2 main/" "$sources"
     cat >>"$apt_folder/apt.conf" <<END
 Dir::Etc::SourceList "$sources";
 Dir::Etc::SourceParts "-";
@@ -91,11 +92,11 @@ unpack_packages() {
     done
 }
 
-# unpack_source_package FOLDER NAME
+# unpack_source_package FOLDER NAME [RELEASE]
 unpack_source_package() {
     write_apt_configuration
-    update_package_lists deb-src
-    (cd "$apt_folder" && quietly private_apt apt-get source --download-only "$2/bookworm")
+    update_package_lists deb-src "${3:-}"
+    (cd "$apt_folder" && quietly private_apt apt-get source --download-only "$2/${3:-bookworm}")
     quietly dpkg-source --no-copy --extract "$apt_folder/$2"_*.dsc "$1"
     rm -rf "$apt_folder" "$1/.pc"
 }
