@@ -13,20 +13,21 @@
 #define HISTOGRAM_SCALE 65536
 #define SELDOM 1000000000 /* a threshold */
 
-/* For a call that has to be prepared or undone: the least of a few, each timed alone. */
+/* For a call that has to be prepared or undone: the least of a few, each timed alone. With no PMU,
+ * stock PAPI refuses some of these. */
 #define MEASURE_EACH(name, before, expression, after)                                              \
     do {                                                                                           \
         double best = 1e18;                                                                        \
+        int failed = 0;                                                                            \
         for (long round = 0; round < rounds; round++) {                                            \
-            require((before), name);                                                               \
+            failed |= (before);                                                                    \
             const double began = meter();                                                          \
-            const int result = (expression);                                                       \
+            failed |= (expression);                                                                \
             const double took = meter() - began - metering;                                        \
-            require(result, name);                                                                 \
-            require((after), name);                                                                \
+            failed |= (after);                                                                     \
             best = took < best ? took : best;                                                      \
         }                                                                                          \
-        printf("%s\t%.0f\n", name, best);                                                          \
+        print_cost(name, !failed, best);                                                           \
     } while (0)
 
 #define CALL(function, ...) MEASURE(#function, function(__VA_ARGS__))
@@ -322,7 +323,7 @@ static void rates(void)
     RATE(PAPI_flops_rate, PAPI_DP_OPS, &real, &cpu, values, &rate);
     RATE(PAPI_epc, 0, &real, &cpu, values, values + 1, values + 2, &rate);
     RATE(PAPI_ipc, &real, &cpu, values, &rate);
-    if (PAPI_query_event(PAPI_TOT_INS) == PAPI_OK)
+    if (PAPI_ipc(&real, &cpu, values, &rate) == PAPI_OK)
         MEASURE_EACH("PAPI_rate_stop", PAPI_ipc(&real, &cpu, values, &rate), PAPI_rate_stop(), 0);
 }
 
@@ -384,11 +385,11 @@ static void the_rest(void)
         rates();
     }
     process_and_threads();
-    events();
     building();
     const int set = fill(empty_set(), names);
     counting(set);
     options(set);
+    events();
     regions();
 }
 

@@ -67,6 +67,14 @@ static inline double meter(void)
                                                          : time_on(CLOCK_MONOTONIC);
 }
 
+static inline void print_cost(const char *name, bool worked, double cost)
+{
+    if (worked)
+        printf("%s\t%.0f\n", name, cost);
+    else
+        printf("%s\tfails\n", name);
+}
+
 /* A macro, so that the measured loop holds nothing but the calls. */
 #define MEASURE(name, expression)                                                                  \
     do {                                                                                           \

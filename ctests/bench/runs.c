@@ -91,10 +91,7 @@ static void run(void (*work)(void))
 
 static void print(const char *name, double value)
 {
-    if (last.worked && value >= 0)
-        printf("%s\t%.0f\n", name, value);
-    else
-        printf("%s\tfails\n", name);
+    print_cost(name, last.worked && value >= 0, value);
 }
 
 /* The time is for each, so the two figures are equal if the whole is linear. */
