@@ -253,7 +253,7 @@ static int profile(int set, int threshold)
 {
     static unsigned short buckets[BUCKETS * MOST_SCALE];
 
-    return PAPI_profil(buckets, BUCKETS * scale * sizeof *buckets, (void *)profile, HISTOGRAM_SCALE,
+    return PAPI_profil(buckets, sizeof *buckets * BUCKETS * scale, (void *)profile, HISTOGRAM_SCALE,
                        set, codes[0], threshold, PAPI_PROFIL_POSIX);
 }
 

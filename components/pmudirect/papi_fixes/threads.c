@@ -230,12 +230,16 @@ int pmud_begin_threads(void)
 
 int pmud_end_threads(void)
 {
-    drop_records();
-    while (_papi_hwi_thread_head != NULL) {
-        ThreadInfo_t *thread = (ThreadInfo_t *)_papi_hwi_thread_head;
+    ThreadInfo_t *last = (ThreadInfo_t *)_papi_hwi_thread_head;
 
-        leave_ring(thread);
-        free_record(thread);
+    drop_records();
+    _papi_hwi_thread_head = NULL;
+    if (last != NULL) {
+        for (ThreadInfo_t *thread = last->next, *next; thread != last; thread = next) {
+            next = thread->next;
+            free_record(thread);
+        }
+        free_record(last);
     }
     _papi_hwi_thread_id_fn = NULL;
     return PAPI_OK;
