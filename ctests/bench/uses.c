@@ -219,6 +219,8 @@ static void after_ended_threads(void)
 {
     init();
     require(PAPI_thread_init(pthread_self), "PAPI_thread_init");
+    /* The first few find room in the heap, and so have no page faults. */
+    least_life(40, false);
     const double early = least_life(20, true);
     least_life(300, false);
     printf("a thread after 300 others, in %%\t%.0f\n", 100 * least_life(20, true) / early);

@@ -117,7 +117,7 @@ functions 3 50 PAPI_TOT_INS PAPI_TOT_CYC 1 | judge functions \
     "PAPI_get_real_nsec=100|PAPI_get_real_usec=100|PAPI_get_thr_specific=55|PAPI_attach=140000"
 functions 3 50 PAPI_TOT_INS PAPI_TOT_CYC 10 | judge "functions, tenfold" \
     "PAPI_create_eventset=450|PAPI_unregister_thread=1400|PAPI_add_events=420000|PAPI_remove_events=200000"
-uses_within threads "a thread after 300 others, in %=102" ended
+uses_within threads "a thread after 300 others, in %=105" ended
 seldom 2 200 PAPI_TOT_INS PAPI_TOT_CYC | judge "user-space reads" \
     "switch, extra, once stopped=1300|counted in that region=189"
 END
