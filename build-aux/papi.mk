@@ -122,6 +122,7 @@ utility_ldflags = $(user_cflags) $(LDFLAGS) -Wl,--as-needed,--enable-new-dtags \
 # Stands for all the utilities. They link the shared library, so they outlive changes to it.
 $(out)/bin/papi_avail: | $(out)/lib/libpapi.so $(out)/lib/libsde.so
 	$(MAKE) -C testlib clockcore.o do_loops.o
+	$(MAKE) -C utils papi_avail.o CC='$(CC) -Wno-shadow -include $(dir $(firstword $(MAKEFILE_LIST)))papi_avail.h'
 	$(MAKE) -C utils PAPILIB=../$(out)/lib/libpapi.so LIBSDEFLAGS='-DSDE ../$(out)/lib/libsde.so' \
 		LDFLAGS='$(utility_ldflags)'
 	install -D -t $(@D) $$(find utils -maxdepth 1 -name 'papi_*' ! -name '*.*')

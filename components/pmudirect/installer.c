@@ -2,6 +2,7 @@
  * one named perf_event, and it then puts our vector in that one's slot. */
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "components/pmudirect/component.h"
 #include "components/pmudirect/natives.h"
@@ -21,6 +22,21 @@ static void describe(const char *text)
     snprintf(info->description, sizeof info->description, "%s", text);
 }
 
+/* PAPI's tools print the description, which has room for only a short reason. */
+static void describe_lack(const struct pmud_reason *reason)
+{
+    static const char start[] = "Software events only: ",
+                      end[] = "; see papi_avail -e PAPI_TOT_INS";
+    PAPI_component_info_t *info = &_pmudirect_vector.cmp_info;
+    const int room = (int)(sizeof info->description - sizeof start);
+    const bool fits = (int)strlen(reason->text) <= room;
+    const int cause = reason->fix_at != 0 ? reason->fix_at : room;
+
+    snprintf(info->description, sizeof info->description, "%s%.*s%s", start,
+             fits ? room : MIN(cause, room - (int)strlen(end)), reason->text, fits ? "" : end);
+    snprintf(info->disabled_reason, sizeof info->disabled_reason, "%s", reason->text);
+}
+
 enum pmud_status pmud_installed_settings(struct pmud_settings *copy)
 {
     *copy = settings;
@@ -29,8 +45,6 @@ enum pmud_status pmud_installed_settings(struct pmud_settings *copy)
 
 void pmud_installer_announce(const struct pmud_machine *machine)
 {
-    PAPI_component_info_t *info = &_pmudirect_vector.cmp_info;
-
     /* A forked child initialises again without a shutdown, and may then skip the installer. */
     pmud_before_presets_are_numbered();
     if (pmud_is_simulated(machine))
@@ -43,15 +57,8 @@ void pmud_installer_announce(const struct pmud_machine *machine)
         describe("Hardware events through perf_event, or directly where that is forbidden");
     else
         describe("Hardware events directly; the thread must be pinned");
-    if (machine->hardware.status == PMUD_OK)
-        return;
-    describe("Hardware events");
-    /* Only a disabled component has room for a reason, and PAPI's tools print it. If our vector is
-     * disabled instead, the installer has to stay, since it alone will be shut down. */
-    if (!pmud_cpu_vector.cmp_info.disabled) {
-        info->disabled = PAPI_ENOCNTR;
-        snprintf(info->disabled_reason, sizeof info->disabled_reason, "%s", machine->hardware.text);
-    }
+    if (machine->hardware.status != PMUD_OK)
+        describe_lack(&machine->hardware);
 }
 
 void pmud_uninstall(void)
@@ -59,7 +66,6 @@ void pmud_uninstall(void)
     pmud_override_neighbours(false);
     if (_papi_hwd[PMUD_CPU_SLOT] == &pmud_cpu_vector)
         _papi_hwd[PMUD_CPU_SLOT] = stock_vector;
-    _pmudirect_vector.cmp_info.disabled = 0;
     _pmudirect_vector.cmp_info.disabled_reason[0] = '\0';
 }
 

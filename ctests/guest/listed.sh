@@ -57,6 +57,8 @@ chip "Ice Lake" amd64 icelake < <(has_table "Ice Lake")
 chip "Sapphire Rapids" amd64 sapphirerapids <<END
 $(has_table "Sapphire Rapids")
 tap perf listed native_events_and_their_unit_masks_start
+succeeds "events finds a unit mask" "CYCLE_ACTIVITY:STALLS_L3_MISS  *0xa3  *0x06" pmudirect events STALLS_L3
+succeeds "and the kernel's aliases" "cpu/instructions/  *0xc0" pmudirect events instructions
 END
 chip "Emerald Rapids" amd64 emeraldrapids < <(has_table "Emerald Rapids")
 # Debian's libpfm4 does not know this chip.

@@ -103,6 +103,8 @@ gives "memory sums the controllers" "2 0 2 1" '$2 ~ /^memory.*bytes/ { printf "%
     $2 == "elapsed" { printf "%.3g\n", rate * 1e6 * $3 / bytes }' -g memory known_work 2000
 succeeds "a user gets the estimate, and the fix" "no memory_read_bytes here: .*paranoid=0" \
     su tester -c 'pmudirect stat -g memory true'
+succeeds "events lists the controllers as one" "^uncore_imc  *uncore_imc/cas_count_read/ .* in MiB" \
+    pmudirect events cas_count
 gives "energy is in joules, also by interval" "2 2 noted" '
     $1 == "interval_metric" && $2 == "package_energy" { sum += $3 }
     $1 == "metric" && $2 == "package_energy" { printf "%d %d ", $3, sum }

@@ -10,6 +10,8 @@ expect "presets are listed" "^PAPI_L1_DCM  *DATA_READ_CACHE_MISSES + DATA_WRITE_
     pmudirect events --pmu winchip_c6
 expect "a pattern matches an alias" "INST_DECODER" pmudirect events --pmu p6 inst_decoded
 expect "a pattern takes wildcards" "L2_M_LINES_INM" pmudirect events --pmu p6 'l2_*inm'
+expect "a pattern matches a description" "^p6  *DIV " pmudirect events --pmu p6 'divides'
+expect "a colon matches a dot" "INST_RETIRED.ANY" pmudirect events --pmu icelake_server inst_retired:any
 expect_status 1 "no match is said" "nothing matches" pmudirect events --pmu p6 zzz
 expect_status 1 "a core lists only what it has" "nothing matches" \
     pmudirect events --pmu cortex_a53 STALL_BACKEND

@@ -18,9 +18,11 @@ expect "papi_native_avail lists modifiers" "monitor at user level" \
 expect "papi_command_line counts" "^perf::TASK-CLOCK :\s*[1-9]" \
     /usr/bin/papi_command_line perf::TASK-CLOCK
 
-if /usr/bin/papi_component_avail | grep -A1 "^Name: *pmudirect" | grep -q Disabled; then
+if /usr/bin/papi_component_avail | grep -q "^Name: *pmudirect *Software events only"; then
     expect "with no PMU, no preset is offered" "Of [0-9]* possible events, 0 are" /usr/bin/papi_avail
-    expect "and the reason is shown" "Disabled: .*; fix: " /usr/bin/papi_component_avail
+    expect "and the reason is shown" "events only: .*; \(fix: \|see papi_avail\)" /usr/bin/papi_component_avail
+    expect "our papi_avail -a prints no note of an absent preset" "^0 notes" \
+        sh -c "echo \$('$STAGE/bin/papi_avail' -a | grep -c '^ (') notes"
 else
     expect "with a PMU, a preset counts" "^PAPI_TOT_INS :\s*[1-9]" \
         /usr/bin/papi_command_line PAPI_TOT_INS

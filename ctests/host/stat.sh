@@ -66,8 +66,9 @@ done <<'END'
 END
 expect_status 125 "a missing process is named" "no running process 2147483647" \
     pmudirect stat -p 2147483647
-expect_status 125 "a missing component gets its fix" "with-components=absent" \
-    pmudirect stat -e absent:::x true
+expect_status 125 "a missing component gets its fix" "with-components=gaudi2, from a PAPI later" \
+    pmudirect stat -e gaudi2:::x true
+expect_status 2 "a misspelt one does not" "no component named nett" pmudirect stat -e nett:::x true
 expect_status 125 "a disabled one gives its reason" "sde component is disabled: ." \
     pmudirect stat -e sde:::x true
 if [[ ! -e /sys/bus/event_source/devices/power ]]; then

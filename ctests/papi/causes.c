@@ -60,6 +60,40 @@ TEST(a_preset_with_a_qualifier_is_refused)
     CHECK_EQ(PAPI_event_name_to_code("PAPI_TOT_INS:u=1:k=0", &code), PAPI_ENOEVNT);
 }
 
+TEST(another_releases_number_gets_both_versions_though_nothing_is_verbose)
+{
+    char ours[32];
+
+    capture_stderr(false);
+    snprintf(ours, sizeof ours, "this is PAPI %d.%d; fix: ", PAPI_VERSION_MAJOR(PAPI_VERSION),
+             PAPI_VERSION_MINOR(PAPI_VERSION));
+    CHECK_EQ(PAPI_library_init(PAPI_VERSION_NUMBER(6, 0, 0, 0)), PAPI_EINVAL);
+    const char *said = captured();
+    CHECK_STR_HAS(said, "built for PAPI 6.0");
+    CHECK_STR_HAS(said, ours);
+    CHECK_EQ(PAPI_library_init(7), PAPI_EINVAL);
+    CHECK_STR_HAS(captured(), "pass PAPI_VER_CURRENT");
+    init_papi();
+    CHECK(strstr(captured(), "this is PAPI") == NULL);
+}
+
+TEST(a_component_that_is_not_built_in_is_named_once_with_its_fix)
+{
+    int code;
+
+    capture_stderr(false);
+    init_papi();
+    if (PAPI_get_component_index("topdown") >= 0)
+        SKIP("this PAPI has the topdown component");
+    CHECK_EQ(PAPI_event_name_to_code("nonsense:::X", &code), PAPI_ENOEVNT);
+    CHECK(strstr(captured(), "component") == NULL);
+    CHECK_EQ(PAPI_add_named_event(NEW_SET(FAULTS), "topdown:::TOPDOWN_RETIRING_PERC"),
+             PAPI_ENOEVNT);
+    CHECK_STR_HAS(captured(), "--with-components=topdown, from PAPI 7.2 or later");
+    CHECK_EQ(PAPI_query_named_event("topdown:::TOPDOWN_BAD_SPEC_PERC"), PAPI_ENOEVNT);
+    CHECK(strstr(captured(), "topdown") == NULL);
+}
+
 TEST(a_second_set_names_the_one_that_runs)
 {
     capture_stderr(true);

@@ -188,7 +188,8 @@ TEST(every_listed_preset_counts_and_every_other_says_why_not)
         available += info.count > 0;
     } while (PAPI_enum_event(&code, PAPI_ENUM_EVENTS) == PAPI_OK);
     CHECK_EQ(available, PAPI_get_component_info(0)->num_preset_events);
-    CHECK_EQ(available == 0, installer()->disabled != 0);
+    CHECK_EQ(available == 0, installer()->disabled_reason[0] != '\0');
+    CHECK_EQ(installer()->disabled, 0);
 }
 
 /* An event that needs unit masks is listed bare, as their heading. */

@@ -7,24 +7,74 @@
 #include "src/catalog/encode.h"
 #include "src/catalog/imported.h"
 #include "src/catalog/libpfm.h"
+#include "src/catalog/sysfs.h"
 #include "src/catalog/tables.h"
 #include "src/resolver/listing.h"
 #include "utils/pmudirect/common/named_formula.h"
 #include "utils/pmudirect/common/table.h"
 #include "utils/pmudirect/common/target.h"
+#include "utils/pmudirect/measure/machine_events.h"
 
 #define COLUMNS "pmu,name,code,umask,counters,description"
 
-struct listing {
+struct row {
+    const char *pmu, *name, *code, *umask, *counters, *description;
+};
+
+static struct {
     struct target target;
     const char *pattern;
     struct table events;
-};
+    /* These match by their description alone, and so come last. */
+    struct row *described;
+    size_t described_count;
+} listing;
 
-static bool matches(const char *pattern, const char *name)
+/* Manuals put a dot before a unit mask, and libpfm4 a colon. */
+static char *with_colons(const char *text)
 {
-    return name != NULL &&
-           (strcasestr(name, pattern) != NULL || fnmatch(pattern, name, FNM_CASEFOLD) == 0);
+    char *copy = allocated(strdup(text));
+
+    for (char *dot = copy; (dot = strchr(dot, '.')) != NULL;)
+        *dot = ':';
+    return copy;
+}
+
+static bool matches(const char *text)
+{
+    char *pattern = with_colons(listing.pattern), *name = with_colons(text != NULL ? text : "");
+    const bool is_match = text != NULL && (strcasestr(name, pattern) != NULL ||
+                                           fnmatch(pattern, name, FNM_CASEFOLD) == 0);
+
+    free(pattern);
+    free(name);
+    return is_match;
+}
+
+static bool describes(const char *description)
+{
+    return description != NULL && strcasestr(description, listing.pattern) != NULL;
+}
+
+static void show(const struct row *row)
+{
+    table_add(&listing.events, row->pmu, row->name, row->code, row->umask, row->counters,
+              row->description);
+}
+
+static void offer(struct row row, bool other_name_matches)
+{
+    row.name = intern(row.name);
+    row.description = intern(row.description);
+    if (other_name_matches || matches(row.name))
+        show(&row);
+    else if (describes(row.description))
+        *PUSH(listing.described, listing.described_count) = row;
+}
+
+static void offer_without_code(const char *pmu, const char *name, const char *description)
+{
+    offer((struct row){intern(pmu), name, "", "", "any", description}, false);
 }
 
 static const char *counters_as_text(uint64_t counters)
@@ -32,7 +82,7 @@ static const char *counters_as_text(uint64_t counters)
     return counters == 0 ? "any" : kept("0x%" PRIx64, counters);
 }
 
-static void add_row(struct listing *listing, const struct pmud_event_row *row)
+static void add_row(const struct pmud_event_row *row)
 {
     char name[PMUD_NAME_SIZE];
 
@@ -40,24 +90,22 @@ static void add_row(struct listing *listing, const struct pmud_event_row *row)
         pmud_imported_spell(row, name);
     else
         snprintf(name, sizeof name, "%s", row->name);
-    if (!matches(listing->pattern, name) && !matches(listing->pattern, row->name) &&
-        !matches(listing->pattern, row->alias))
-        return;
-    table_add(
-        &listing->events,
-        row->is_imported ? pmud_imported_table_name(row)
-                         : pmud_table_of_row(listing->target.cpu.chip, row)->name,
-        name, kept("0x%02x", row->code), kept("0x%02x", row->umask),
-        counters_as_text(row->counters),
-        kept("%s%s%s", row->description,
-             row->alias != NULL ? kept("; also named %s", row->alias) : "",
-             row->not_countable != NULL ? kept("; not offered: %s", row->not_countable) : ""));
+    offer(
+        (struct row){
+            row->is_imported ? pmud_imported_table_name(row)
+                             : pmud_table_of_row(listing.target.cpu.chip, row)->name,
+            name, kept("0x%02x", row->code), kept("0x%02x", row->umask),
+            counters_as_text(row->counters),
+            kept("%s%s%s", row->description,
+                 row->alias != NULL ? kept("; also named %s", row->alias) : "",
+                 row->not_countable != NULL ? kept("; not offered: %s", row->not_countable) : "")},
+        matches(row->name) || matches(row->alias));
 }
 
 /* Unless a table of ours has listed that name. */
-static void add_imported(struct listing *listing, const struct pmud_event_row *row)
+static void add_imported(const struct pmud_event_row *row)
 {
-    const struct pmud_cpu *cpu = &listing->target.cpu;
+    const struct pmud_cpu *cpu = &listing.target.cpu;
     char spelling[PMUD_NAME_SIZE];
     struct pmud_name name;
     struct pmud_event ours;
@@ -65,84 +113,121 @@ static void add_imported(struct listing *listing, const struct pmud_event_row *r
     pmud_imported_spell(row, spelling);
     if (pmud_name_parse(spelling, &name) != PMUD_OK ||
         pmud_tables_encode(cpu, &name, &ours) != PMUD_OK ||
-        target_has_event(&listing->target, &ours) != PMUD_OK)
-        add_row(listing, row);
+        target_has_event(&listing.target, &ours) != PMUD_OK)
+        add_row(row);
 }
 
-static void add_family(struct listing *listing)
+static void add_family(void)
 {
-    const struct pmud_cpu *cpu = &listing->target.cpu;
+    const struct pmud_cpu *cpu = &listing.target.cpu;
     struct pmud_event event;
 
     for (const struct pmud_event_row *row = NULL; (row = pmud_next_row(cpu->chip, row)) != NULL;) {
         pmud_row_encode(cpu, row, &event);
-        if (target_has_event(&listing->target, &event) == PMUD_OK)
-            add_row(listing, row);
+        if (target_has_event(&listing.target, &event) == PMUD_OK)
+            add_row(row);
     }
     for (const struct pmud_event_row *row = NULL; (row = pmud_imported_next(cpu, row)) != NULL;)
-        add_imported(listing, row);
+        add_imported(row);
 }
 
-static void add_native(struct listing *listing, const struct pmud_cursor *cursor,
-                       const struct pmud_listed *listed)
+static void add_encoded(const char *pmu, const char *name, const struct pmud_event *event,
+                        bool of_core, const char *description)
 {
-    struct table *table = &listing->events;
+    const bool has_umask = of_core && !pmud_cpu_is_arm(&listing.target.cpu);
+    const uint64_t config = event->perf.config;
+
+    offer((struct row){pmu, name,
+                       kept("0x%02" PRIx64,
+                            has_umask ? (config & 0xff) | (config >> 24 & 0xf00) : config),
+                       kept("0x%02" PRIx64, has_umask ? config >> 8 & 0xff : 0),
+                       counters_as_text(event->counters), description},
+          false);
+}
+
+static void add_libpfms(const struct pmud_cursor *cursor, const struct pmud_listed *listed)
+{
     struct pmud_libpfm_text text = {.pmu = ""};
-    const struct pmud_event event = listed->event;
-    const char *name = listed->name;
     char description[1024];
-    const bool encodes = listed->encoding == PMUD_OK;
 
-    if (encodes && event.row != NULL) {
-        add_row(listing, event.row);
-        return;
-    }
-    if (!matches(listing->pattern, name))
-        return;
-    pmud_describe(&listing->target.machine, cursor, name, description, sizeof description);
-    if (!encodes) {
-        table_add(table, "", name, "", "", "any", kept("%s; needs a unit mask", description));
-        return;
-    }
-    pmud_libpfm_describe_event(event.libpfm_index, &text);
-    const bool has_umask = text.of_core && !pmud_cpu_is_arm(&listing->target.cpu);
-    const uint64_t config = event.perf.config;
-    table_add(table, text.pmu, name,
-              kept("0x%02" PRIx64, has_umask ? (config & 0xff) | (config >> 24 & 0xf00) : config),
-              kept("0x%02" PRIx64, has_umask ? config >> 8 & 0xff : 0),
-              counters_as_text(event.counters), description);
+    pmud_describe(&listing.target.machine, cursor, listed->name, description, sizeof description);
+    pmud_libpfm_describe_event(listed->event.libpfm_index, &text);
+    add_encoded(text.pmu, listed->name, &listed->event, text.of_core, description);
 }
 
-static void add_this_machine(struct listing *listing)
+/* A name that leads to a row of ours is listed as that row. */
+static void add_native(struct pmud_cursor cursor, struct pmud_listed *listed)
 {
-    const struct pmud_machine *machine = &listing->target.machine;
+    if (listed->encoding == PMUD_OK && listed->event.row != NULL)
+        add_row(listed->event.row);
+    else if (listed->encoding == PMUD_OK)
+        add_libpfms(&cursor, listed);
+    while (cursor.row == NULL &&
+           pmud_list_next_attribute(&listing.target.machine, &cursor, listed) &&
+           strchr(listed->name, '=') == NULL)
+        if (listed->encoding == PMUD_OK && listed->event.row == NULL)
+            add_libpfms(&cursor, listed);
+}
+
+static void add_aliases(const char *pmu)
+{
+    const struct pmud_resolver *resolver = &listing.target.resolver;
+    DIR *folder = pmud_open_folder(kept(PMUD_PMU_FOLDER "/%s/events", pmu));
+    struct pmud_event event;
+
+    for (const char *alias; (alias = pmud_next_entry(folder)) != NULL;) {
+        const char *name = kept("%s/%s/", pmu, alias);
+
+        if (strchr(alias, '.') == NULL &&
+            resolver->find_native(resolver, name, PMUD_FOR_LISTING, &event) == PMUD_OK)
+            add_encoded(intern(pmu), name, &event, true, "The kernel's alias");
+    }
+    if (folder != NULL)
+        closedir(folder);
+}
+
+static void add_this_machine(void)
+{
+    const struct pmud_machine *machine = &listing.target.machine;
     struct pmud_cursor cursor = PMUD_BEFORE_FIRST;
+    struct pmud_core_pmus cores;
     struct pmud_listed listed;
 
     while (pmud_list_next_event(machine, &cursor, &listed))
-        add_native(listing, &cursor, &listed);
+        add_native(cursor, &listed);
+    pmud_find_core_pmus(&machine->cpu, &cores);
+    FOR_EACH(core, cores.pmus, cores.count)
+        add_aliases(core->name);
+    list_uncore_events(machine, offer_without_code);
+    list_component_events(offer_without_code);
     if (machine->hardware.status != PMUD_OK)
         complain("no hardware events here: %s", machine->hardware.text);
 }
 
-static void add_definitions(struct table *table, const char *pattern,
-                            const struct pmud_definition *definitions, unsigned count)
+static void add_definitions(struct table *table, const struct pmud_definition *definitions,
+                            unsigned count)
 {
-    FOR_EACH(each, definitions, count)
-        if (each->formula != NULL && matches(pattern, each->name))
-            table_add(table, each->name,
-                      formula_as_text(each->formula, (const char *const *)each->terms, false),
-                      each->remarks[PMUD_NOTE]);
+    FOR_EACH(each, definitions, count) {
+        const char *formula =
+            each->formula == NULL
+                ? NULL
+                : formula_as_text(each->formula, (const char *const *)each->terms, false);
+
+        if (formula != NULL &&
+            (matches(each->name) || matches(formula) || describes(each->remarks[PMUD_NOTE]) ||
+             describes(each->remarks[PMUD_LONG_DESCRIPTION])))
+            table_add(table, each->name, formula, each->remarks[PMUD_NOTE]);
+    }
 }
 
-static bool print_presets(const struct listing *listing, bool after_events)
+static bool print_presets(bool after_events)
 {
-    const struct pmud_resolver *resolver = &listing->target.resolver;
+    const struct pmud_resolver *resolver = &listing.target.resolver;
     struct table table = {0};
 
     table_add_heading(&table, "preset,events,note");
-    add_definitions(&table, listing->pattern, resolver->presets, resolver->preset_count);
-    add_definitions(&table, listing->pattern, resolver->user_events, resolver->user_event_count);
+    add_definitions(&table, resolver->presets, resolver->preset_count);
+    add_definitions(&table, resolver->user_events, resolver->user_event_count);
     const bool has_any = table_rows(&table) > 0;
     if (has_any && after_events)
         putchar('\n');
@@ -154,7 +239,6 @@ static int run(int argc, char **argv)
 {
     static const struct option options[] = {
         {"pmu", required_argument, NULL, 'p'}, {"csv", no_argument, NULL, 'c'}, HELP_OPTION, {0}};
-    static struct listing listing;
     const char *pmu = NULL;
     bool as_csv = false;
 
@@ -168,13 +252,18 @@ static int run(int argc, char **argv)
     target_open(&listing.target, pmu, EXIT_FAILURE);
 
     table_add_heading(&listing.events, COLUMNS);
-    (pmu != NULL ? add_family : add_this_machine)(&listing);
+    (pmu != NULL ? add_family : add_this_machine)();
+    FOR_EACH(row, listing.described, listing.described_count)
+        show(row);
     bool found = table_rows(&listing.events) > 0;
     (as_csv ? table_print_csv : table_print)(&listing.events, stdout);
     if (!as_csv)
-        found |= print_presets(&listing, found);
+        found |= print_presets(found);
     if (!found)
-        complain("nothing matches '%s'", listing.pattern);
+        complain("nothing matches '%s'%s", listing.pattern,
+                 pmu == NULL ? ""
+                             : "; --pmu searches our table and the imports, and on that chip "
+                               "libpfm4 may add more");
     return found ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -186,6 +275,6 @@ const struct command events_command = {
         "  --pmu NAME  a family, such as cortex_a53, or an imported chip, on any host; nothing is\n"
         "              programmed\n"
         "  --csv       the native events as CSV: " COLUMNS "\n"
-        "  PATTERN     part of a name, or a wildcard pattern, in any case\n",
+        "  PATTERN     part of a name or a description, or a name with wildcards, in any case\n",
     .run = run,
 };

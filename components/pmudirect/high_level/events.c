@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "components/pmudirect/component.h"
+#include "components/pmudirect/papi_fixes/overrides.h"
 #include "src/base/log.h"
 #include "src/base/spelling.h"
 
@@ -56,7 +57,7 @@ static int add_event(struct pmud_hl_sets *sets, const char *name)
     int code;
 
     forget_last_refusal();
-    int result = PAPI_event_name_to_code(name, &code);
+    int result = pmud_name_to_code(name, &code);
     if (result != PAPI_OK)
         return result;
     const int component = PAPI_get_event_component(code);

@@ -1,11 +1,14 @@
 /* Overrides of what PAPI knows of its components. overrides.h says why. */
 #include "components/pmudirect/papi_fixes/overrides.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "components/pmudirect/control.h"
 #include "components/pmudirect/natives.h"
 #include "components/pmudirect/presets.h"
+#include "src/base/log.h"
+#include "src/resolver/components.h"
 
 /* The number of native events */
 
@@ -49,6 +52,31 @@ PMUD_EXPORTED int PAPI_get_cmp_opt(int option, PAPI_option_t *ptr, int cidx)
 
 /* Names that PAPI answers itself */
 
+static papi_vector_t *find_component(const char *name)
+{
+    for (int i = 0; i < papi_num_components; i++)
+        if (strcmp(_papi_hwd[i]->cmp_info.name, name) == 0)
+            return _papi_hwd[i];
+    return NULL;
+}
+
+/* PAPI has refused the name. If it is another component's, this records why. */
+static void blame_component(const char *name)
+{
+    char prefix[PMUD_COMPONENT_NAME_SIZE];
+
+    if (!pmud_component_of(name, prefix))
+        return;
+    const papi_vector_t *vector = find_component(prefix);
+    if (vector == NULL)
+        pmud_report(pmud_refuse_missing_component(prefix), name);
+    else if (vector != _papi_hwd[PMUD_CPU_SLOT])
+        pmud_report(pmud_refuse_event_of(prefix, vector->cmp_info.disabled
+                                                     ? vector->cmp_info.disabled_reason
+                                                     : NULL),
+                    name);
+}
+
 static bool is_preset_with_modifier(const char *name, size_t length)
 {
     for (int i = 0; i < PAPI_MAX_PRESET_EVENTS; i++) {
@@ -81,7 +109,7 @@ static int refuse_name(const char *name, const char *why)
     return pmud_fail(pmud_report(pmud_refuse(PMUD_UNKNOWN_EVENT, "%s", why), name));
 }
 
-PMUD_EXPORTED int PAPI_event_name_to_code(const char *in, int *out)
+int pmud_name_to_code(const char *in, int *out)
 {
     static const char no_such_pmu[] =
         "this machine has no PMU of that name" PMUD_FIX "papi_component_avail lists them";
@@ -105,20 +133,29 @@ PMUD_EXPORTED int PAPI_event_name_to_code(const char *in, int *out)
         return refuse_name(in, no_such_pmu);
     const int result = pmud_papis_event_name_to_code(in, out);
 
+    if (result < PAPI_OK)
+        blame_component(in);
     return result < PAPI_OK && has_unknown_pmu(in, length) ? refuse_name(in, no_such_pmu) : result;
+}
+
+/* "Event does not exist" would send the user looking for a misspelling. Once is enough, since a
+ * tool may try many names. */
+PMUD_EXPORTED int PAPI_event_name_to_code(const char *in, int *out)
+{
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    const int result = pmud_name_to_code(in, out);
+    char prefix[PMUD_COMPONENT_NAME_SIZE];
+
+    if (result == PAPI_ENOEVNT && pmud_component_of(in, prefix) && find_component(prefix) == NULL &&
+        pmud_refuse_missing_component(prefix) == PMUD_ABSENT_EVENT && !pmud_log_is_verbose() &&
+        !atomic_flag_test_and_set(&has_warned))
+        pmud_warn("%.128s: %s", in, pmud_last_refusal()->text);
+    return result;
 }
 
 /* Other components. Each name that we refuse goes on to them. */
 
 static int (*uncores_name_to_code)(const char *, unsigned *);
-
-static papi_vector_t *find_component(const char *name)
-{
-    for (int i = 0; i < papi_num_components; i++)
-        if (strcmp(_papi_hwd[i]->cmp_info.name, name) == 0)
-            return _papi_hwd[i];
-    return NULL;
-}
 
 /* The uncore component copies a name to its stack, whatever the length. PAPI could not give a
  * longer one back. */

@@ -35,6 +35,9 @@ PMUD_ORIGINAL(event_name_to_code);
 PMUD_ORIGINAL(get_cmp_opt);
 PMUD_ORIGINAL(get_component_info);
 
+/* PAPI_event_name_to_code, for a caller that will tell the user of a refusal itself. */
+int pmud_name_to_code(const char *in, int *out);
+
 /* Replaces functions in other components' vectors while ours is installed, or puts them back. */
 void pmud_override_neighbours(bool installed);
 
@@ -107,6 +110,7 @@ int pmud_adopt(EventSetInfo_t *set);
 
 /* uninitialised.c */
 PMUD_ORIGINAL(enum_cmp_event);
+PMUD_ORIGINAL(library_init);
 PMUD_ORIGINAL(strerror);
 void pmud_load_error_texts(void);
 int pmud_enum_dev_type(int modifier, void **handle);
@@ -207,6 +211,9 @@ int pmud_read_derived(hwd_context_t *context, EventSetInfo_t *papi_set, long lon
 /* PAPI_unregister_thread frees sets that run, and the record that other sets point at. It also
  * goes through all sets and all threads. */
 #define _papi_hwi_shutdown_thread pmud_unregister_thread
+
+/* Another release's version number gets only "Invalid argument". */
+#define PAPI_library_init pmud_papis_library_init
 
 /* These crash before PAPI_library_init and after PAPI_shutdown. */
 #define PAPI_enum_cmp_event pmud_papis_enum_cmp_event

@@ -1,8 +1,28 @@
-/* Overrides of the calls that crash before PAPI_library_init or after PAPI_shutdown. */
+/* Overrides of the calls that crash, or fail with no cause, before PAPI is initialised or after
+ * PAPI_shutdown. */
 #include <pthread.h>
 
 #include "components/pmudirect/component.h"
 #include "components/pmudirect/papi_fixes/overrides.h"
+#include "src/base/log.h"
+
+/* PAPI's structures differ between its releases, so the refusal is right. */
+PMUD_EXPORTED int PAPI_library_init(int version)
+{
+    const int major = PAPI_VERSION_MAJOR(version), minor = PAPI_VERSION_MINOR(version);
+
+    if ((version & 0xffff) != 0 || major == 0)
+        pmud_warn("PAPI_library_init got %#x, which is no release's number, and this is PAPI "
+                  "%d.%d" PMUD_FIX "pass PAPI_VER_CURRENT, which is %#x",
+                  (unsigned)version, PAPI_VERSION_MAJOR(PAPI_VERSION),
+                  PAPI_VERSION_MINOR(PAPI_VERSION), (unsigned)PAPI_VER_CURRENT);
+    else if (version != PAPI_VER_CURRENT)
+        pmud_warn("the caller was built for PAPI %d.%d, and this is PAPI %d.%d" PMUD_FIX
+                  "build it again with this one, or build pmudirect from PAPI %d.%d",
+                  major, minor, PAPI_VERSION_MAJOR(PAPI_VERSION), PAPI_VERSION_MINOR(PAPI_VERSION),
+                  major, minor);
+    return pmud_papis_library_init(version);
+}
 
 void pmud_load_error_texts(void)
 {

@@ -25,9 +25,9 @@ int main(int argc, char **argv)
     const PAPI_component_info_t *ours =
         PAPI_get_component_info(PAPI_get_component_index("pmudirect"));
     REQUIRE(ours != NULL);
-    if (ours->disabled) {
+    if (ours->disabled_reason[0] != '\0') {
         printf("No hardware events: %s\n", ours->disabled_reason);
-        test_skip(__FILE__, __LINE__, ours->disabled_reason, ours->disabled);
+        test_skip(__FILE__, __LINE__, ours->disabled_reason, PAPI_ENOCNTR);
     }
     REQUIRE_OK(PAPI_create_eventset(&set));
     REQUIRE_OK(PAPI_add_event(set, PAPI_TOT_INS));

@@ -136,7 +136,7 @@ void print_markdown(const char *text, FILE *out)
 void table_print_markdown(struct table *table, FILE *out)
 {
     table_trim(table);
-    for (size_t i = 0; i < table->cell_count; i++) {
+    for (size_t i = 0; table->columns > 0 && i < table->cell_count; i++) {
         const char *mark = table->cells[i].colour != PLAIN ? "**" : "";
 
         fprintf(out, "| %s", mark);

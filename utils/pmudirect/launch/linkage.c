@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
+#include <papi.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -268,9 +269,11 @@ void require_our_library(const char *program)
         complain("%s does not load; if it lacks a libpapi, ours is %s" PMUD_FIX ANOTHER_VERSION,
                  program, our_library());
     else if (!links.has_ours)
-        complain("%s does not link libpapi itself; what it starts or loads will get ours, unless "
-                 "that is static, or has an RPATH and so needs LD_PRELOAD=%s/" LIBRARY,
-                 program, our_library_folder());
+        complain("%s does not link libpapi itself. What it starts or loads gets ours if it was "
+                 "built for PAPI %d.%d and is not static; with an RPATH, it also needs "
+                 "LD_PRELOAD=%s/" LIBRARY ". For another release, build pmudirect from that one",
+                 program, PAPI_VERSION_MAJOR(PAPI_VERSION), PAPI_VERSION_MINOR(PAPI_VERSION),
+                 our_library_folder());
     else if (is_privileged(program))
         quit(EXIT_NOT_RUN,
              "%s is set-uid, set-gid or has capabilities, so it ignores LD_LIBRARY_PATH" PMUD_FIX

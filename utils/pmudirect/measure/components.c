@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "src/resolver/components.h"
 #include "utils/pmudirect/command.h"
 #include "utils/pmudirect/common/target.h"
 #include "utils/pmudirect/measure/machine_events.h"
@@ -91,41 +92,23 @@ static struct habit habit_of(const char *component)
     return (struct habit){.component = component};
 }
 
-static enum pmud_status refuse_unknown(const char *name)
-{
-    const char *end = strstr(name, ":::");
-
-    if (end == NULL)
-        return PMUD_UNKNOWN_EVENT;
-    char prefix[PAPI_MIN_STR_LEN];
-    snprintf(prefix, sizeof prefix, "%.*s", (int)(end - name), name);
-    const int index = PAPI_get_component_index(prefix);
-    const PAPI_component_info_t *component = index >= 0 ? PAPI_get_component_info(index) : NULL;
-
-    if (component == NULL)
-        return pmud_refuse(PMUD_ABSENT_EVENT,
-                           "this PAPI has no component %s" PMUD_FIX
-                           "build with PAPI_CONFIGURE_FLAGS=--with-components=%s",
-                           prefix, prefix);
-    if (component->disabled)
-        return pmud_refuse(PMUD_ABSENT_EVENT, "PAPI's %s component is disabled: %.300s", prefix,
-                           component->disabled_reason);
-    return pmud_refuse(PMUD_UNKNOWN_EVENT,
-                       "PAPI's %s component has no such event" PMUD_FIX
-                       "papi_native_avail lists those that it has",
-                       prefix);
-}
-
 enum pmud_status component_open(const char *name, struct outside **event)
 {
+    const PAPI_component_info_t *named = NULL;
+    char prefix[PMUD_COMPONENT_NAME_SIZE];
     PAPI_event_info_t info;
     int code;
 
     start_papi_without_cpu();
+    if (pmud_component_of(name, prefix) &&
+        (named = PAPI_get_component_info(PAPI_get_component_index(prefix))) == NULL)
+        return pmud_refuse_missing_component(prefix);
     if (PAPI_event_name_to_code(name, &code) != PAPI_OK ||
         PAPI_get_event_info(code, &info) != PAPI_OK || info.component_index <= 0 ||
         info.component_index >= MOST_COMPONENTS)
-        return refuse_unknown(name);
+        return named == NULL
+                   ? PMUD_UNKNOWN_EVENT
+                   : pmud_refuse_event_of(prefix, named->disabled ? named->disabled_reason : NULL);
 
     struct set *set = &sets[info.component_index];
     if (set->count == 0) {
@@ -158,4 +141,36 @@ enum pmud_status component_open(const char *name, struct outside **event)
              : set->habit.stale_seconds ? "; until a second after its end"
                                         : "");
     return PMUD_OK;
+}
+
+/* An event that has unit masks needs one of them. */
+static void list_with_masks(int code, const char *component, outside_visitor *visit)
+{
+    static PAPI_event_info_t info;
+    bool has_mask = false;
+
+    for (int mask = code; PAPI_enum_event(&mask, PAPI_NTV_ENUM_UMASKS) == PAPI_OK;)
+        if (PAPI_get_event_info(mask, &info) == PAPI_OK && strchr(info.symbol, '=') == NULL) {
+            visit(component, info.symbol, info.long_descr);
+            has_mask = true;
+        }
+    if (!has_mask && PAPI_get_event_info(code, &info) == PAPI_OK)
+        visit(component, info.symbol, info.long_descr);
+}
+
+void list_component_events(outside_visitor *visit)
+{
+    start_papi_without_cpu();
+    for (int index = 1; index < PAPI_num_components(); index++) {
+        const char *component = PAPI_get_component_info(index)->name;
+        int code = PAPI_NATIVE_MASK;
+
+        /* The uncore's names repeat for each unit, and PAPI lists them whether they count or not.
+         */
+        if (habit_of(component).sees_only_caller || strcmp(component, "perf_event_uncore") == 0)
+            continue;
+        for (int step = PAPI_ENUM_FIRST; PAPI_enum_cmp_event(&code, step, index) == PAPI_OK;
+             step = PAPI_ENUM_EVENTS)
+            list_with_masks(code, component, visit);
+    }
 }

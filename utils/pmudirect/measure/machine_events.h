@@ -31,4 +31,10 @@ enum pmud_status uncore_open(const struct pmud_machine *machine, const char *nam
  * leaves the last refusal as it is unless the name has a component's prefix. */
 enum pmud_status component_open(const char *name, struct outside **event);
 
+typedef void outside_visitor(const char *pmu, const char *name, const char *description);
+
+/* The aliases that uncore_open takes here, and the events of PAPI's other components. */
+void list_uncore_events(const struct pmud_machine *machine, outside_visitor *visit);
+void list_component_events(outside_visitor *visit);
+
 #endif

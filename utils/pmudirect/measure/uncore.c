@@ -174,3 +174,42 @@ enum pmud_status uncore_open(const struct pmud_machine *machine, const char *nam
         destroy(&uncore->outside);
     return status;
 }
+
+static void list_aliases(const struct pmud_machine *machine, const char *pmu,
+                         outside_visitor *visit)
+{
+    DIR *folder = pmud_open_folder(kept(PMUD_PMU_FOLDER "/%s/events", pmu));
+    const char *number = strrchr(pmu, '_');
+    const char *all_units =
+        number != NULL && strcmp(number, "_0") == 0 ? kept("%.*s", (int)(number - pmu), pmu) : pmu;
+    struct outside *event = NULL;
+
+    for (const char *alias; (alias = pmud_next_entry(folder)) != NULL;) {
+        const char *name = kept("%s/%s/", all_units, alias);
+
+        if (strchr(alias, '.') != NULL || !is_uncore_name(name) ||
+            uncore_open(machine, name, &event) != PMUD_OK || event == NULL)
+            continue;
+        visit(all_units, name, kept("The whole machine's, in %s", event->unit));
+        destroy(event);
+    }
+    if (folder != NULL)
+        closedir(folder);
+}
+
+void list_uncore_events(const struct pmud_machine *machine, outside_visitor *visit)
+{
+    DIR *folder = pmud_open_folder(PMUD_PMU_FOLDER);
+
+    for (const char *pmu; (pmu = pmud_next_entry(folder)) != NULL;) {
+        const char *number = strrchr(pmu, '_');
+        const char *first = number == NULL ? pmu : kept("%.*s_0", (int)(number - pmu), pmu);
+
+        /* The first unit stands for all of its kind. */
+        if (number == NULL || !isdigit((unsigned char)number[1]) || strcmp(first, pmu) == 0 ||
+            pmud_read_number(kept(PMUD_PMU_FOLDER "/%s/type", first), -1) < 0)
+            list_aliases(machine, pmu, visit);
+    }
+    if (folder != NULL)
+        closedir(folder);
+}
