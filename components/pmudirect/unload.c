@@ -58,7 +58,7 @@ static void ignore_our_signals(void)
     }
 }
 
-/* After the exit handler that writes a high-level run's report. */
+/* After the destructor that writes a high-level run's file. */
 __attribute__((destructor(102))) static void unload(void)
 {
     if (!is_unloading)

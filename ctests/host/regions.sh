@@ -117,7 +117,15 @@ with_few_files() (
 )
 expect "threads that end give their descriptors back" '^300 300 None$' with_few_files after \
     'g["inner"]["calls"], r["entered_by"], r["incomplete"]' threads 300
-expect "a program may exit while other threads are in regions" '^20$' after 'count("whole") // 100' exits
+expect "regions count in a thread's destructors, and in exit handlers" '^60 60 1 1 None$' with_few_files after \
+    'g["in destructor"]["calls"], count("in destructor") // 6000 * 60, count("at exit") // 100, g["main"]["calls"],
+     r["incomplete"]' late 60
+PMI_RANK=0 PMI_SIZE=1 expect "a thread with no regions may fork a worker" '^2 1 2 None$' after \
+    'len(files), g["around"]["calls"], count("in child") // 100, r["incomplete"]' thread-forks
+PAPI_EVENTS=perf::PAGE-FAULTS,sde:::own::calling expect "a call from within another is refused, and spoils nothing" \
+    "^\['whole'\] None$" after 'list(g), r["incomplete"]' reentered
+expect "a program may exit while other threads are in regions" '^20 False$' after \
+    'count("whole") // 100, "inside PAPI" in str(r["incomplete"])' exits
 expect "regions nest 1,000 deep, and the rest is named" '^1000 True$' after \
     'len(r["tree"]), "5 calls in thread 0: regions nest" in r["incomplete"]' deep 1005
 

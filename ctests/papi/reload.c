@@ -160,6 +160,36 @@ TEST(a_thread_that_counted_wakes_and_ends_after_dlclose)
     CHECK_EQ(pthread_join(thread, NULL), 0);
 }
 
+static void *enter_region_and_sleep(void *unused)
+{
+    CHECK_EQ(CALL(PAPI_hl_region_begin, "region"), PAPI_OK);
+    CHECK_EQ(CALL(PAPI_hl_region_end, "region"), PAPI_OK);
+    has_counted = true;
+    pthread_barrier_wait(&turn);
+    return unused;
+}
+
+TEST(dlclose_writes_the_regions_of_a_thread_that_ends_later)
+{
+    char folder[] = "/tmp/regionsXXXXXX";
+    pthread_t thread;
+
+    CHECK(mkdtemp(folder) != NULL && chdir(folder) == 0);
+    setenv("PAPI_OUTPUT_DIRECTORY", folder, 1);
+    setenv("PAPI_EVENTS", "perf::TASK-CLOCK", 1);
+    setenv("OMPI_COMM_WORLD_RANK", "0", 1);
+    CHECK_EQ(pthread_barrier_init(&turn, NULL, 2), 0);
+    load(RTLD_LOCAL);
+    CHECK_EQ(pthread_create(&thread, NULL, enter_region_and_sleep, NULL), 0);
+    while (!has_counted)
+        usleep(1000);
+    unload();
+    pthread_barrier_wait(&turn);
+    CHECK_EQ(pthread_join(thread, NULL), 0);
+    CHECK_EQ(unlink("papi_hl_output/rank_000000.json"), 0);
+    CHECK(rmdir("papi_hl_output") == 0 && rmdir(folder) == 0);
+}
+
 static void on_overflow(int set, void *address, long long vector, void *context)
 {
     (void)set, (void)address, (void)vector, (void)context;

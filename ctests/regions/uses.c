@@ -196,6 +196,78 @@ static void exits_beside_threads(void)
     faults_in("whole", 2000);
 }
 
+static void end_late(void)
+{
+    faults_in("at exit", 100);
+    end("main");
+}
+
+static pthread_key_t late_key;
+
+static void in_destructor(void *unused)
+{
+    (void)unused;
+    faults_in("in destructor", 100);
+}
+
+static void *with_destructor(void *unused)
+{
+    pthread_setspecific(late_key, &late_key);
+    return in_thread(unused);
+}
+
+/* This exit handler is older than the library's work, and this key is younger. */
+static void late(void)
+{
+    require(atexit(end_late), 0);
+    begin("main");
+    require(pthread_key_create(&late_key, in_destructor), 0);
+    for (long i = 0; i < count; i++)
+        run_thread(with_destructor);
+}
+
+static void *fork_worker(void *unused)
+{
+    int status;
+
+    if (fork() == 0) {
+        faults_in("in child", 200);
+        exit(EXIT_SUCCESS);
+    }
+    wait(&status);
+    require(status, 0);
+    return unused;
+}
+
+static void forks_in_thread(void)
+{
+    begin("around");
+    run_thread(fork_worker);
+    end("around");
+}
+
+/* Its call comes in the middle of another, as a signal handler's may. */
+static long long call_from_within(void *is_armed)
+{
+    if (*(int *)is_armed) {
+        *(int *)is_armed = 0;
+        require(PAPI_hl_region_begin("within"), PAPI_EMISC);
+        require(PAPI_hl_region_end("within"), PAPI_EMISC);
+    }
+    return 0;
+}
+
+static void reentered(void)
+{
+    static int is_armed;
+
+    papi_sde_register_counter_cb(papi_sde_init("own"), "calling", PAPI_SDE_RO | PAPI_SDE_DELTA,
+                                 PAPI_SDE_long_long, call_from_within, &is_armed);
+    begin("whole");
+    is_armed = 1;
+    end("whole");
+}
+
 static void deep(void)
 {
     int refused = 0;
@@ -230,6 +302,9 @@ int main(int argc, char **argv)
                 {"interrupted", interrupted},
                 {"threads", many_threads},
                 {"exits", exits_beside_threads},
+                {"late", late},
+                {"thread-forks", forks_in_thread},
+                {"reentered", reentered},
                 {"deep", deep},
                 {"empty", empty}};
 

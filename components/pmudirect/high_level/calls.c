@@ -1,5 +1,6 @@
 /* The four functions. A beginning reads the CPU's counters last and an end reads them first, so
  * that a region counts little of our own work. */
+#include "components/pmudirect/control.h"
 #include "components/pmudirect/high_level/high_level.h"
 #include "components/pmudirect/high_level/process.h"
 #include "components/pmudirect/papi_fixes/overrides.h"
@@ -11,96 +12,97 @@ enum action {
     END
 };
 
-typedef int set_reader(int handle, long long *values);
-
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
-/* A multiplexed event with no estimate yet spoils no other. Its count goes to later regions. */
-static PMUD_COLD bool recover(struct pmud_hl_thread *thread, int result)
-{
-    thread->lacks_estimate |= result == PAPI_ECNFLCT;
-    if (result != PAPI_ECNFLCT)
-        pmud_hl_fail(thread, result);
-    return result == PAPI_ECNFLCT;
-}
-
-static ALWAYS_INLINE bool read_set(struct pmud_hl_thread *thread, unsigned index, long long *values,
-                                   set_reader *read)
+static PMUD_NOINLINE bool read_set(struct pmud_hl_thread *thread, unsigned index, long long *values)
 {
     const struct pmud_hl_set *set = &thread->sets.each[index];
-    const int result = read(set->handle, values + set->first_column);
+    /* A subtracted call has taken the first set's reading, which PAPI's own read then gives. */
+    const int result = (index == 0 && pmud_machine.settings.subtract ? pmud_papis_read : PAPI_read)(
+        set->handle, values + set->first_column);
 
-    return __builtin_expect(result == PAPI_OK, true) || recover(thread, result);
+    if (result == PAPI_OK)
+        return true;
+    /* A multiplexed event with no estimate yet spoils no other. Its count goes to later regions. */
+    if (result == PAPI_ECNFLCT && PAPI_get_eventset_component(set->handle) == PMUD_CPU_SLOT)
+        return thread->lacks_estimate = true;
+    pmud_hl_fail(thread, result);
+    return false;
+}
+
+static ALWAYS_INLINE bool read_first(struct pmud_hl_thread *thread, long long *values)
+{
+    const struct pmud_set *set = thread->plain_set;
+
+    return __builtin_expect(
+               set != NULL &&
+                   pmud_set_use_reader(set, set->baseline,
+                                       (uint64_t *)values + thread->sets.each[0].first_column),
+               true) ||
+           read_set(thread, 0, values);
 }
 
 static ALWAYS_INLINE bool read_others(struct pmud_hl_thread *thread, long long *values)
 {
     bool is_read = true;
 
-    for (unsigned i = 1; i < thread->sets.count; i++)
-        is_read &= read_set(thread, i, values, PAPI_read);
+    for (unsigned i = 1; __builtin_expect(i < thread->sets.count, false); i++)
+        is_read &= read_set(thread, i, values);
     values[PMUD_HL_CYCLES] = PAPI_get_real_cyc();
     values[PMUD_HL_NANOSECONDS] = PAPI_get_real_nsec();
     return is_read;
 }
 
-static inline bool take_log(struct pmud_hl_thread *thread)
-{
-    return !atomic_flag_test_and_set_explicit(&thread->is_busy, memory_order_acquire);
-}
-
-static inline void give_log_back(struct pmud_hl_thread *thread)
-{
-    atomic_flag_clear_explicit(&thread->is_busy, memory_order_release);
-}
-
 /* Threads that still run while the process exits must not see an error for that. */
-static PMUD_COLD int refuse_busy_log(void)
+static PMUD_NOINLINE int refuse_busy_log(void)
 {
     return pmud_hl_has_written() ? PAPI_OK : PAPI_EMISC;
 }
 
-/* What was lost before the beginning, as by a fork, is no loss to the region. */
-static PMUD_COLD int begin_after_loss(struct pmud_hl_thread *thread, struct pmud_hl_visit *visit,
-                                      set_reader *read)
+/* What was lost before the beginning, as by a fork, is no loss to the region. Each set may have
+ * one such loss to report. */
+static PMUD_NOINLINE int begin_after_loss(struct pmud_hl_thread *thread, struct pmud_hl_node *node)
 {
-    visit->flaw = PMUD_HL_WHOLE;
-    return read_others(thread, visit->beginning) && read_set(thread, 0, visit->beginning, read)
+    read_first(thread, node->beginning);
+    node->flaw = PMUD_HL_WHOLE;
+    return read_others(thread, node->beginning) && read_first(thread, node->beginning)
                ? PAPI_OK
                : PAPI_ECLOST;
 }
 
-/* With no reader, the thread cannot count, and the call is only noted. */
-static ALWAYS_INLINE int act(struct pmud_hl_thread *thread, enum action action, const char *name,
-                             set_reader *read)
+static ALWAYS_INLINE int begin(struct pmud_hl_thread *thread, const char *name, bool can_count)
 {
-    if (action != BEGIN && read != NULL) {
-        read_set(thread, 0, thread->now, read);
-        read_others(thread, thread->now);
-    }
-    if (!take_log(thread))
-        return refuse_busy_log();
-    if (action != BEGIN) {
-        const int result =
-            (action == END ? pmud_hl_leave : pmud_hl_note_reading)(&thread->log, name, thread->now);
+    struct pmud_hl_node *node = pmud_hl_enter(&thread->log, name);
 
-        give_log_back(thread);
-        return result;
-    }
-    struct pmud_hl_visit *visit = pmud_hl_enter(&thread->log, name);
-    give_log_back(thread);
-    if (visit == NULL)
+    if (node == NULL)
         return PAPI_ENOMEM;
-    if (read == NULL) {
-        visit->flaw = PMUD_HL_UNCOUNTED;
+    if (!can_count) {
+        node->flaw = PMUD_HL_UNCOUNTED;
         return PAPI_ECLOST;
     }
-    return read_others(thread, visit->beginning) && read_set(thread, 0, visit->beginning, read)
+    return read_others(thread, node->beginning) && read_first(thread, node->beginning)
                ? PAPI_OK
-               : begin_after_loss(thread, visit, read);
+               : begin_after_loss(thread, node);
 }
 
-static _Thread_local struct {
+/* If the thread cannot count, the call is only noted. */
+static ALWAYS_INLINE int act(struct pmud_hl_thread *thread, enum action action, const char *name,
+                             bool can_count)
+{
+    if (__builtin_expect(!pmud_hl_take_log(thread), false))
+        return refuse_busy_log();
+    if (action != BEGIN && can_count) {
+        read_first(thread, thread->now);
+        read_others(thread, thread->now);
+    }
+    const int result = action == BEGIN ? begin(thread, name, can_count)
+                       : action == END ? pmud_hl_leave(&thread->log, name, thread->now)
+                                       : pmud_hl_note_reading(&thread->log, name, thread->now);
+    pmud_hl_give_log_back(thread);
+    return result;
+}
+
+static _Thread_local struct pending {
     enum action action;
     const char *name;
 } pending;
@@ -110,7 +112,7 @@ static _Thread_local struct {
 static int act_subtracted(int handle, long long *values, long long *cycles, enum pmud_call call)
 {
     (void)handle, (void)values, (void)cycles, (void)call;
-    return act(pmud_hl_own_thread, pending.action, pending.name, pmud_papis_read);
+    return act(pmud_hl_own_thread, pending.action, pending.name, true);
 }
 
 static int call_papis_own(enum action action, const char *name)
@@ -129,6 +131,8 @@ static PMUD_NOINLINE int go_long_way(enum action action, const char *name)
         return call_papis_own(action, name);
     if (name == NULL)
         return PAPI_EINVAL;
+    if (pmud_hl_has_written())
+        return PAPI_OK;
     if (thread != NULL && thread->generation != pmud_hl_generation)
         pmud_hl_stop_thread(thread);
     if (action == BEGIN && (thread == NULL || !thread->is_running))
@@ -136,31 +140,35 @@ static PMUD_NOINLINE int go_long_way(enum action action, const char *name)
     if ((thread = pmud_hl_own_thread) == NULL)
         return action == BEGIN && !pmud_hl_has_written() ? result : refuse_busy_log();
     if (!thread->is_running) {
-        const int noted = act(thread, action, name, NULL);
+        const int noted = act(thread, action, name, false);
 
         return result != PAPI_OK ? result : noted;
     }
-    if (thread->quick_generation != 0)
-        return act(thread, action, name, PAPI_read);
-    pending.action = action;
-    pending.name = name;
-    return pmud_call_subtracting(thread->sets.each[0].handle, NULL, NULL, PMUD_CALL_REGION,
-                                 act_subtracted);
+    if (!pmud_machine.settings.subtract)
+        return act(thread, action, name, true);
+    /* This may be a signal handler's call. */
+    const struct pending interrupted = pending;
+    pending = (struct pending){action, name};
+    result = pmud_call_subtracting(thread->sets.each[0].handle, NULL, NULL, PMUD_CALL_REGION,
+                                   act_subtracted);
+    pending = interrupted;
+    return result;
 }
 
 static ALWAYS_INLINE int call(enum action action, const char *name)
 {
     struct pmud_hl_thread *thread = pmud_hl_own_thread;
 
-    return __builtin_expect(thread != NULL && name != NULL &&
-                                thread->quick_generation ==
-                                    atomic_load_explicit(&pmud_hl_generation, memory_order_relaxed),
-                            true)
-               ? act(thread, action, name, PAPI_read)
+    return __builtin_expect(
+               thread != NULL && name != NULL &&
+                   atomic_load_explicit(&thread->quick_generation, memory_order_relaxed) ==
+                       atomic_load_explicit(&pmud_hl_generation, memory_order_relaxed),
+               true)
+               ? act(thread, action, name, true)
                : go_long_way(action, name);
 }
 
-PMUD_EXPORTED int PAPI_hl_region_begin(const char *region)
+PMUD_EXPORTED __attribute__((flatten)) int PAPI_hl_region_begin(const char *region)
 {
     return call(BEGIN, region);
 }
@@ -170,7 +178,7 @@ PMUD_EXPORTED int PAPI_hl_read(const char *region)
     return call(READ, region);
 }
 
-PMUD_EXPORTED int PAPI_hl_region_end(const char *region)
+PMUD_EXPORTED __attribute__((flatten)) int PAPI_hl_region_end(const char *region)
 {
     return call(END, region);
 }

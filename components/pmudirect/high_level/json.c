@@ -195,6 +195,8 @@ static void write_remarks(const struct pmud_hl_process *process, FILE *out)
     }
     if (process->busy_threads > 0)
         remark(&lacks, "%zu threads that were inside PAPI at exit", process->busy_threads);
+    if (process->unplaced > 0)
+        remark(&lacks, "%zu calls, for which memory ran out", process->unplaced);
     if (lacks_estimate)
         remark(&lacks, "a multiplexed event's count in some regions, where it had no turn; later "
                        "ones have that count");

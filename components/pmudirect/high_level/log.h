@@ -7,8 +7,9 @@
 
 #include "components/pmudirect/high_level/events.h"
 
+#define PMUD_HL_USUAL_RECORDS 10000
 #define PMUD_HL_DEEPEST 1000
-#define PMUD_HL_NONE (-1L)
+#define PMUD_HL_NONE (-1)
 
 /* Why a call of a region is not in the file. */
 enum pmud_hl_flaw {
@@ -20,13 +21,20 @@ enum pmud_hl_flaw {
     PMUD_HL_FLAWS
 };
 
-/* A region under one parent. */
+/* A region under one parent. Recursion makes a new node, so a node has at most one open call. */
 struct pmud_hl_node {
     struct pmud_hl_node *parent; /* NULL for an outermost one */
     const char *name;
     struct pmud_hl_node *follower; /* what began next last time, and probably will again */
     struct pmud_hl_node *next;     /* in the order of their first calls */
-    unsigned long long calls;      /* in the sums */
+    unsigned depth;                /* from 1 */
+
+    /* Of the open call. */
+    int record;
+    enum pmud_hl_flaw flaw;
+    long long *beginning;
+
+    unsigned long long calls; /* in the sums */
     unsigned long long flawed[PMUD_HL_FLAWS];
     long id; /* for the writer: an entry of the file that stands for it */
     struct pmud_hl_sum {
@@ -34,26 +42,19 @@ struct pmud_hl_node {
     } sums[];
 };
 
-/* The next three end in a value for each column. */
-
-/* A call that has begun. */
-struct pmud_hl_visit {
-    struct pmud_hl_node *node;
-    long record;
-    enum pmud_hl_flaw flaw;
-    long long beginning[];
-};
+/* The next two end in a value for each column. Their indices are narrow, since fresh memory is much
+ * of a call's cost. */
 
 struct pmud_hl_record {
     struct pmud_hl_node *node;
-    long parent, first_reading, last_reading;
+    int parent, first_reading, last_reading;
     bool is_whole;
     long long values[];
 };
 
 /* By PAPI_hl_read. */
 struct pmud_hl_reading {
-    long next;
+    int next;
     long long values[];
 };
 
@@ -63,9 +64,10 @@ struct pmud_hl_rows {
 };
 
 struct pmud_hl_log {
-    struct pmud_hl_rows visits, records, readings;
+    struct pmud_hl_rows records, readings;
     size_t most_records; /* and as many readings */
     struct pmud_hl_node *first, *last, *last_begun;
+    struct pmud_hl_node *open; /* the innermost; its ancestors are the others */
     void *nodes_by_name;
     size_t unplaced_depth; /* open calls that were too deep, or found no memory */
     unsigned long long unplaced, dropped_readings;
@@ -79,8 +81,8 @@ static inline void *pmud_hl_row(const struct pmud_hl_rows *rows, size_t index)
 void pmud_hl_log_init(struct pmud_hl_log *log, size_t most_records);
 
 /* The caller fills in its beginning. NULL if there is no room. */
-struct pmud_hl_visit *pmud_hl_enter(struct pmud_hl_log *log, const char *name);
-/* These take a reading, and change it. They give PAPI's code. */
+struct pmud_hl_node *pmud_hl_enter(struct pmud_hl_log *log, const char *name);
+/* These take a reading, and may change it. They give PAPI's code. */
 int pmud_hl_leave(struct pmud_hl_log *log, const char *name, long long *now);
 int pmud_hl_note_reading(struct pmud_hl_log *log, const char *name, long long *now);
 

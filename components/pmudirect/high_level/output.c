@@ -114,7 +114,7 @@ static bool has_anything(const struct pmud_hl_process *process)
             if (process->threads[i]->log.records.count > 0 || node->calls > 0 ||
                 node->flawed[PMUD_HL_UNCOUNTED] > 0 || node->flawed[PMUD_HL_UNENDED] > 0)
                 return true;
-    return !process->is_forked;
+    return !process->is_forked || process->unplaced > 0 || process->busy_threads > 0;
 }
 
 static void copy_to_stdout(FILE *file)

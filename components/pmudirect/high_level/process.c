@@ -6,13 +6,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "components/pmudirect/component.h"
+#include "components/pmudirect/control.h"
 #include "components/pmudirect/high_level/high_level.h"
+#include "components/pmudirect/papi_fixes/overrides.h"
 #include "src/arch/arch.h"
 #include "src/base/log.h"
 
 #define RECORDS_VARIABLE "PAPI_PMUDIRECT_HL_RECORDS"
-#define USUAL_RECORDS 10000
 #define PATIENCE_MS 1000
 
 atomic_uint pmud_hl_generation = 1;
@@ -24,8 +24,8 @@ static struct pmud_hl_thread *threads;
 static struct pmud_hl_process process;
 static size_t most_records;
 static pthread_key_t thread_end;
-static pid_t owner; /* 0 until the first call has succeeded */
-static int failure; /* of the first call, which is not tried again */
+static _Atomic pid_t owner; /* 0 until the first call has succeeded */
+static int failure;         /* of the first call, which is not tried again */
 static atomic_bool has_written;
 
 bool pmud_hl_is_off(void)
@@ -61,8 +61,12 @@ void pmud_hl_stop_thread(struct pmud_hl_thread *thread)
         pmud_hl_stop_sets(&thread->sets);
     thread->is_running = false;
     thread->quick_generation = 0;
+    thread->plain_set = NULL;
     _papi_hl_events_running = 0;
-    pmud_hl_spoil_open_calls(&thread->log);
+    if (pmud_hl_take_log(thread)) {
+        pmud_hl_spoil_open_calls(&thread->log);
+        pmud_hl_give_log_back(thread);
+    }
 }
 
 void pmud_hl_forget_own_sets(void)
@@ -87,8 +91,10 @@ static void end_thread(void *record)
     struct pmud_hl_thread *thread = record;
 
     pmud_hl_forget_own_sets();
-    thread->cpu_time = pmud_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    thread->has_ended = true;
+    if (pmud_hl_take_log(thread)) {
+        thread->cpu_time = pmud_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        pmud_hl_give_log_back(thread);
+    }
 }
 
 static void identify(struct pmud_hl_thread *thread)
@@ -101,8 +107,9 @@ static void identify(struct pmud_hl_thread *thread)
 static void begin_child(void)
 {
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    owner = getpid();
+    owner = owner != 0 ? getpid() : 0;
     process.is_forked = true;
+    process.unplaced = 0;
     for (struct pmud_hl_thread *thread = threads; thread != NULL; thread = thread->next)
         thread->id = 0;
     if (pmud_hl_own_thread != NULL) {
@@ -111,10 +118,20 @@ static void begin_child(void)
     }
 }
 
+/* Before the lock is first taken, since another thread may fork while it is held. */
+static void watch_forks(void)
+{
+    if (pthread_atfork(NULL, NULL, begin_child) != 0)
+        pmud_warn("the high-level run cannot start, and will write no file: %s",
+                  pmud_hl_cause(failure = PAPI_ENOMEM));
+}
+
 /* It stays busy for good, so that its log no longer changes. */
 static bool take_over(struct pmud_hl_thread *thread)
 {
-    for (int waited = 0; atomic_flag_test_and_set(&thread->is_busy); waited++) {
+    for (int waited = 0; !pmud_hl_take_log(thread); waited++) {
+        /* A thread in a hot loop is nearly always busy. On the long way, it sees that we exit. */
+        thread->quick_generation = 0;
         if (waited == PATIENCE_MS || thread == pmud_hl_own_thread)
             return false;
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
@@ -132,7 +149,9 @@ static int compare_ids(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-static void write_at_exit(void)
+/* Also at dlclose. A handler of atexit would run before those that the program had registered, and
+ * before its static objects' destructors, which may have regions too. This precedes unload.c. */
+__attribute__((destructor(103))) static void write_at_exit(void)
 {
     uint64_t in_threads = 0;
     size_t count = 0;
@@ -150,11 +169,12 @@ static void write_at_exit(void)
          thread = thread->next) {
         if (thread->id == 0)
             continue;
-        in_threads += thread->has_ended ? thread->cpu_time : pmud_clock_ns(thread->clock);
-        if (take_over(thread))
-            process.threads[process.thread_count++] = thread;
-        else
+        if (!take_over(thread)) {
             process.busy_threads++;
+            continue;
+        }
+        in_threads += thread->cpu_time != 0 ? thread->cpu_time : pmud_clock_ns(thread->clock);
+        process.threads[process.thread_count++] = thread;
     }
     process.share_elsewhere =
         1 - (double)in_threads / (double)(pmud_clock_ns(CLOCK_PROCESS_CPUTIME_ID) + 1);
@@ -174,7 +194,7 @@ static int read_most_records(void)
 
     if (text == NULL || *text == '\0' || strcasecmp(text, "all") == 0 ||
         strcasecmp(text, "none") == 0) {
-        most_records = text == NULL || *text == '\0'  ? USUAL_RECORDS
+        most_records = text == NULL || *text == '\0'  ? PMUD_HL_USUAL_RECORDS
                        : strcasecmp(text, "all") == 0 ? SIZE_MAX
                                                       : 0;
         return PAPI_OK;
@@ -216,8 +236,7 @@ static int begin_process(struct pmud_hl_sets *sets)
         result = pmud_hl_choose_events(sets);
     if (result != PAPI_OK)
         return result;
-    if (!pmud_hl_prepare_output() || pthread_key_create(&thread_end, end_thread) != 0 ||
-        pthread_atfork(NULL, NULL, begin_child) != 0 || atexit(write_at_exit) != 0)
+    if (!pmud_hl_prepare_output() || pthread_key_create(&thread_end, end_thread) != 0)
         return PAPI_ENOMEM;
 
     const PAPI_hw_info_t *hardware = PAPI_get_hardware_info();
@@ -245,8 +264,8 @@ static int add_thread(void)
     }
     struct pmud_hl_thread *thread =
         calloc(1, sizeof *thread + pmud_hl_columns.count * sizeof *thread->now);
-    if (thread == NULL || pthread_setspecific(thread_end, thread) != 0) {
-        free(thread);
+    if (thread == NULL) {
+        process.unplaced++;
         pmud_hl_destroy_sets(&sets);
         return PAPI_ENOMEM;
     }
@@ -266,15 +285,37 @@ void pmud_hl_fail(struct pmud_hl_thread *thread, int result)
     pmud_hl_spoil_open_calls(&thread->log);
 }
 
+/* Its reader can then write where the values are wanted. That leaves the set's totals behind, and
+ * a set goes on from those after a loss: no matter to a difference. */
+static const struct pmud_set *plain_set_of(int handle)
+{
+    const EventSetInfo_t *papi_set = pmud_find_set(handle);
+    const struct pmud_control *control = pmud_control_of(papi_set);
+
+    return control != NULL && control->is_plain && papi_set->state == PAPI_RUNNING &&
+                   pmud_hl_columns.are_all_deltas
+               ? &control->set
+               : NULL;
+}
+
 int pmud_hl_start_thread(void)
 {
-    int result = _papi_rate_events_running ? PAPI_rate_stop() : PAPI_OK;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     struct pmud_hl_thread *thread = pmud_hl_own_thread;
+    int result = PAPI_OK;
 
-    if (result == PAPI_OK && (thread == NULL || thread->sets.count == 0)) {
+    pthread_once(&once, watch_forks);
+    /* If their set runs on, our start says so. */
+    if (_papi_rate_events_running)
+        PAPI_rate_stop();
+    if (thread == NULL || thread->sets.count == 0) {
         pthread_mutex_lock(&lock);
         if (thread == NULL)
             result = add_thread();
+        /* Again if this is a region in a destructor that follows ours. */
+        if (result == PAPI_OK && !has_written &&
+            pthread_setspecific(thread_end, pmud_hl_own_thread) != 0)
+            result = PAPI_ENOMEM;
         if (result == PAPI_OK && pmud_hl_own_thread->sets.count == 0)
             result = start_papi();
         pthread_mutex_unlock(&lock);
@@ -289,9 +330,12 @@ int pmud_hl_start_thread(void)
     if (result == PAPI_OK)
         result = pmud_hl_start_sets(&thread->sets);
     _papi_hl_events_running = thread->is_running = result == PAPI_OK;
-    if (result != PAPI_OK)
+    if (result != PAPI_OK && pmud_hl_take_log(thread)) {
         pmud_hl_fail(thread, result);
-    else if (!pmud_machine.settings.subtract)
+        pmud_hl_give_log_back(thread);
+    } else if (result == PAPI_OK && !pmud_machine.settings.subtract) {
+        thread->plain_set = plain_set_of(thread->sets.each[0].handle);
         thread->quick_generation = thread->generation;
+    }
     return result;
 }

@@ -13,9 +13,11 @@
 /* It outlives its thread, for the file. */
 struct pmud_hl_thread {
     /* Equals pmud_hl_generation while the sets run and nothing is subtracted. */
-    unsigned quick_generation;
-    /* While the log changes. Only the writer of the file, at exit, ever finds it set. */
+    atomic_uint quick_generation;
+    /* Throughout a call. Only a signal handler, or the writer of the file, ever finds it set. */
     atomic_flag is_busy;
+    /* The first set, if what its route reads are the columns' values as they stand. */
+    const struct pmud_set *plain_set;
     struct pmud_hl_sets sets;
     struct pmud_hl_log log;
 
@@ -25,11 +27,20 @@ struct pmud_hl_thread {
     char *cause;         /* of the first failure to count, on the heap */
     long id;
     clockid_t clock;
-    _Atomic bool has_ended;
     uint64_t cpu_time; /* once it has ended */
     struct pmud_hl_thread *next;
     long long now[]; /* room for a reading */
 };
+
+static inline bool pmud_hl_take_log(struct pmud_hl_thread *thread)
+{
+    return !atomic_flag_test_and_set_explicit(&thread->is_busy, memory_order_acquire);
+}
+
+static inline void pmud_hl_give_log_back(struct pmud_hl_thread *thread)
+{
+    atomic_flag_clear_explicit(&thread->is_busy, memory_order_release);
+}
 
 /* process.c */
 
@@ -43,13 +54,14 @@ bool pmud_hl_has_written(void);
 /* Gives the calling thread its record if it can, and has its sets run. Gives PAPI's code. */
 int pmud_hl_start_thread(void);
 void pmud_hl_stop_thread(struct pmud_hl_thread *thread);
-/* Notes the cause for the file, and spoils the open calls. */
+/* Notes the cause for the file, and spoils the open calls. The caller has taken the log. */
 PMUD_COLD void pmud_hl_fail(struct pmud_hl_thread *thread, int result);
 
 /* What the file says of the whole process. */
 struct pmud_hl_process {
     struct pmud_hl_thread **threads;
     size_t thread_count, busy_threads; /* the second were in the middle of a call at exit */
+    size_t unplaced;                   /* calls of threads that found no memory for their record */
     char cpu[256];
     int max_mhz, min_mhz;
     bool is_forked, is_verbose;
