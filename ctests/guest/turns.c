@@ -125,17 +125,51 @@ TEST(a_read_that_had_no_estimate_costs_the_total_nothing)
     check_branches(BRANCH_EVENTS, 20);
 }
 
-TEST(a_high_level_run_outlasts_a_region_with_no_estimate)
+#define IN_REGIONS                                                                                 \
+    "perf::bRANCHES,perf::BrANCHES,perf::BRaNCHES,perf::BRAnCHES,perf::BRANcHES,perf::BRANChES,"   \
+    "perf::BRANCHeS,perf::BRANCHEs"
+
+/* The first is over before some of the events have had a turn. */
+static void run_regions(void)
 {
-    setenv("PAPI_MULTIPLEX", "1", 1);
-    setenv("PAPI_EVENTS", "r1c4,r2c4,r3c4,r4c4,r5c4,r6c4,r7c4,r8c4", 1);
-    capture_stderr(false);
-    for (int region = 0; region < 2; region++) {
+    static const long milliseconds[] = {2, 2, 16, 20};
+
+    for (size_t i = 0; i < sizeof milliseconds / sizeof *milliseconds; i++) {
         CHECK_OK(PAPI_hl_region_begin("region"));
-        work(2);
+        work(milliseconds[i]);
         CHECK_OK(PAPI_hl_region_end("region"));
     }
-    CHECK_EQ(count_lines(captured()), 0);
+    exit(EXIT_SUCCESS);
+}
+
+TEST(later_regions_make_up_for_one_with_no_estimate_and_the_file_says_so)
+{
+    static char text[16384];
+    char events[] = IN_REGIONS, folder[] = "/tmp/regionsXXXXXX", path[128], key[32];
+    int count = 0;
+
+    CHECK(mkdtemp(folder) != NULL);
+    setenv("PAPI_OUTPUT_DIRECTORY", folder, 1);
+    setenv("PMI_RANK", "0", 1);
+    setenv("PAPI_MULTIPLEX", "1", 1);
+    setenv("PAPI_EVENTS", events, 1);
+    capture_stderr(false);
+    CHECK_EQ(status_of_child(run_regions), 0);
+    CHECK_STR_HAS(captured(), "where it had no turn");
+
+    snprintf(path, sizeof path, "%s/papi_hl_output/rank_000000.json", folder);
+    FILE *file = fopen(path, "re");
+    CHECK(file != NULL && fread(text, 1, sizeof text - 1, file) > 0 && fclose(file) == 0);
+    CHECK_STR_HAS(text, "where it had no turn");
+    for (char *rest = events, *name; (name = strsep(&rest, ",")) != NULL; count++) {
+        const int length = snprintf(key, sizeof key, "\"%s\":\"", name);
+
+        for (const char *next = text; (next = strstr(next, key)) != NULL; next += length) {
+            CHECK(next[length] != '-');
+            values[count] += strtoll(next + length, NULL, 10);
+        }
+    }
+    check_branches(BRANCH_EVENTS, 40);
 }
 
 TEST(instructions_and_cycles_stay_on_and_so_are_exact)

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static long count;
@@ -226,6 +227,43 @@ static void late(void)
         run_thread(with_destructor);
 }
 
+static pthread_barrier_t all_done;
+
+static void *end_together(void *unused)
+{
+    in_thread(unused);
+    pthread_barrier_wait(&all_done);
+    return unused;
+}
+
+static void shuts_down_beside_threads(void)
+{
+    pthread_t threads[8];
+    const unsigned each = sizeof threads / sizeof *threads;
+
+    require(pthread_barrier_init(&all_done, NULL, each + 1), 0);
+    for (long round = 0; round < count; round++) {
+        for (unsigned i = 0; i < each; i++)
+            require(pthread_create(&threads[i], NULL, end_together, NULL), 0);
+        pthread_barrier_wait(&all_done);
+        PAPI_shutdown();
+        for (unsigned i = 0; i < each; i++)
+            pthread_join(threads[i], NULL);
+    }
+}
+
+/* As a program does that checks the result. */
+static void gives_up(void)
+{
+    int set = PAPI_NULL;
+
+    require(PAPI_library_init(PAPI_VER_CURRENT), PAPI_VER_CURRENT);
+    require(PAPI_create_eventset(&set), PAPI_OK);
+    require(PAPI_add_named_event(set, "perf::TASK-CLOCK"), PAPI_OK);
+    require(PAPI_start(set), PAPI_OK);
+    require(PAPI_hl_region_begin("refused"), PAPI_EISRUN);
+}
+
 static void *fork_worker(void *unused)
 {
     int status;
@@ -289,6 +327,26 @@ static void empty(void)
     }
 }
 
+/* In a guest, where an instruction takes a nanosecond: calls that get a record, then summed ones.
+ */
+static void print_costs(void)
+{
+    for (int round = 0; round < 2; round++) {
+        struct timespec before, after;
+
+        faults_in("computation", 0);
+        clock_gettime(CLOCK_MONOTONIC, &before);
+        for (long i = 1; i < count; i++) {
+            PAPI_hl_region_begin("computation");
+            PAPI_hl_region_end("computation");
+        }
+        clock_gettime(CLOCK_MONOTONIC, &after);
+        printf("%lld\n",
+               ((after.tv_sec - before.tv_sec) * 1000000000LL + after.tv_nsec - before.tv_nsec) /
+                   (count - 1));
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -303,9 +361,12 @@ int main(int argc, char **argv)
                 {"threads", many_threads},
                 {"exits", exits_beside_threads},
                 {"late", late},
+                {"shutdowns", shuts_down_beside_threads},
+                {"gives-up", gives_up},
                 {"thread-forks", forks_in_thread},
                 {"reentered", reentered},
                 {"deep", deep},
+                {"costs", print_costs},
                 {"empty", empty}};
 
     count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;

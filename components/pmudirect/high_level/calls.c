@@ -77,7 +77,7 @@ static ALWAYS_INLINE int begin(struct pmud_hl_thread *thread, const char *name, 
     if (node == NULL)
         return PAPI_ENOMEM;
     if (!can_count) {
-        node->flaw = PMUD_HL_UNCOUNTED;
+        node->flaw = PMUD_HL_UNSTARTED;
         return PAPI_ECLOST;
     }
     return read_others(thread, node->beginning) && read_first(thread, node->beginning)

@@ -185,6 +185,7 @@ int pmud_hl_choose_events(struct pmud_hl_sets *sets)
                       columns[PMUD_HL_CLOCKS].name);
     }
     arrange_sets(sets);
+    pmud_hl_columns.are_multiplexed = PAPI_get_multiplex(sets->each[0].handle) > 0;
     return PAPI_OK;
 }
 

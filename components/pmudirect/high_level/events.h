@@ -30,6 +30,7 @@ struct pmud_hl_columns {
     struct pmud_hl_column *each;
     unsigned count;
     bool are_all_deltas;
+    bool are_multiplexed; /* those of the CPU */
 };
 extern struct pmud_hl_columns pmud_hl_columns;
 

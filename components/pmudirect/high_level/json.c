@@ -166,6 +166,7 @@ static void list_flaws(const struct pmud_hl_thread *thread, size_t number, struc
 {
     static const char *const causes[PMUD_HL_FLAWS] = {
         [PMUD_HL_UNCOUNTED] = "counting failed or stopped there",
+        [PMUD_HL_UNSTARTED] = "counting could not start",
         [PMUD_HL_UNENDED] = "it did not end before the region around it, or the program",
         [PMUD_HL_UNBEGUN] = "it ended when it was not open"};
 
@@ -174,8 +175,8 @@ static void list_flaws(const struct pmud_hl_thread *thread, size_t number, struc
             if (node->flawed[flaw] > 0)
                 remark(lacks, "%llu call%s of region %.200s in thread %zu: %s", node->flawed[flaw],
                        node->flawed[flaw] == 1 ? "" : "s", node->name, number,
-                       flaw == PMUD_HL_UNCOUNTED && thread->cause != NULL ? thread->cause
-                                                                          : causes[flaw]);
+                       flaw < PMUD_HL_UNENDED && thread->cause != NULL ? thread->cause
+                                                                       : causes[flaw]);
     if (thread->log.unplaced > 0)
         remark(lacks, "%llu calls in thread %zu: regions nest over %d deep, or memory ran out",
                thread->log.unplaced, number, PMUD_HL_DEEPEST);
@@ -201,6 +202,10 @@ static void write_remarks(const struct pmud_hl_process *process, FILE *out)
         remark(&lacks, "a multiplexed event's count in some regions, where it had no turn; later "
                        "ones have that count");
     fputs("],\n    \"notices\":[", out);
+    if (pmud_hl_columns.are_multiplexed)
+        remark(
+            &notices,
+            "the CPU's events were multiplexed; where they took turns, their counts are estimates");
     if (dropped_readings > 0)
         remark(&notices, "readings by PAPI_hl_read beyond PAPI_PMUDIRECT_HL_RECORDS were not kept");
     if (process->share_elsewhere > NOTABLE_SHARE)

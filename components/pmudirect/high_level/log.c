@@ -194,7 +194,9 @@ static inline void add_to_sums(struct pmud_hl_node *node, const long long *now)
 static PMUD_NOINLINE void abandon_within(struct pmud_hl_log *log, const struct pmud_hl_node *outer)
 {
     for (struct pmud_hl_node *node; (node = log->open) != outer; log->open = node->parent)
-        node->flawed[node->flaw == PMUD_HL_INHERITED ? PMUD_HL_INHERITED : PMUD_HL_UNENDED]++;
+        node->flawed[node->flaw == PMUD_HL_INHERITED || node->flaw == PMUD_HL_UNSTARTED
+                         ? node->flaw
+                         : PMUD_HL_UNENDED]++;
 }
 
 static PMUD_NOINLINE int refuse_stray_end(struct pmud_hl_log *log, const char *name)
@@ -239,7 +241,7 @@ int pmud_hl_note_reading(struct pmud_hl_log *log, const char *name, long long *n
     const struct pmud_hl_node *node = find_open(log, name);
 
     if (node == NULL || node->flaw != PMUD_HL_WHOLE)
-        return node != NULL && node->flaw == PMUD_HL_UNCOUNTED ? PAPI_ECLOST : PAPI_OK;
+        return node != NULL && node->flaw != PMUD_HL_INHERITED ? PAPI_ECLOST : PAPI_OK;
     struct pmud_hl_reading *reading =
         node->record != PMUD_HL_NONE ? add_row(&log->readings, log->most_records) : NULL;
     if (reading == NULL) {

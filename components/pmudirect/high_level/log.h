@@ -16,6 +16,7 @@ enum pmud_hl_flaw {
     PMUD_HL_WHOLE,
     PMUD_HL_INHERITED, /* it began before a fork, and is the parent's to report */
     PMUD_HL_UNCOUNTED, /* the counters were lost or stopped meanwhile */
+    PMUD_HL_UNSTARTED, /* they could not start at its beginning */
     PMUD_HL_UNENDED,
     PMUD_HL_UNBEGUN,
     PMUD_HL_FLAWS

@@ -112,7 +112,8 @@ static bool has_anything(const struct pmud_hl_process *process)
         for (const struct pmud_hl_node *node = process->threads[i]->log.first; node != NULL;
              node = node->next)
             if (process->threads[i]->log.records.count > 0 || node->calls > 0 ||
-                node->flawed[PMUD_HL_UNCOUNTED] > 0 || node->flawed[PMUD_HL_UNENDED] > 0)
+                node->flawed[PMUD_HL_UNCOUNTED] > 0 || node->flawed[PMUD_HL_UNSTARTED] > 0 ||
+                node->flawed[PMUD_HL_UNENDED] > 0)
                 return true;
     return !process->is_forked || process->unplaced > 0 || process->busy_threads > 0;
 }

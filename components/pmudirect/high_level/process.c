@@ -20,6 +20,8 @@ _Thread_local struct pmud_hl_thread *pmud_hl_own_thread;
 
 /* Taken at a thread's first call, and at exit. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* A program keeps its own calls of PAPI away from PAPI_shutdown, but cannot time a thread's end. */
+static pthread_mutex_t ending = PTHREAD_MUTEX_INITIALIZER;
 static struct pmud_hl_thread *threads;
 static struct pmud_hl_process process;
 static size_t most_records;
@@ -50,7 +52,11 @@ bool pmud_hl_has_written(void)
 
 void pmud_hl_forget_sets(void)
 {
+    if (owner == 0)
+        return;
+    pthread_mutex_lock(&ending);
     pmud_hl_generation++;
+    pthread_mutex_unlock(&ending);
 }
 
 void pmud_hl_stop_thread(struct pmud_hl_thread *thread)
@@ -90,7 +96,9 @@ static void end_thread(void *record)
 {
     struct pmud_hl_thread *thread = record;
 
+    pthread_mutex_lock(&ending);
     pmud_hl_forget_own_sets();
+    pthread_mutex_unlock(&ending);
     if (pmud_hl_take_log(thread)) {
         thread->cpu_time = pmud_clock_ns(CLOCK_THREAD_CPUTIME_ID);
         pmud_hl_give_log_back(thread);
@@ -106,7 +114,7 @@ static void identify(struct pmud_hl_thread *thread)
 /* The other threads' records stay where a leak checker finds them. */
 static void begin_child(void)
 {
-    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    lock = ending = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     owner = owner != 0 ? getpid() : 0;
     process.is_forked = true;
     process.unplaced = 0;
@@ -290,7 +298,7 @@ void pmud_hl_fail(struct pmud_hl_thread *thread, int result)
 static const struct pmud_set *plain_set_of(int handle)
 {
     const EventSetInfo_t *papi_set = pmud_find_set(handle);
-    const struct pmud_control *control = pmud_control_of(papi_set);
+    const struct pmud_control *control = papi_set != NULL ? pmud_control_of(papi_set) : NULL;
 
     return control != NULL && control->is_plain && papi_set->state == PAPI_RUNNING &&
                    pmud_hl_columns.are_all_deltas

@@ -102,6 +102,7 @@ ThreadInfo_t *pmud_this_thread(void);
 int pmud_find_or_add_thread(ThreadInfo_t **thread, int id);
 int pmud_unregister_thread(ThreadInfo_t *thread, int force);
 int pmud_begin_threads(void);
+void pmud_begin_shutdown(void);
 int pmud_end_threads(void);
 /* Whether the set's thread has unregistered. Such a set starts only after pmud_adopt. */
 bool pmud_is_orphan(const EventSetInfo_t *set);
@@ -201,7 +202,8 @@ int pmud_read_derived(hwd_context_t *context, EventSetInfo_t *papi_set, long lon
 #define mpx_init pmud_begin_multiplexing
 /* PAPI_shutdown ends even the program's own timer, and frees what multiplexed sets still need. */
 #define MPX_start pmud_start_multiplexing
-#define MPX_shutdown pmud_end_multiplexing
+/* Its first step. A thread that ends from here on must also leave the sets of its regions alone. */
+#define MPX_shutdown pmud_begin_shutdown
 
 /* PAPI_shutdown frees every thread's record, and the other threads still point at theirs. */
 #define _papi_hwi_lookup_thread(zero) pmud_this_thread()

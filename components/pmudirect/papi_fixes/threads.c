@@ -228,6 +228,12 @@ int pmud_begin_threads(void)
     return _papi_hwi_init_global_threads();
 }
 
+void pmud_begin_shutdown(void)
+{
+    pmud_hl_forget_sets();
+    pmud_end_multiplexing();
+}
+
 int pmud_end_threads(void)
 {
     ThreadInfo_t *last = (ThreadInfo_t *)_papi_hwi_thread_head;
