@@ -123,7 +123,9 @@ expect "regions count in a thread's destructors, and in exit handlers" '^60 60 1
 PMI_RANK=0 PMI_SIZE=1 expect "a thread with no regions may fork a worker" '^2 1 2 None$' after \
     'len(files), g["around"]["calls"], count("in child") // 100, r["incomplete"]' thread-forks
 PAPI_EVENTS=perf::PAGE-FAULTS,sde:::own::calling expect "a call from within another is refused, and spoils nothing" \
-    "^\['whole'\] None$" after 'list(g), r["incomplete"]' reentered
+    "^\['earlier', 'interrupted'\] None$" after 'list(g), r["incomplete"]' reentered
+PAPI_EVENTS=perf::PAGE-FAULTS,sde:::own::calling expect "nor does an exit from there lose the earlier regions" \
+    "^\['earlier'\] True$" after 'list(g), "region interrupted" in r["incomplete"]' reentered 1
 expect "threads may end while PAPI shuts down" '^160 None$' after 'g["inner"]["calls"], r["incomplete"]' shutdowns 20
 expect "a refused beginning is named with its cause" 'region refused in thread 0: set 0 is running' "$program" gives-up
 expect "a program may exit while other threads are in regions" '^20 False$' after \

@@ -106,13 +106,8 @@ static void hot_loop(void)
 
 static void odd_names(void)
 {
-    static const char *const names[] = {"say \"hi\"",
-                                        "C:\\temp\\new",
-                                        "two\nlines",
-                                        "gr\xc3\xb6\xc3\x9f"
-                                        "e",
-                                        "caf\xe9",
-                                        ""};
+    static const char *const names[] = {"say \"hi\"",          "C:\\temp\\new", "two\nlines",
+                                        "gr\303\266\303\237e", "caf\xe9",       ""};
 
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         faults_in(names[i], 1);
@@ -284,13 +279,16 @@ static void forks_in_thread(void)
     end("around");
 }
 
-/* Its call comes in the middle of another, as a signal handler's may. */
+/* Its call comes in the middle of another, as a signal handler's may. With a count, it exits there.
+ */
 static long long call_from_within(void *is_armed)
 {
     if (*(int *)is_armed) {
         *(int *)is_armed = 0;
         require(PAPI_hl_region_begin("within"), PAPI_EMISC);
         require(PAPI_hl_region_end("within"), PAPI_EMISC);
+        if (count > 0)
+            exit(EXIT_SUCCESS);
     }
     return 0;
 }
@@ -301,9 +299,10 @@ static void reentered(void)
 
     papi_sde_register_counter_cb(papi_sde_init("own"), "calling", PAPI_SDE_RO | PAPI_SDE_DELTA,
                                  PAPI_SDE_long_long, call_from_within, &is_armed);
-    begin("whole");
+    faults_in("earlier", 0);
+    begin("interrupted");
     is_armed = 1;
-    end("whole");
+    end("interrupted");
 }
 
 static void deep(void)

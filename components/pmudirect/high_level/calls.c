@@ -70,10 +70,32 @@ static PMUD_NOINLINE int begin_after_loss(struct pmud_hl_thread *thread, struct 
                : PAPI_ECLOST;
 }
 
+static ALWAYS_INLINE void set_changing(struct pmud_hl_thread *thread, bool is_changing)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->is_changing = is_changing;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+static ALWAYS_INLINE int end_or_read(struct pmud_hl_thread *thread, enum action action,
+                                     const char *name, bool can_count)
+{
+    if (can_count) {
+        read_first(thread, thread->now);
+        read_others(thread, thread->now);
+    }
+    set_changing(thread, true);
+    const int result = action == END ? pmud_hl_leave(&thread->log, name, thread->now)
+                                     : pmud_hl_note_reading(&thread->log, name, thread->now);
+    set_changing(thread, false);
+    return result;
+}
+
 static ALWAYS_INLINE int begin(struct pmud_hl_thread *thread, const char *name, bool can_count)
 {
+    set_changing(thread, true);
     struct pmud_hl_node *node = pmud_hl_enter(&thread->log, name);
-
+    set_changing(thread, false);
     if (node == NULL)
         return PAPI_ENOMEM;
     if (!can_count) {
@@ -91,13 +113,8 @@ static ALWAYS_INLINE int act(struct pmud_hl_thread *thread, enum action action, 
 {
     if (__builtin_expect(!pmud_hl_take_log(thread), false))
         return refuse_busy_log();
-    if (action != BEGIN && can_count) {
-        read_first(thread, thread->now);
-        read_others(thread, thread->now);
-    }
     const int result = action == BEGIN ? begin(thread, name, can_count)
-                       : action == END ? pmud_hl_leave(&thread->log, name, thread->now)
-                                       : pmud_hl_note_reading(&thread->log, name, thread->now);
+                                       : end_or_read(thread, action, name, can_count);
     pmud_hl_give_log_back(thread);
     return result;
 }

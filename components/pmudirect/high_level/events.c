@@ -152,13 +152,13 @@ static void drop_blanks(char *text)
 /* The columns and their names are kept for the file, which is written at exit. */
 int pmud_hl_choose_events(struct pmud_hl_sets *sets)
 {
-    const char *wanted = getenv("PAPI_EVENTS") != NULL ? getenv("PAPI_EVENTS") : "";
+    const char *variable = getenv("PAPI_EVENTS"), *wanted = variable != NULL ? variable : "";
     const size_t room = PMUD_HL_CLOCKS + 1 + strlen(wanted) / 2;
     struct pmud_hl_column *columns = calloc(1, room * sizeof *columns + strlen(wanted) + 1);
 
     if (columns == NULL)
         return PAPI_ENOMEM;
-    char *name = memcpy(columns + room, wanted, strlen(wanted));
+    char *name = memcpy(columns + room, wanted, strlen(wanted) + 1);
     columns[PMUD_HL_CYCLES].name = "cycles";
     columns[PMUD_HL_NANOSECONDS].name = "real_time_nsec";
     pmud_hl_columns = (struct pmud_hl_columns){columns, PMUD_HL_CLOCKS, .are_all_deltas = true};

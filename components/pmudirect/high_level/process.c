@@ -137,10 +137,14 @@ static void watch_forks(void)
 /* It stays busy for good, so that its log no longer changes. */
 static bool take_over(struct pmud_hl_thread *thread)
 {
-    for (int waited = 0; !pmud_hl_take_log(thread); waited++) {
+    const bool is_own = thread == pmud_hl_own_thread;
+
+    if (is_own && thread->is_changing)
+        return false;
+    for (int waited = 0; !pmud_hl_take_log(thread) && !is_own; waited++) {
         /* A thread in a hot loop is nearly always busy. On the long way, it sees that we exit. */
         thread->quick_generation = 0;
-        if (waited == PATIENCE_MS || thread == pmud_hl_own_thread)
+        if (waited == PATIENCE_MS)
             return false;
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     }

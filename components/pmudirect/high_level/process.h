@@ -16,6 +16,8 @@ struct pmud_hl_thread {
     atomic_uint quick_generation;
     /* Throughout a call. Only a signal handler, or the writer of the file, ever finds it set. */
     atomic_flag is_busy;
+    /* The part of a call in which a signal handler that exits would find the log half done. */
+    volatile bool is_changing;
     /* The first set, if what its route reads are the columns' values as they stand. */
     const struct pmud_set *plain_set;
     struct pmud_hl_sets sets;
