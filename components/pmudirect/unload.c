@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "components/pmudirect/component.h"
+#include "components/pmudirect/high_level/high_level.h"
 #include "src/routes/guard.h"
 
 /* Destructors also run at exit, where other threads may still be counting and PAPI must stay up. */
@@ -65,6 +66,7 @@ __attribute__((destructor(102))) static void unload(void)
         return;
     if (init_level != PAPI_NOT_INITED)
         PAPI_shutdown();
+    pmud_hl_unload();
     ignore_our_signals();
     pmud_guard_unload();
 }

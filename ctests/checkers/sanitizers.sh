@@ -18,5 +18,17 @@ done
 for program in $(programs papi); do
     TEST_OVERHEAD=1 sanitized "$program"
 done
+# Only for the reports: the sanitizers' own page faults would spoil what host/regions expects.
+use_regions() (
+    export LD_LIBRARY_PATH=$STAGE/lib PAPI_OUTPUT_DIRECTORY=$scratch PAPI_PMUDIRECT_HL_RECORDS=300 \
+        PAPI_EVENTS=perf::PAGE-FAULTS,sde:::own::level=instant
+    for use in "plain 400" names "forks 2" unmatched interrupted "late 3" "shutdowns 20" gives-up exits \
+        "deep 1005"; do
+        read -ra words <<<"$use"
+        with_fixed_layout "$BUILDDIR/ctests/regions/uses" "${words[@]}" || return
+        echo "ok - $use"
+    done
+)
+checked "sanitized: regions/uses" use_regions
 # The paths that errors take, from the direct route down to perf.
 sanitized "$BUILDDIR/ctests/faults/test_models" intel_through_msr_batch

@@ -112,6 +112,8 @@ expect_status 1 "report names them" '^Incomplete: .* lacks 1 call of region left
 expect "and so does the program" '^pmudirect: .* lacks 1 call of region second .* was not open' "$program" unmatched
 expect "a stop or a shutdown spoils only the open regions" "^\['whole'\] 3 3 3$" after \
     'sorted(g), g["whole"]["calls"], count("whole") // 100, len(files[0]["pmudirect"]["lacks"])' interrupted
+expect "and another failure's cause is not given for it" 'region stopped in thread 0: counting failed or stopped' \
+    "$program" interrupted
 with_few_files() (
     ulimit -n 50 && "$@"
 )

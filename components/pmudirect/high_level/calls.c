@@ -26,7 +26,7 @@ static PMUD_NOINLINE bool read_set(struct pmud_hl_thread *thread, unsigned index
     /* A multiplexed event with no estimate yet spoils no other. Its count goes to later regions. */
     if (result == PAPI_ECNFLCT && PAPI_get_eventset_component(set->handle) == PMUD_CPU_SLOT)
         return thread->lacks_estimate = true;
-    pmud_hl_fail(thread, result);
+    pmud_hl_fail(thread, PMUD_HL_UNCOUNTED, result);
     return false;
 }
 

@@ -11,6 +11,9 @@
 void pmud_hl_forget_sets(void);
 void pmud_hl_forget_own_sets(void);
 
+/* At dlclose, after the file is written. */
+void pmud_hl_unload(void);
+
 /* Whether that is the set of the calling thread's regions. */
 bool pmud_hl_has_set(int handle);
 

@@ -175,8 +175,7 @@ static void list_flaws(const struct pmud_hl_thread *thread, size_t number, struc
             if (node->flawed[flaw] > 0)
                 remark(lacks, "%llu call%s of region %.200s in thread %zu: %s", node->flawed[flaw],
                        node->flawed[flaw] == 1 ? "" : "s", node->name, number,
-                       flaw < PMUD_HL_UNENDED && thread->cause != NULL ? thread->cause
-                                                                       : causes[flaw]);
+                       thread->causes[flaw] != NULL ? thread->causes[flaw] : causes[flaw]);
     if (thread->log.unplaced > 0)
         remark(lacks, "%llu calls in thread %zu: regions nest over %d deep, or memory ran out",
                thread->log.unplaced, number, PMUD_HL_DEEPEST);

@@ -20,6 +20,13 @@ void pmud_hl_log_init(struct pmud_hl_log *log, size_t most_records)
                                 .most_records = MIN(most_records, (size_t)INT_MAX)};
 }
 
+void pmud_hl_log_free(struct pmud_hl_log *log)
+{
+    tdestroy(log->nodes_by_name, free);
+    free(log->records.bytes);
+    free(log->readings.bytes);
+}
+
 /* Many threads make few calls. The others get room for the usual limit in one step, since copying
  * would be much of their calls' cost, and pages cost nothing until they are used. */
 static PMUD_NOINLINE bool grow(struct pmud_hl_rows *rows, size_t most)

@@ -80,6 +80,7 @@ static inline void *pmud_hl_row(const struct pmud_hl_rows *rows, size_t index)
 }
 
 void pmud_hl_log_init(struct pmud_hl_log *log, size_t most_records);
+void pmud_hl_log_free(struct pmud_hl_log *log);
 
 /* The caller fills in its beginning. NULL if there is no room. */
 struct pmud_hl_node *pmud_hl_enter(struct pmud_hl_log *log, const char *name);

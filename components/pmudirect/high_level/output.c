@@ -85,6 +85,11 @@ static void make_folder(void)
     mkdir(folder, S_IRWXU);
 }
 
+void pmud_hl_forget_output(void)
+{
+    free(folder);
+}
+
 /* No file is ever replaced. One with no rank is numbered by its process, and a rank's forked child
  * or second program gets that number after the rank's. */
 static FILE *create_file(const struct pmud_hl_process *process, char *path, size_t size)

@@ -199,6 +199,19 @@ __attribute__((destructor(103))) static void write_at_exit(void)
     pthread_mutex_unlock(&lock);
 }
 
+void pmud_hl_unload(void)
+{
+    for (struct pmud_hl_thread *thread; (thread = threads) != NULL; free(thread)) {
+        threads = thread->next;
+        pmud_hl_log_free(&thread->log);
+        for (int flaw = 0; flaw < PMUD_HL_FLAWS; flaw++)
+            free(thread->causes[flaw]);
+    }
+    free(process.threads);
+    free(pmud_hl_columns.each);
+    pmud_hl_forget_output();
+}
+
 static int read_most_records(void)
 {
     const char *text = secure_getenv(RECORDS_VARIABLE);
@@ -290,10 +303,10 @@ static int add_thread(void)
     return PAPI_OK;
 }
 
-void pmud_hl_fail(struct pmud_hl_thread *thread, int result)
+void pmud_hl_fail(struct pmud_hl_thread *thread, enum pmud_hl_flaw flaw, int result)
 {
-    if (thread->cause == NULL)
-        thread->cause = strdup(pmud_hl_cause(result));
+    if (thread->causes[flaw] == NULL)
+        thread->causes[flaw] = strdup(pmud_hl_cause(result));
     pmud_hl_spoil_open_calls(&thread->log);
 }
 
@@ -343,7 +356,7 @@ int pmud_hl_start_thread(void)
         result = pmud_hl_start_sets(&thread->sets);
     _papi_hl_events_running = thread->is_running = result == PAPI_OK;
     if (result != PAPI_OK && pmud_hl_take_log(thread)) {
-        pmud_hl_fail(thread, result);
+        pmud_hl_fail(thread, PMUD_HL_UNSTARTED, result);
         pmud_hl_give_log_back(thread);
     } else if (result == PAPI_OK && !pmud_machine.settings.subtract) {
         thread->plain_set = plain_set_of(thread->sets.each[0].handle);

@@ -25,8 +25,8 @@ struct pmud_hl_thread {
 
     unsigned generation; /* of the sets */
     bool is_running;
-    bool lacks_estimate; /* a multiplexed event had none at some reading */
-    char *cause;         /* of the first failure to count, on the heap */
+    bool lacks_estimate;         /* a multiplexed event had none at some reading */
+    char *causes[PMUD_HL_FLAWS]; /* of the first failure to count of each kind, on the heap */
     long id;
     clockid_t clock;
     uint64_t cpu_time; /* once it has ended */
@@ -57,7 +57,7 @@ bool pmud_hl_has_written(void);
 int pmud_hl_start_thread(void);
 void pmud_hl_stop_thread(struct pmud_hl_thread *thread);
 /* Notes the cause for the file, and spoils the open calls. The caller has taken the log. */
-PMUD_COLD void pmud_hl_fail(struct pmud_hl_thread *thread, int result);
+PMUD_COLD void pmud_hl_fail(struct pmud_hl_thread *thread, enum pmud_hl_flaw flaw, int result);
 
 /* What the file says of the whole process. */
 struct pmud_hl_process {
@@ -75,6 +75,7 @@ struct pmud_hl_process {
 /* Chooses the folder, and moves an earlier run's out of the way. False if there is no memory. */
 bool pmud_hl_prepare_output(void);
 void pmud_hl_write_output(const struct pmud_hl_process *process);
+void pmud_hl_forget_output(void);
 
 /* json.c. It names on stderr what the file lacks. */
 void pmud_hl_write_json(const struct pmud_hl_process *process, FILE *out);
