@@ -3,12 +3,12 @@
 
 # No guest runs it, but it must compile.
 readonly unrun_triplet=arm-linux-gnueabi
-readonly guest_architectures=(amd64 i386 arm64 armhf)
+readonly guest_architectures=(amd64 i386 arm64 armhf ppc64el riscv64)
 readonly quick_suites=(unit papi models faults host)
 
 # These start first, so that no CPU is left idle while the last of them ends.
 readonly longest_suites=(lint guest/conformance-amd64 guest/routes-x86 guest/listed host/simulator
-    new-valgrind component old-glibc host/conformance faults/test_models)
+    new-valgrind component old-glibc newer-papi host/conformance faults/test_models)
 
 suite_names() (
     shopt -s nullglob
@@ -86,7 +86,7 @@ goals_of() {
     case $1 in
     lint) linted_targets | sed 's|$| built-sources|' && echo "$unrun_triplet install" ;;
     component | differential/*) echo native install ;;
-    old-glibc | release) echo native built-sources ;;
+    newer-papi | old-glibc | release) echo native built-sources ;;
     vendors) printf 'native %s\n' install ctests/imported/encodings ;;
     host/conformance) printf 'native %s\n' install papi/suite.list ;;
     checkers/sanitizers) printf 'sanitized %s\n' install check-programs ;;
@@ -117,6 +117,7 @@ packages_of() {
     vendors) echo python3 xz-utils ;;
     checkers/fuzzer) echo clang libclang-rt-dev ;;
     checkers/sanitizers) echo python3 ;;
+    newer-papi) echo dpkg-dev gfortran patch python3 ;;
     component | host/bindings) echo gfortran python3 ;;
     differential/programs)
         echo bzip2 dpkg-dev gfortran libopenblas0-pthread patch python3 python3-numpy

@@ -6,6 +6,8 @@ declare -rA debian_architecture=(
     [arm-linux-gnueabihf]=armhf
     [arm-linux-gnueabi]=armel
     [i686-linux-gnu]=i386
+    [powerpc64le-linux-gnu]=ppc64el
+    [riscv64-linux-gnu]=riscv64
     [x86_64-linux-gnu]=amd64
 )
 

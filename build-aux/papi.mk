@@ -17,7 +17,7 @@ override CC_SHR = $(CC) -shared -Wl,-soname,$(VLIB) -Wl,--as-needed $(library_ru
 
 # PAPI parses all its built-in table at every start, so we leave out what cannot apply.
 override PAPI_EVENTS_CSV = own_events.csv
-foreign_cpus = $(if $(filter arm aarch64,$(ARCH)),^(amd|intel|power),^$$)
+foreign_cpus = $(if $(filter arm aarch64 riscv64,$(ARCH)),^(amd|intel|power),^$$)
 
 include Makefile
 

@@ -124,7 +124,7 @@ ctests_guest_landing_pads_SOURCES = src/routes/grant/arm_registers_aarch64.S \
 ctests_guest_landing_pads_CCASFLAGS = $(AM_CCASFLAGS) -mbranch-protection=standard
 ctests_guest_landing_pads_LDADD = $(PAPI_STATIC_LDADD)
 endif
-if !ARCH_X86
+if ARCH_ARM
 check_PROGRAMS += ctests/guest/own_rseq
 ctests_guest_own_rseq_LDADD = $(PAPI_LDADD)
 endif
@@ -141,7 +141,7 @@ HOST_TESTS = $(abspath $(filter ctests/unit/% ctests/papi/% ctests/models/test_%
 	ctests/faults/test_%,$(check_PROGRAMS))) $(host_scripts)
 
 EXTRA_DIST += ctests/run ctests/prove/Totals.pm ctests/prove/with-plan ctests/release.sh \
-	ctests/component.sh ctests/new-valgrind.sh ctests/old-glibc.sh \
+	ctests/component.sh ctests/new-valgrind.sh ctests/newer-papi.sh ctests/old-glibc.sh \
 	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/ctests/host/*.sh $(srcdir)/ctests/guest/*.sh))
 
 .PHONY: check-programs

@@ -17,10 +17,12 @@ PMUD_IF_DEFINED([defined __arm__], [pmud_arch=arm])
 PMUD_IF_DEFINED([defined __arm__ && __ARM_ARCH >= 7], [pmud_arch=armv7])
 PMUD_IF_DEFINED([defined __i386__], [pmud_arch=i386])
 PMUD_IF_DEFINED([defined __x86_64__], [pmud_arch=x86_64])
+PMUD_IF_DEFINED([defined __powerpc64__ && defined __LITTLE_ENDIAN__], [pmud_arch=ppc64le])
 CPPFLAGS=$pmud_saved_CPPFLAGS
 AC_MSG_RESULT([$pmud_arch])
 AM_CONDITIONAL([ARCH_AARCH64], [test $pmud_arch = aarch64])
 AM_CONDITIONAL([ARCH_ARM32], [test $pmud_arch = arm || test $pmud_arch = armv7])
+AM_CONDITIONAL([ARCH_ARM], [test $pmud_arch = aarch64 || test $pmud_arch = arm || test $pmud_arch = armv7])
 AM_CONDITIONAL([ARCH_X86], [test $pmud_arch = i386 || test $pmud_arch = x86_64])
 ])
 

@@ -30,10 +30,12 @@ AC_ARG_VAR([PAPI_CONFIGURE_FLAGS],
 
 # From 7.1 on, PAPI drops its Fortran bindings unless F77 is set. They are C, so it need not exist.
 PAPI_OPTIONS="--with-perf-events --with-tests=no F77=gfortran"
+# Any POWER selects the same code, and the search of PAPI's configure fails on a newer one.
 AS_CASE([$pmud_arch],
         [aarch64], [PAPI_OPTIONS="$PAPI_OPTIONS --with-arch=aarch64 --with-CPU=arm"],
         [arm*], [PAPI_OPTIONS="$PAPI_OPTIONS --with-arch=arm --with-CPU=arm"],
         [i386|x86_64], [PAPI_OPTIONS="$PAPI_OPTIONS --with-arch=$pmud_arch --with-CPU=x86"],
+        [ppc64le], [PAPI_OPTIONS="$PAPI_OPTIONS --with-arch=ppc64le --with-CPU=POWER9"],
         [AS_IF([test "$cross_compiling" = yes],
                [PAPI_OPTIONS="$PAPI_OPTIONS --with-arch=$host_cpu --with-CPU=$host_cpu"])])
 

@@ -13,6 +13,8 @@ build_base_archive() {
     tar -C "$sysroot" -c --exclude={'*.a',gconv,include,pkgconfig,doc,man,lintian,initramfs-tools} . |
         tar -C "$root" -x
     install -m 755 "$lab_source/init" "$root/init"
+    # Debian 13's packages have these only under /usr.
+    [[ -e $root/bin ]] || ln -s usr/bin usr/lib "$root"
     ln -s busybox "$root/bin/sh"
     printf '%s\n' root:x:0:0::/root:/bin/sh tester:x:1000:1000::/tmp:/bin/sh >"$root/etc/passwd"
     printf '%s\n' root:x:0: tester:x:1000: >"$root/etc/group"

@@ -74,7 +74,24 @@ select_architecture() {
         cpu=${cpu:-pentium3}
         select_x86_machine
         ;;
-    *) die "--arch takes arm64, armhf, amd64 or i386, not '$arch'" ;;
+    ppc64el)
+        triplet=powerpc64le-linux-gnu
+        kernel_flavour=powerpc64le
+        emulator="qemu-system-ppc64"
+        # The small firmware starts at once, and the emulator lacks the Spectre workarounds.
+        board=pseries,x-vof=on,cap-cfpc=broken,cap-sbbc=broken,cap-ibs=broken,cap-ccf-assist=off
+        cpu=${cpu:-power9}
+        family=power console_port=hvc0 output_port=hvc1 output_device=spapr-vty
+        ;;
+    riscv64)
+        triplet=riscv64-linux-gnu
+        kernel_flavour=riscv64
+        emulator="qemu-system-riscv64"
+        board=virt
+        cpu=${cpu:-rv64,sscofpmf=on}
+        family=riscv console_port=ttyS0 output_port=ttyS1 output_device=pci-serial
+        ;;
+    *) die "--arch takes arm64, armhf, amd64, i386, ppc64el or riscv64, not '$arch'" ;;
     esac
     target=$triplet
     [[ $arch,$(uname -m) != amd64,x86_64 ]] || target=native
@@ -110,6 +127,8 @@ configure_qemu() {
     case $arch,$pmu_driver in
     arm64,no) boot_arguments+=(initcall_blacklist=armv8_pmu_driver_init) ;;
     armhf,yes) add_pmu_to_device_tree ;;
+    ppc64el,no) boot_arguments+=(initcall_blacklist=init_ppc64_pmu) ;;
+    riscv64,no) boot_arguments+=("initcall_blacklist=pmu_sbi_devinit,riscv_pmu_legacy_devinit") ;;
     amd64,no | i386,no) boot_arguments+=(initcall_blacklist=init_hw_perf_events) ;;
     esac
     emulator_command=("$emulator" "${machine_options[@]}"

@@ -16,7 +16,7 @@ install_modules() {
     local destination=$1 source folder
     local sources=("${module_sources[@]}")
     cp -R "$kernel_folder/modules/." "$destination"
-    [[ $family == x86 ]] || sources+=("$lab_source/grant")
+    [[ $family != arm ]] || sources+=("$lab_source/grant")
     for source in "${sources[@]}"; do
         folder=$kernel_folder/cache/module-$(digest_of_folder "$source")
         build_once "$folder" compile_module "$source"

@@ -2,12 +2,12 @@
 # Debian packages for the host and the guests. Part of `guest`, whose variables it shares.
 # shellcheck shell=bash disable=SC2034,SC2154
 
-readonly GUEST_PACKAGES=(busybox-static libc6 libgcc-s1 libgomp1 libjson-c5
-    libpapi7.0 libpapi-dev libpfm4 libsde1 papi-tools)
+readonly SYSTEM_PACKAGES=(busybox-static libc6 libgcc-s1 libgomp1 libjson-c5)
+readonly STOCK_PAPI_PACKAGES=(libpapi7.0 libpapi-dev libpfm4 libsde1 papi-tools)
 
 print_host_packages() {
     printf '%s\n' cpio device-tree-compiler g++ make qemu-system-arm zstd "${EMULATOR_PACKAGES[@]}" \
-        gcc-arm-linux-gnueabihf libc6-dev-armhf-cross gcc-i686-linux-gnu libc6-dev-i386-cross
+        qemu-system-misc qemu-system-ppc gcc-arm-linux-gnueabihf libc6-dev-armhf-cross gcc-i686-linux-gnu libc6-dev-i386-cross
     if [[ $(uname -m) == aarch64 ]]; then
         printf '%s\n' gcc-x86-64-linux-gnu libc6-dev-amd64-cross
     else
@@ -58,6 +58,8 @@ print_debian_sources() {
 # update_package_lists deb|deb-src [RELEASE]: by default, this machine's releases.
 update_package_lists() {
     local sources=$apt_folder/sources.list
+    # Debian has RISC-V from release 13 on.
+    [[ $arch != riscv64 ]] || set -- "$1" "${2:-trixie}"
     print_debian_sources >"$sources"
     if [[ ! -s $sources ]]; then
         # A fresh container has sources, but no lists yet that tell their origin.
@@ -107,7 +109,7 @@ unpack_kernel() {
     image=$(dependency_of "linux-image-$flavour" '^linux-image-')
     unpack_packages "$apt_folder/kernel" "$image"
     mkdir "$folder/modules"
-    mv "$apt_folder"/kernel/boot/vmlinuz-* "$folder/vmlinuz"
+    mv "$apt_folder"/kernel/boot/vmlinu[xz]-* "$folder/vmlinuz"
     find "$apt_folder/kernel" -name msr.ko.xz -exec xz --decompress {} +
     find "$apt_folder/kernel" -name msr.ko -exec mv {} "$folder/modules" \;
 }
@@ -134,15 +136,22 @@ fetch_packages() {
     update_package_lists deb
     (($# == 2)) || unpack_packages "$folder/sysroot" "${@:3}"
     unpack_kernel "$folder" "$flavour"
-    unpack_kernel_headers "$folder" "$flavour"
+    # We have no module for the others.
+    [[ $family != @(arm|x86) ]] || unpack_kernel_headers "$folder" "$flavour"
     rm -rf "$apt_folder"
 }
 
 # The folder's name covers its own path, which the headers' Makefile holds.
 prepare_packages() {
-    package_folder=$state_folder/debian-$(digest <<<"$state_folder ${GUEST_PACKAGES[*]}")
+    local packages=("${SYSTEM_PACKAGES[@]}")
+    if [[ $arch == riscv64 ]]; then
+        packages+=(libatomic1) # GCC 12's atomic bytes; Debian has no PAPI here
+    else
+        packages+=("${STOCK_PAPI_PACKAGES[@]}")
+    fi
+    package_folder=$state_folder/debian-$(digest <<<"$state_folder ${packages[*]}")
     sysroot=$package_folder/sysroot
-    build_once "$package_folder" fetch_packages "$kernel_flavour" "${GUEST_PACKAGES[@]}"
+    build_once "$package_folder" fetch_packages "$kernel_flavour" "${packages[@]}"
 }
 
 choose_kernel() {

@@ -43,6 +43,12 @@ static inline void *pmud_thread_pointer(void)
     __asm__("mov %%gs:0, %0" : "=r"(pointer));
 #endif
     return pointer;
+#elif defined __powerpc64__
+    /* GCC lacks the builtin here too. The ABI keeps the pointer in r13. */
+    void *pointer;
+
+    __asm__("mr %0, 13" : "=r"(pointer));
+    return pointer;
 #else
     return __builtin_thread_pointer();
 #endif

@@ -75,6 +75,9 @@ enum pmud_status pmud_check_countable(const struct pmud_machine *machine,
     if (!pmud_has_perf_hardware(machine))
         return pmud_refuse_because(machine->perf.hardware.status, &machine->perf.hardware,
                                    "only perf can count this event, and ");
+    /* POWER has events that count only beside another. A user may have added that one. */
+    if (asker == PMUD_FOR_LISTING && cpu->chip->interface == PMUD_INTERFACE_OTHER)
+        return pmud_perf_try(&machine->perf, event);
     if (!only_kernel_knows(cpu, event))
         return PMUD_OK;
     if (asker == PMUD_FOR_LISTING && pmud_has_direct(machine) && pmud_cpu_is_arm(cpu))

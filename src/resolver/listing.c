@@ -249,7 +249,7 @@ void pmud_describe(const struct pmud_machine *machine, const struct pmud_cursor 
     else if (cursor->libpfm_index != PMUD_NOT_IN_LIBPFM)
         pmud_libpfm_describe_event(cursor->libpfm_index, &base);
     text[0] = '\0';
-    append(text, size, base.description, "");
+    append(text, size, *base.description != '\0' ? base.description : "No description", "");
 
     const char *at = after_pmu != NULL ? after_pmu + 2 : name;
     if (cursor->row != NULL)

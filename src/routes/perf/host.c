@@ -163,8 +163,10 @@ static enum pmud_status probe_hardware(const struct pmud_perf_host *host, struct
     struct perf_event_attr attr;
     int descriptor = open_cycles(cpu, &attr);
 
-    /* This is how a driver says that its PMU has no privilege filter. */
-    if (descriptor < 0 && errno == EOPNOTSUPP && host->has_driver && !cpu->no_privilege_filter) {
+    /* This is how a driver says that its PMU has no privilege filter: Arm's by the first, and
+     * RISC-V's by the second. */
+    if (descriptor < 0 && (errno == EOPNOTSUPP || errno == EINVAL) && host->has_driver &&
+        !cpu->no_privilege_filter) {
         cpu->no_privilege_filter = true;
         descriptor = open_cycles(cpu, &attr);
     }
