@@ -126,6 +126,7 @@ packages_of() {
     differential/*) echo libzydis-dev && avx512_packages ;;
     unit/vector_decoder) echo libzydis-dev ;;
     host/languages) echo gfortran mpich libmpich-dev ;;
+    host/callers) echo python3 gfortran mpich libmpich-dev ;;
     host/report) echo python3 mpich libmpich-dev ;;
     host/*) echo python3 papi-tools ;;
     guest/module-interface) echo sparse && peer_packages guest ;;

@@ -62,3 +62,4 @@ export STAGE=$scratch/stage
 expect "$title: programs run on it" "$(realpath "$valgrind")/.*vgpreload_core" \
     pmudirect run --sim -- sh -c 'realpath "$LD_PRELOAD"'
 run_suite "$title" "$source_root/ctests/host/simulator.sh"
+run_suite "$title" "$source_root/ctests/host/callers.sh"

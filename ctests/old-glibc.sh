@@ -6,7 +6,7 @@ source "$(dirname "$0")/host/tap.bash"
 readonly title='glibc 2.28'
 readonly packages=(gcc_impl_linux-64=8 sysroot_linux-64=2.28 json-c=0.13)
 # These mix our library with the system's programs and compilers, and so with its glibc.
-readonly unfit='/host/(bindings|conformance|debian-tools|languages|profile|simulator)\.sh$'
+readonly unfit='/host/(bindings|callers|conformance|debian-tools|languages|profile|simulator)\.sh$'
 
 source_root=$(realpath "$(dirname "$0")/..")
 tools=${PMUDIRECT_BUILD:?}/lab/gcc-8

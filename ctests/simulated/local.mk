@@ -34,5 +34,7 @@ ctests_simulated_registers_SOURCES = ctests/simulated/registers_x86_64.c ctests/
 endif
 endif
 
-## ctests/host/profile.sh builds these itself.
-EXTRA_DIST += ctests/simulated/preloaded.c ctests/simulated/triad.c
+## ctests/host/profile.sh and callers.sh build these themselves.
+EXTRA_DIST += ctests/simulated/preloaded.c ctests/simulated/triad.c \
+	ctests/simulated/call_trees.c ctests/simulated/exceptions.cc ctests/simulated/flops.h \
+	ctests/simulated/module.f90 ctests/simulated/parts.c ctests/simulated/ranks.c

@@ -27,7 +27,8 @@ utils_pmudirect_pmudirect_SOURCES = $(results_sources) %D%/common/destination.c 
 	%D%/measure/system_call_x86_64.c %D%/measure/tasks.c %D%/measure/thread_totals.c \
 	%D%/measure/uncore.c %D%/report.c %D%/run.c %D%/selftest.c %D%/selftest/known_counts.c \
 	%D%/selftest/pointer_rings.c %D%/simulate/callgrind.c %D%/simulate/profile.c \
-	%D%/simulate/simulation.c %D%/simulate/tally.c %D%/simulate/waiting.c %D%/stat.c
+	%D%/simulate/selection.c %D%/simulate/simulation.c %D%/simulate/tally.c \
+	%D%/simulate/waiting.c %D%/stat.c
 if ARCH_X86
 utils_pmudirect_pmudirect_SOURCES += %D%/selftest/kernels_x86.S %D%/selftest/vectors_x86.c
 endif

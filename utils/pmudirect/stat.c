@@ -71,7 +71,8 @@ static void take_option(struct choices *choices, int option)
         choices->profile_file = optarg;
         break;
     default:
-        if (!simulation_take_option(&choices->simulation, option))
+        if (!selection_take_option(&choices->simulation.selection, option) &&
+            !simulation_take_option(&choices->simulation, option))
             choices->form = choose_form(choices->form, option);
     }
 }
@@ -123,6 +124,7 @@ static void read_options(int argc, char **argv, struct choices *choices)
                                             {"json", no_argument, NULL, 'j'},
                                             {"sort", required_argument, NULL, 'S'},
                                             {"profile", required_argument, NULL, 'P'},
+                                            SELECTION_OPTIONS,
                                             SIMULATION_OPTIONS,
                                             HELP_OPTION,
                                             {0}};
@@ -331,9 +333,9 @@ const struct command stat_command = {
         "  -o FILE      the report goes here, not to stderr; - is stdout, %r the rank, %% is %\n"
         "  --csv, --json\n"
         "               the report in that form\n" SIMULATION_HELP "  --profile FILE\n"
-        "               with --sim, the counts by function and line, in Callgrind's format\n"
-        "  --sort NAME  rank its functions by this event or metric, and not by cycles\n"
-        "\nWith no -e, -g or -m, it picks what can count here.\n"
+        "               with --sim, the counts by function, line and call, in Callgrind's format\n"
+        "  --sort NAME  rank its functions by this event or metric, and not by "
+        "cycles\n" SELECTION_HELP "\nWith no -e, -g or -m, it picks what can count here.\n"
         "The exit status is the command's, or 125 if the counting failed.\n",
     .run = run,
 };

@@ -127,6 +127,6 @@ void alarms_emit_check(IRSB *out, Addr entry, uint64_t events)
         IRExpr *is_due = emit_binary(out, Iop_CmpLE64U, limit, emit_value_of_event(out, event));
 
         emit_call(out, is_due, ring, mkIRExprVec_0());
-        addStmtToIRSB(out, IRStmt_Exit(is_due, Ijk_Yield, IRConst_U64(entry), out->offsIP));
+        emit_yield(out, is_due, entry);
     }
 }

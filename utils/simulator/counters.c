@@ -14,6 +14,7 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 struct counts live;
+const struct counts no_counts;
 
 static const short weights[PMUD_SIM_EVENTS][COUNTERS] = {
     [PMUD_SIM_INSTRUCTIONS] = {[INSTRUCTIONS] = 1},
@@ -65,6 +66,23 @@ static const short weights[PMUD_SIM_EVENTS][COUNTERS] = {
     TRAFFIC_BELOW(2),
     TRAFFIC_BELOW(3),
 };
+
+void add_counts(struct counts *sum, const struct counts *counts)
+{
+    for (unsigned counter = 0; counter < COUNTERS; counter++)
+        sum->of[counter] += counts->of[counter];
+}
+
+void subtract_counts(struct counts *rest, const struct counts *counts)
+{
+    for (unsigned counter = 0; counter < COUNTERS; counter++)
+        rest->of[counter] -= counts->of[counter];
+}
+
+bool has_counts(const struct counts *counts)
+{
+    return VG_(memcmp)(counts, &no_counts, sizeof no_counts) != 0;
+}
 
 int weight_in_event(unsigned event, enum counter counter)
 {

@@ -49,6 +49,12 @@ struct counts {
 /* The running thread's. They are at a fixed place, so that translated code can name them. */
 extern struct counts live;
 
+extern const struct counts no_counts;
+
+void add_counts(struct counts *sum, const struct counts *counts);
+void subtract_counts(struct counts *rest, const struct counts *counts);
+bool has_counts(const struct counts *counts);
+
 int weight_in_event(unsigned event, enum counter counter);
 uint64_t value_of_event(unsigned event, const struct counts *counts);
 

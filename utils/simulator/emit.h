@@ -55,4 +55,10 @@ static inline void emit_call(IRSB *block, IRExpr *guard, void *function, IRExpr 
     addStmtToIRSB(block, IRStmt_Dirty(call));
 }
 
+/* If the guard holds, goes back to Valgrind's scheduler, and from there to `address`. */
+static inline void emit_yield(IRSB *block, IRExpr *guard, Addr address)
+{
+    addStmtToIRSB(block, IRStmt_Exit(guard, Ijk_Yield, IRConst_U64(address), block->offsIP));
+}
+
 #endif

@@ -4,7 +4,8 @@
 #include "utils/simulator/accesses.h"
 #include "utils/simulator/alarms.h"
 #include "utils/simulator/emit.h"
-#include "utils/simulator/profile.h"
+#include "utils/simulator/idling.h"
+#include "utils/simulator/stacks.h"
 #include "utils/simulator/stubs.h"
 
 #define MOST_INSTRUCTIONS 100 /* in one of Valgrind's blocks */
@@ -32,6 +33,7 @@ struct walk {
 
     /* The instruction that the walk is in. */
     Addr address, next_address;
+    struct function *function; /* NULL unless stacks are enabled */
     struct line *line;
     struct instruction instruction;
     unsigned access_kinds;
@@ -43,7 +45,7 @@ static void begin_instruction(struct walk *walk, Int mark)
     const IRSB *in = walk->in;
     const UInt size = in->stmts[mark]->Ist.IMark.len;
 
-    walk->line = profile_line_at(in->stmts[mark]->Ist.IMark.addr, walk->address == 0);
+    walk->line = profile_line_at(walk->function, in->stmts[mark]->Ist.IMark.addr);
     walk->accesses.line = walk->line;
     walk->address = in->stmts[mark]->Ist.IMark.addr;
     walk->next_address = walk->address + size;
@@ -110,6 +112,21 @@ static void pay(struct walk *walk)
             emit_increase(walk->out, &live.of[counter], constant((uint64_t)walk->owed[counter]));
         walk->owed[counter] = 0;
     }
+}
+
+/* A block has no jump inside it, but its code may fall through to the next function. */
+static void follow_function(struct walk *walk, Addr address, Addr entry)
+{
+    const bool starts_block = walk->address == 0;
+
+    if (starts_block ? !stacks_are_enabled()
+                     : !stacks_are_followed() || !is_start_of_function(address))
+        return;
+    if (!starts_block)
+        pay(walk);
+    walk->function = function_at(address);
+    stacks_emit_check(walk->out, walk->function, address, starts_block ? entry : address);
+    idling_emit_check(walk->out, starts_block ? entry : address);
 }
 
 static void pay_for_earlier_turns(const struct walk *walk)
@@ -181,6 +198,8 @@ static void end_block(struct walk *walk)
     if (next->tag != Iex_Const || completes_by_going_to(walk, next->Iex.Const.con->Ico.U64))
         owe_instruction(walk, 1, walk->is_taken_if_it_stays);
     pay(walk);
+    if (walk->instruction.branch == UNCONDITIONAL_BRANCH && walk->in->jumpkind != Ijk_Ret)
+        stacks_emit_site(walk->out, walk->line);
     /* One that is meant to be illegal, such as ud2, has a length. */
     if (walk->in->jumpkind == Ijk_NoDecode && walk->next_address == walk->address)
         emit_call(walk->out, NULL, tell_of_unknown_instruction,
@@ -210,6 +229,7 @@ IRSB *instrument(IRSB *in, Addr entry, struct work work)
         if (statement->tag == Ist_IMark) {
             if (walk.address != 0)
                 owe_instruction(&walk, 1, walk.is_taken_if_it_stays);
+            follow_function(&walk, statement->Ist.IMark.addr, entry);
             begin_instruction(&walk, i);
             if (work.handles_faults && walk.access_kinds != 0)
                 pay(&walk);

@@ -22,6 +22,11 @@ static HChar *name_of_launcher(const HChar *folder)
     return name;
 }
 
+static bool needs_debug_files(void)
+{
+    return profile_is_enabled() || functions_have_pattern(false) || functions_have_pattern(true);
+}
+
 /* Valgrind is about to copy the command line to a file, which `ulimit -f` may cut short. */
 static void survive_file_size_limit(void)
 {
@@ -52,13 +57,13 @@ HChar *__wrap_vgPlain_getenv(const HChar *name)
     /* Without it, Valgrind uses /tmp. The program's own variable stays. */
     if (VG_STREQ(name, "TMPDIR") && value != NULL && VG_(access)(value, False, True, True) != 0)
         return NULL;
-    return VG_STREQ(name, "DEBUGINFOD_URLS") && !profile_is_enabled() ? NULL : value;
+    return VG_STREQ(name, "DEBUGINFOD_URLS") && !needs_debug_files() ? NULL : value;
 }
 
-/* Only a profile needs the system's debug files. Unpacking glibc's takes half of each start. */
+/* Unpacking glibc's debug file takes half of each start. */
 void *__wrap_vgModuleLocal_img_from_local_file(const HChar *path)
 {
-    if (!profile_is_enabled() && VG_STREQN(sizeof DEBUG_FOLDER - 1, path, DEBUG_FOLDER))
+    if (!needs_debug_files() && VG_STREQN(sizeof DEBUG_FOLDER - 1, path, DEBUG_FOLDER))
         return NULL;
     return __real_vgModuleLocal_img_from_local_file(path);
 }

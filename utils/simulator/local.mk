@@ -12,6 +12,7 @@ utils_simulator_tool_SOURCES = \
 	utils/simulator/accesses.c utils/simulator/accesses.h \
 	utils/simulator/alarms.c utils/simulator/alarms.h \
 	utils/simulator/cache.h \
+	utils/simulator/calls.c utils/simulator/calls.h \
 	utils/simulator/counters.c utils/simulator/counters.h \
 	utils/simulator/cpuid.h \
 	utils/simulator/decode.h \
@@ -19,15 +20,20 @@ utils_simulator_tool_SOURCES = \
 	utils/simulator/failure.c utils/simulator/failure.h \
 	utils/simulator/families.c utils/simulator/families.h \
 	utils/simulator/flushes.h \
+	utils/simulator/functions.c utils/simulator/functions.h \
 	utils/simulator/hierarchy.c \
+	utils/simulator/idling.c utils/simulator/idling.h \
 	utils/simulator/instrument.c utils/simulator/instrument.h \
 	utils/simulator/launch.c utils/simulator/launch.h \
 	utils/simulator/main.c \
+	utils/simulator/marks.c utils/simulator/marks.h \
 	utils/simulator/models.c utils/simulator/models.h \
 	utils/simulator/pages.c \
 	utils/simulator/profile.c utils/simulator/profile.h \
 	utils/simulator/requests.c utils/simulator/requests.h \
+	utils/simulator/shares.c utils/simulator/shares.h \
 	utils/simulator/sharing.c utils/simulator/sharing.h \
+	utils/simulator/stacks.c utils/simulator/stacks.h \
 	utils/simulator/stops.c \
 	utils/simulator/stubs.h \
 	utils/simulator/threads.c utils/simulator/threads.h \

@@ -3,7 +3,9 @@
 #include "utils/simulator/cpuid.h"
 #include "utils/simulator/failure.h"
 #include "utils/simulator/families.h"
+#include "utils/simulator/idling.h"
 #include "utils/simulator/launch.h"
+#include "utils/simulator/marks.h"
 #include "utils/simulator/models.h"
 #include "utils/simulator/profile.h"
 #include "utils/simulator/requests.h"
@@ -11,7 +13,7 @@
 #include "utils/simulator/totals.h"
 
 static struct pmud_sim_geometry geometries[PMUD_SIM_CACHES];
-static bool is_forking, has_exited;
+static bool is_forking, has_exited, with_waiting, fast_forwards;
 
 /* What follows --NAME=, or NULL. */
 static const char *value_of_option(const char *option, const char *name)
@@ -55,6 +57,14 @@ static Bool take_option(const HChar *option)
         totals_pipe = value;
     else if ((value = value_of_option(option, "family")) != NULL)
         families_rejoin((Word)take_number(option, &value, '\0'));
+    else if ((value = value_of_option(option, "only")) != NULL)
+        return functions_add_pattern(value, false);
+    else if ((value = value_of_option(option, "skip")) != NULL)
+        return functions_add_pattern(value, true);
+    else if (VG_STREQ(option, "--with-waiting=yes"))
+        with_waiting = true;
+    else if (VG_STREQ(option, "--fast-forward=yes"))
+        fast_forwards = true;
     else if (VG_STREQ(option, "--profile=yes"))
         profile_enable();
     else if (VG_STREQ(option, "--progress=yes"))
@@ -73,8 +83,10 @@ static void print_usage(void)
      "    --l1i, --l1d, --l2, --l3, --itlb, --dtlb=LINES,WAYS,LINE_SIZE\n"
      "    --events=MASK   count these events throughout: bit n is code n\n"
      "    --totals=PIPE   send each process's counts to this named pipe\n"
-     "    --profile=yes   send them by source line\n"
-     "    --progress=yes  send them every few seconds too\n");
+     "    --profile=yes   send them by source line and by call\n"
+     "    --progress=yes  send all that has run every few seconds\n"
+     "    --only=PATTERN, --skip=PATTERN, --with-waiting=yes, --fast-forward=yes\n"
+     "                    as for `pmudirect stat`\n");
 }
 
 static void print_no_usage(void)
@@ -104,6 +116,7 @@ static void on_running(ThreadId id, ULong blocks)
 {
     (void)blocks;
     threads_switch_to(id);
+    stacks_choose_share();
     families_resume(id);
 }
 
@@ -112,12 +125,20 @@ static void on_pausing(ThreadId id, ULong blocks)
     models_catch_up();
     families_pause(id);
     totals_send_progress(blocks);
+    stacks_review();
+    idling_review(blocks);
+}
+
+static void on_new_thread(ThreadId creator, ThreadId id)
+{
+    families_add_thread(creator, id);
+    stacks_announce_thread(creator, id);
 }
 
 static void on_signal(ThreadId id, Int signal, Bool has_own_stack)
 {
-    (void)has_own_stack;
     threads_switch_to(id);
+    stacks_enter_handler(id, has_own_stack);
     alarms_enter_handler(signal);
 }
 
@@ -132,7 +153,7 @@ static void before_fork(ThreadId id)
 {
     (void)id;
     is_forking = true;
-    totals_send(1, false);
+    totals_announce(1);
 }
 
 static void in_forked_child(ThreadId id)
@@ -171,7 +192,7 @@ static void after_system_call(ThreadId id, UInt number, UWord *arguments, UInt c
 
     (void)id, (void)count;
     if (is_forking && sr_isError(result))
-        totals_send(-1, false);
+        totals_announce(-1);
     is_forking = false;
     if (number == __NR_rt_sigaction && !sr_isError(result) && action != NULL &&
         (arguments[0] == VKI_SIGSEGV || arguments[0] == VKI_SIGBUS) &&
@@ -187,12 +208,23 @@ static void after_system_call(ThreadId id, UInt number, UWord *arguments, UInt c
 
 static void begin(void)
 {
+    const bool has_patterns = functions_have_pattern(false) || functions_have_pattern(true);
+
     launch_after_options();
     /* After the options, since counts are wrong with any other values. */
     VG_(clo_vex_control).iropt_level = 0;
     VG_(clo_vex_control).guest_chase = False;
     models_configure(geometries);
-    requests_hold_throughout(totals_events);
+    if (totals_pipe != NULL)
+        stacks_enable(with_waiting);
+    if (profile_is_enabled())
+        calls_enable(totals_events);
+    if (fast_forwards && !has_patterns)
+        marks_await();
+    if (fast_forwards)
+        idling_allow(totals_events, functions_have_pattern(false) || !has_patterns);
+    else
+        requests_hold_throughout(totals_events);
 }
 
 static void end(Int exit_status)
@@ -219,7 +251,7 @@ static void introduce(void)
     VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
     VG_(track_start_client_code)(on_running);
     VG_(track_stop_client_code)(on_pausing);
-    VG_(track_pre_thread_ll_create)(families_add_thread);
+    VG_(track_pre_thread_ll_create)(on_new_thread);
     VG_(track_pre_thread_ll_exit)(totals_end_thread);
     VG_(track_pre_deliver_signal)(on_signal);
     VG_(track_post_deliver_signal)(after_signal);

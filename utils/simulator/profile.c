@@ -3,8 +3,7 @@
 
 #include "utils/simulator/emit.h"
 #include "utils/simulator/models.h"
-
-#define POOL_SIZE (64 << 10)
+#include "utils/simulator/shares.h"
 
 struct debt {
     struct line *line;
@@ -27,96 +26,35 @@ struct site {
     uint64_t size;
 };
 
-static OSet *lines;
-static DedupPoolAlloc *names;
+OSet *profile_lines;
 static XArray *unpaid;
 static struct stretch *stretches;
 
 static Word compare_lines(const void *one, const void *other)
 {
-    const struct line *a = one, *b = other;
-
-    for (unsigned i = 0; i < PMUD_SIM_NAMES; i++)
-        if (a->names[i] != b->names[i])
-            return (Word)((Addr)a->names[i] - (Addr)b->names[i]);
-    return (Word)(a->number - b->number);
+    return VG_(memcmp)(one, other, offsetof(struct line, counts));
 }
 
 void profile_enable(void)
 {
-    lines = VG_(OSetGen_Create)(0, compare_lines, VG_(malloc), "lines", VG_(free));
-    names = VG_(newDedupPA)(POOL_SIZE, 1, VG_(malloc), "names", VG_(free));
+    profile_lines = VG_(OSetGen_Create)(0, compare_lines, VG_(malloc), "lines", VG_(free));
     unpaid = VG_(newXA)(VG_(malloc), "debts", VG_(free), sizeof(struct debt));
 }
 
-bool profile_is_enabled(void)
-{
-    return lines != NULL;
-}
-
-static const char *keep(const char *name)
-{
-    return VG_(allocEltDedupPA)(names, VG_(strlen)(name) + 1, name);
-}
-
-static const char *find_file(Addr address, uint64_t *line)
-{
-    static char path[VKI_PATH_MAX];
-    const HChar *folder = "", *file = "";
-    UInt number = 0;
-
-    VG_(get_filename_linenum)(VG_(current_DiEpoch)(), address, &file, &folder, &number);
-    *line = number;
-    if (*folder == '\0' || *file == '/')
-        return keep(file);
-    VG_(snprintf)(path, sizeof path, "%s/%s", folder, file);
-    return keep(path);
-}
-
-/* Valgrind tells where a function starts only by the "+N" after its name. */
-static Addr start_of_function(Addr address, const char *name)
-{
-    const SizeT length = VG_(strlen)(name);
-    const HChar *with_offset = "";
-
-    if (!VG_(get_fnname_w_offset)(VG_(current_DiEpoch)(), address, &with_offset) ||
-        VG_(strlen)(with_offset) <= length)
-        return address;
-    return address - VG_(strtoull10)(with_offset + length + 1, NULL);
-}
-
-/* Its file is that of its first instruction, since later ones may be inlined from others. */
-static void find_function(Addr address, struct line *key)
-{
-    const HChar *object = "", *function = "";
-    uint64_t first_line;
-
-    VG_(get_objname)(VG_(current_DiEpoch)(), address, &object);
-    key->names[PMUD_SIM_OBJECT] = keep(object);
-    if (!VG_(get_fnname)(VG_(current_DiEpoch)(), address, &function))
-        function = "";
-    key->names[PMUD_SIM_FUNCTION] = function = keep(function);
-    key->names[PMUD_SIM_FUNCTIONS_FILE] =
-        find_file(start_of_function(address, function), &first_line);
-}
-
-struct line *profile_line_at(Addr address, bool starts_block)
+struct line *profile_line_at(struct function *function, Addr address)
 {
     static struct line key;
-    const HChar *entered;
 
-    if (lines == NULL)
+    if (profile_lines == NULL)
         return NULL;
-    /* A block has no jump inside it, but code may fall through to the next function. */
-    if (starts_block || VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), address, &entered))
-        find_function(address, &key);
-    key.names[PMUD_SIM_LINES_FILE] = find_file(address, &key.number);
+    key.function = function;
+    key.file = source_file_at(address, &key.number);
 
-    struct line *line = VG_(OSetGen_Lookup)(lines, &key);
+    struct line *line = VG_(OSetGen_Lookup)(profile_lines, &key);
     if (line == NULL) {
-        line = VG_(OSetGen_AllocNode)(lines, sizeof *line);
+        line = VG_(OSetGen_AllocNode)(profile_lines, sizeof *line);
         *line = key;
-        VG_(OSetGen_Insert)(lines, line);
+        VG_(OSetGen_Insert)(profile_lines, line);
     }
     return line;
 }
@@ -136,9 +74,14 @@ void profile_owe(struct line *line, enum counter counter, int64_t amount)
     VG_(addToXA)(unpaid, &(struct debt){line, counter, (int32_t)amount});
 }
 
+static IRExpr *emit_is_own(IRSB *out)
+{
+    return emit_load(out, constant((Addr)&shares_is_own));
+}
+
 void profile_emit_payment(IRSB *out)
 {
-    const Word count = lines != NULL ? VG_(sizeXA)(unpaid) : 0;
+    const Word count = profile_lines != NULL ? VG_(sizeXA)(unpaid) : 0;
 
     if (count == 0)
         return;
@@ -149,19 +92,20 @@ void profile_emit_payment(IRSB *out)
     VG_(memcpy)(stretch->debts, VG_(indexXA)(unpaid, 0), size);
     VG_(dropTailXA)(unpaid, count);
     stretches = stretch;
-    emit_increase(out, &stretch->runs, constant(1));
+    emit_increase(out, &stretch->runs, emit_is_own(out));
 }
 
 void profile_emit_increase(IRSB *out, struct line *line, enum counter counter, IRExpr *amount)
 {
     emit_increase(out, &live.of[counter], amount);
     if (line != NULL)
-        emit_increase(out, &line->counts.of[counter], amount);
+        emit_increase(out, &line->counts.of[counter],
+                      emit_binary(out, Iop_Mul64, amount, emit_is_own(out)));
 }
 
 static void access_from(uint64_t address, const struct site *site)
 {
-    models_payer = &site->line->counts;
+    models_payer = shares_is_own ? &site->line->counts : NULL;
     site->model(address, site->size);
 }
 
@@ -180,7 +124,7 @@ void profile_emit_access(IRSB *out, struct line *line, IRExpr *guard, void *mode
 
 static void branch_from(uint64_t address, uint64_t is_taken, struct line *line)
 {
-    charge(&line->counts, MISPREDICTED, mispredicts(address, is_taken));
+    charge(shares_is_own ? &line->counts : NULL, MISPREDICTED, mispredicts(address, is_taken));
 }
 
 void profile_emit_branch(IRSB *out, struct line *line, Addr address, IRExpr *is_taken)
@@ -194,9 +138,7 @@ void profile_emit_branch(IRSB *out, struct line *line, Addr address, IRExpr *is_
 
 void profile_hand_over(void (*take)(const struct line *))
 {
-    static const struct counts nothing;
-
-    if (lines == NULL)
+    if (profile_lines == NULL)
         return;
     models_catch_up();
     for (struct stretch *stretch = stretches; stretch != NULL; stretch = stretch->next) {
@@ -207,10 +149,10 @@ void profile_hand_over(void (*take)(const struct line *))
         }
         stretch->runs = 0;
     }
-    VG_(OSetGen_ResetIter)(lines);
-    for (struct line *line; (line = VG_(OSetGen_Next)(lines)) != NULL;) {
-        if (VG_(memcmp)(&line->counts, &nothing, sizeof nothing) != 0)
+    VG_(OSetGen_ResetIter)(profile_lines);
+    for (struct line *line; (line = VG_(OSetGen_Next)(profile_lines)) != NULL;) {
+        if (take != NULL && has_counts(&line->counts))
             take(line);
-        line->counts = nothing;
+        line->counts = no_counts;
     }
 }

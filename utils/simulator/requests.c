@@ -2,6 +2,7 @@
 #include "utils/simulator/requests.h"
 
 #include "utils/simulator/families.h"
+#include "utils/simulator/marks.h"
 #include "utils/simulator/models.h"
 #include "utils/simulator/threads.h"
 
@@ -41,8 +42,7 @@ void requests_hold_throughout(uint64_t events)
     models_run_prefetcher((work.counters & BIT(L2_PREFETCHED)) != 0);
 }
 
-/* Safe only between blocks: in a client request, or around a system call. */
-static void translate_anew(void)
+void requests_translate_anew(void)
 {
     VG_(discard_translations)(VKI_PAGE_SIZE, -(SizeT)VKI_PAGE_SIZE, "pmudirect");
 }
@@ -56,11 +56,18 @@ static void do_what_is_held_and(struct work more)
                                 .shares_memory = work.shares_memory};
 
     if (wanted.counters != work.counters || wanted.alarms != work.alarms)
-        translate_anew();
+        requests_translate_anew();
     models_allow_lag(wanted.alarms == 0);
     models_run_prefetcher((wanted.counters & BIT(L2_PREFETCHED)) != 0);
     threads_empty_models(work.counters & ~wanted.counters);
     work = wanted;
+}
+
+void requests_change_hold(uint64_t events, long change)
+{
+    change_holds(&counted, events, change);
+    do_what_is_held_and((struct work){0});
+    requests_translate_anew();
 }
 
 void requests_expect_faults(void)
@@ -69,7 +76,7 @@ void requests_expect_faults(void)
         return;
     work.handles_faults = true;
     vex_control.iropt_register_updates_default = VexRegUpdAllregsAtMemAccess;
-    translate_anew();
+    requests_translate_anew();
 }
 
 void requests_expect_sharing(void)
@@ -77,7 +84,7 @@ void requests_expect_sharing(void)
     if (work.shares_memory)
         return;
     work.shares_memory = true;
-    translate_anew();
+    requests_translate_anew();
 }
 
 /* Arm has another default, since its programs must announce new code. */
@@ -86,7 +93,7 @@ void requests_expect_changing_files(void)
     if (VG_(clo_smc_check) != SMC_CHECK_ALL_NON_FILE)
         return;
     VG_(clo_smc_check) = SMC_CHECK_ALL;
-    translate_anew();
+    requests_translate_anew();
 }
 
 /* The request ends with the codes, their number and the place for their values. */
@@ -193,7 +200,8 @@ Bool requests_answer(ThreadId id, UWord *request, UWord *answer)
         do_what_is_held_and((struct work){0});
         break;
     default:
-        return False;
+        *answer = 0;
+        return stacks_are_enabled() && marks_obey(request[0]);
     }
     *answer = true;
     return True;

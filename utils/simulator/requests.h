@@ -10,6 +10,10 @@ Bool requests_answer(ThreadId id, UWord *request, UWord *answer);
 /* Before any code runs: these events count from the first instruction to the last. */
 void requests_hold_throughout(uint64_t events);
 
+/* These two are safe only between blocks, as in a client request or around a system call. */
+void requests_change_hold(uint64_t events, long change);
+void requests_translate_anew(void);
+
 /* The program has a handler for bad accesses. From now on its registers and its counts are up to
  * date at each access, which is slower. */
 void requests_expect_faults(void);

@@ -6,12 +6,6 @@
 static struct thread *threads, *running;
 static struct counts of_ended;
 
-void add_counts(struct counts *sum, const struct counts *counts)
-{
-    for (unsigned counter = 0; counter < COUNTERS; counter++)
-        sum->of[counter] += counts->of[counter];
-}
-
 static struct thread **link_to(ThreadId id)
 {
     struct thread **link = &threads;
@@ -32,6 +26,7 @@ void threads_switch_to(ThreadId id)
         (*link)->valgrind_id = id;
         (*link)->kernel_id = VG_(gettid)();
         (*link)->models = models_new(id);
+        stacks_begin(&(*link)->stack, id);
     }
     if (running != NULL)
         running->saved = live;
@@ -39,6 +34,7 @@ void threads_switch_to(ThreadId id)
     live = running->saved;
     models_switch_to(id, running->models);
     alarms_switch_to(&running->alarms);
+    stacks_switch_to(&running->stack);
 }
 
 const struct counts *counts_of_thread(const struct thread *thread)
@@ -52,6 +48,7 @@ void threads_end(ThreadId id)
 
     if (thread == NULL)
         return;
+    stacks_end(&thread->stack, counts_of_thread(thread));
     add_counts(&of_ended, counts_of_thread(thread));
     if (thread == running)
         running = NULL;
@@ -87,6 +84,11 @@ void threads_empty_models(uint64_t counters)
 struct thread *threads_first(void)
 {
     return threads;
+}
+
+struct thread *threads_with_id(ThreadId id)
+{
+    return *link_to(id);
 }
 
 struct thread *threads_find(Int kernel_id)

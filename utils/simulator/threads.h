@@ -1,17 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Each thread's counts, models and alarms. Valgrind runs one thread at a time. */
+/* Each thread's counts, models, alarms and stack. Valgrind runs one thread at a time. */
 #ifndef PMUD_SIMULATOR_THREADS_H
 #define PMUD_SIMULATOR_THREADS_H
 
 #include "utils/simulator/alarms.h"
+#include "utils/simulator/stacks.h"
 
 struct thread {
     ThreadId valgrind_id;
     Int kernel_id;
-    struct counts saved; /* while another thread runs */
-    struct counts told;  /* what stat --per-thread has been sent */
+    struct counts saved;        /* while another thread runs */
+    struct counts told[SHARES]; /* what totals.c has taken */
     void *models;
     struct alarms alarms;
+    struct stack stack;
     struct thread *next;
 };
 
@@ -24,10 +26,10 @@ void threads_empty_models(uint64_t counters);
 
 /* NULL if there is none. */
 struct thread *threads_first(void);
+struct thread *threads_with_id(ThreadId id);
 struct thread *threads_find(Int kernel_id);
 const struct counts *counts_of_thread(const struct thread *thread);
 
-void add_counts(struct counts *sum, const struct counts *counts);
 /* Over all threads, living or not. */
 struct counts threads_sum(void);
 

@@ -8,7 +8,7 @@
 #include "events/simulated.h"
 
 /* Goes up with every change to this file or to the event codes. */
-#define PMUD_SIM_VERSION 4
+#define PMUD_SIM_VERSION 5
 
 /* Client requests, with their arguments. Anything but our tool answers each with 0.
  * EVENTS has a bit for each event code. THREAD is the kernel's id of a thread in this process. */
@@ -64,20 +64,46 @@ enum pmud_sim_name {
     PMUD_SIM_NAMES
 };
 
+#define PMUD_SIM_MOST_PATTERNS 64 /* of --only and --skip together */
+#define PMUD_SIM_DEEPEST_CONTEXT 999
+
+enum pmud_sim_record_kind {
+    /* The program's own work. With --profile=yes, that of one source line, or else of none. The
+     * counts of all these add up to the run's. */
+    PMUD_SIM_OWN_WORK,
+    PMUD_SIM_WAITING,
+    /* With --per-thread=yes, own work again. The first name is the thread's, and so is the id. */
+    PMUD_SIM_THREAD,
+    /* With --progress=yes, the instructions that ran since the last of these. */
+    PMUD_SIM_PROGRESS,
+
+    /* The rest come with --profile=yes. An id holds in its process until it is given anew. */
+
+    /* Gives an id to the function of those names. */
+    PMUD_SIM_FUNCTION_ID,
+    /* Gives one to the path of calls that is `parent`, or 0 for none, and then `callee`. */
+    PMUD_SIM_CONTEXT_ID,
+    /* `caller`, or 0 for none, called `callee` from a line, with these counts until it returned. A
+     * recursive call has no counts. The id is the callee's context, or 0 if it has none. */
+    PMUD_SIM_CALLS,
+};
+
 /*
- * With --totals=PIPE, a process sends one of these before it forks, before it execs and as it ends.
- * One that never sends its last is thereby missed, whatever stopped it. With --profile=yes, one for
- * each source line goes first. The counts of all records add up to the run's.
- *
- * With --per-thread=yes, further records tell the same counts again by thread, with its name first.
+ * With --totals=PIPE, a process sends its counts before it execs and as it ends, and announces a
+ * child before it forks. One that never sends its last record is thereby missed, whatever stopped
+ * it.
  */
 struct pmud_sim_record {
-    int32_t processes;      /* 1, 0 and -1 in those cases */
+    uint16_t kind;
     uint16_t was_signalled; /* in the last */
     uint16_t has_failed;    /* the simulator has, and this last record lacks the counts */
+    uint16_t has_marks;     /* Callgrind's or Cachegrind's, in the program */
+    int32_t processes;      /* 1 for a child, and -1 in the last */
+    int32_t sender;
     uint32_t line;
     uint32_t names_size; /* a string for each enum pmud_sim_name follows, "" if it is unknown */
-    int64_t thread;      /* 0 except in those further records */
+    uint64_t matched_patterns; /* a bit for each, in the order of the options */
+    uint64_t id, parent, caller, callee, calls;
     uint64_t counts[PMUD_SIM_EVENTS];
 };
 

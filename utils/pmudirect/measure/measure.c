@@ -44,8 +44,9 @@ static uint64_t simulated_events(const struct counts *counts)
     return events;
 }
 
-static void finish_simulated(struct counts *counts, struct tally *tally, int exit_status)
+static void finish_simulated(struct counts *counts, struct simulation *simulation, int exit_status)
 {
+    struct tally *tally = &simulation->tally;
     struct result *result = counts->result;
 
     tally_end(tally);
@@ -65,7 +66,10 @@ static void finish_simulated(struct counts *counts, struct tally *tally, int exi
                    kept("a signal ended %" PRId64 " of the command's processes; they are "
                         "counted up to there",
                         tally->signalled));
+    selection_judge(&simulation->selection, tally, result);
     take_simulated(counts, tally->counts, counts->totals);
+    take_simulated(counts, tally->waiting, counts->waiting);
+    counts->has_waiting |= has_events(tally->waiting);
     for (const struct tallied_thread *thread = tally->threads; thread != NULL;
          thread = thread->next)
         take_simulated(counts, thread->counts,
@@ -325,7 +329,7 @@ static int run_once(struct counts *counts, const struct plan *plan, bool uses_pe
     if (plan->interval > 0)
         end_interval(&run);
     if (is_simulated)
-        finish_simulated(counts, &plan->simulation->tally, run.exit_status);
+        finish_simulated(counts, plan->simulation, run.exit_status);
     add_remark(&counts->result->faults, run.meters.loss);
     finish_threads(&run);
     if (run.meters.unserved > 0 && (plan->per_thread || !counts_command(plan)))

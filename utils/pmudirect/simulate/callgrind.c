@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "utils/pmudirect/common/text.h"
 #include "utils/pmudirect/simulate/simulation.h"
@@ -86,6 +87,15 @@ static void print_name(const char *key, const char *name, FILE *out)
     fprintf(out, "%s%s\n", key, printable(name));
 }
 
+/* A call that began before the counting did stands as one. */
+static void print_callee(const struct source_line *line, FILE *out)
+{
+    print_name("cob=", line->callee->object, out);
+    print_name("cfi=", line->callee->file, out);
+    print_name("cfn=", line->callee->name, out);
+    fprintf(out, "calls=%" PRIu64 " 0\n", MAX(line->calls, 1));
+}
+
 static void print_function(const struct columns *columns, const struct function *function,
                            FILE *out)
 {
@@ -98,6 +108,8 @@ static void print_function(const struct columns *columns, const struct function 
         if (strcmp(line->file, file) != 0)
             print_name(strcmp(line->file, function->file) != 0 ? "fi=" : "fe=", line->file, out);
         file = line->file;
+        if (line->callee != NULL)
+            print_callee(line, out);
         fprintf(out, "%" PRIu32, line->number);
         print_costs(columns, line->events, out);
     }

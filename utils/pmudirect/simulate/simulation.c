@@ -61,6 +61,8 @@ void simulation_check(struct simulation *simulation)
             misuse("--%s needs --sim", simulation->geometry.caches[cache].name);
     if (simulation->geometry.machine != NULL && !simulation->is_wanted)
         misuse("--machine needs --sim");
+    if (simulation->selection.an_option != NULL && !simulation->is_wanted)
+        misuse("%s needs --sim", simulation->selection.an_option);
     geometry_complete(&simulation->geometry);
     if (simulation->is_wanted && simulator_availability() != PMUD_OK)
         quit(EXIT_NOT_RUN, "%s", pmud_last_refusal()->text);
@@ -97,6 +99,7 @@ char **simulated_command(const struct simulation *simulation, char *const *words
         ADD_WORD("--progress=yes");
     if (simulation->by_thread)
         ADD_WORD("--per-thread=yes");
+    selection_add_words(&simulation->selection, &command);
     ADD_WORD("--");
     do
         *PUSH(command.each, command.count) = *words;

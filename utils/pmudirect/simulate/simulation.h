@@ -4,7 +4,7 @@
 
 #include "utils/pmudirect/command.h"
 #include "utils/pmudirect/simulate/geometry.h"
-#include "utils/pmudirect/simulate/tally.h"
+#include "utils/pmudirect/simulate/selection.h"
 
 #define SIMULATED_NOTICE                                                                           \
     "counts are simulated, in user mode only; cycles, misses and mispredictions come from a model"
@@ -32,6 +32,7 @@
 struct simulation {
     bool is_wanted, by_thread;
     struct geometry geometry;
+    struct selection selection;
     uint64_t whole_run_events;
     struct tally tally;
     struct profile *profile; /* NULL unless one is wanted */

@@ -45,8 +45,8 @@ static void show_progress(struct tally *tally)
     if (elapsed < tally->next_progress || tcgetpgrp(STDERR_FILENO) != getpgrp())
         return;
     tally->next_progress = elapsed + MIN(elapsed, LONGEST_SILENCE_SECONDS);
-    complain("%.2f billion instructions simulated in %ld s",
-             (double)tally->counts[PMUD_SIM_INSTRUCTIONS] / 1e9, (long)elapsed);
+    complain("%.2f billion instructions simulated in %ld s", (double)tally->instructions_run / 1e9,
+             (long)elapsed);
 }
 
 static int by_id(const void *one, const void *other)
@@ -57,15 +57,36 @@ static int by_id(const void *one, const void *other)
 static void add_to_thread(struct tally *tally, const struct pmud_sim_record *record,
                           const char *name)
 {
-    const struct tallied_thread key = {(pid_t)record->thread, .next = tally->threads};
+    const struct tallied_thread key = {(pid_t)record->id, .next = tally->threads};
     bool is_new;
     struct tallied_thread *thread =
         find_or_add(&tally->threads_by_id, &key, sizeof key, by_id, &is_new);
 
     tally->threads = is_new ? thread : tally->threads;
     snprintf(thread->name, sizeof thread->name, "%.15s", name);
-    for (unsigned event = 0; event < PMUD_SIM_EVENTS; event++)
-        thread->counts[event] += record->counts[event];
+    add_events(thread->counts, record->counts);
+}
+
+static void take_record(struct tally *tally, const struct pmud_sim_record *record,
+                        const char *const *names)
+{
+    tally->missing += record->processes;
+    tally->signalled += record->was_signalled;
+    tally->failed += record->has_failed;
+    tally->has_marks |= record->has_marks != 0;
+    tally->matched_patterns |= record->matched_patterns;
+    if (record->kind == PMUD_SIM_OWN_WORK) {
+        add_events(tally->counts, record->counts);
+    } else if (record->kind == PMUD_SIM_WAITING) {
+        add_events(tally->waiting, record->counts);
+    } else if (record->kind == PMUD_SIM_THREAD) {
+        add_to_thread(tally, record, names[0]);
+    } else if (record->kind == PMUD_SIM_PROGRESS) {
+        tally->instructions_run += record->counts[PMUD_SIM_INSTRUCTIONS];
+        show_progress(tally);
+    }
+    if (tally->profile != NULL)
+        profile_add(tally->profile, record, names);
 }
 
 /* A record without names is our own, and ends the reading. */
@@ -83,20 +104,7 @@ static void *read_records(void *context)
         memset(text + record.names_size, '\0', PMUD_SIM_NAMES);
         for (unsigned i = 1; i < PMUD_SIM_NAMES; i++)
             names[i] = strchr(names[i - 1], '\0') + 1;
-        if (record.thread != 0) {
-            add_to_thread(tally, &record, names[0]);
-            continue;
-        }
-        tally->missing += record.processes;
-        tally->signalled += record.was_signalled;
-        tally->failed += record.has_failed;
-        for (unsigned event = 0; event < PMUD_SIM_EVENTS; event++)
-            tally->counts[event] += record.counts[event];
-        if (tally->profile != NULL)
-            profile_add(tally->profile, &record, names);
-        /* Not for a process's last record, nor for the source lines that precede one. */
-        if (tally->shows_progress && record.processes >= 0 && record.names_size == PMUD_SIM_NAMES)
-            show_progress(tally);
+        take_record(tally, &record, names);
     }
     return NULL;
 }

@@ -14,7 +14,9 @@ struct tallied_thread {
 };
 
 struct tally {
-    uint64_t counts[PMUD_SIM_EVENTS];
+    uint64_t counts[PMUD_SIM_EVENTS], waiting[PMUD_SIM_EVENTS];
+    uint64_t matched_patterns;
+    bool has_marks;
     int64_t missing;   /* the processes that did not send their last record */
     int64_t signalled; /* those that did, but were ended by a signal */
     int64_t failed;    /* those in which the simulator itself failed */
@@ -22,6 +24,7 @@ struct tally {
     void *threads_by_id;
 
     bool shows_progress;
+    uint64_t instructions_run;
     time_t began, next_progress; /* the second is in seconds from the first */
 
     struct profile *profile;
