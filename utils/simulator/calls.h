@@ -4,7 +4,10 @@
 #ifndef PMUD_SIMULATOR_CALLS_H
 #define PMUD_SIMULATOR_CALLS_H
 
-#include "utils/simulator/profile.h"
+#include "utils/simulator/cache.h"
+#include "utils/simulator/frames.h"
+
+#define CALL_HASH_BITS 16
 
 /* A path of functions from a thread's start, in which none comes twice. */
 struct context {
@@ -20,38 +23,100 @@ struct call {
     const struct line *site;          /* NULL if unknown */
     struct function *caller, *callee; /* a thread's first function has no caller */
     bool is_repeat;
+    bool is_plain; /* these two are as its frame last was */
+    unsigned inside;
     struct call *next; /* of those with its hash */
     struct context *to;
     uint64_t times;
     struct counts counts;
 };
 
-/* A frame's place among them. */
-struct place {
-    struct call *call; /* NULL if the frame collects no counts */
-    struct context *context;
+struct counter_list {
+    uint64_t count;
+    uint8_t each[COUNTERS];
 };
 
-/* A call has the thread's counts subtracted as it begins, and added as it ends. For the counters of
- * the caches that waits until they change, which during most calls they do not. */
-struct open_calls {
-    Word with_caches;     /* the frames before this index have had them subtracted */
-    uint64_t traffic;     /* changes whenever they do */
-    struct counts caches; /* when it last changed */
-};
-
-struct stack;
+/* Those that the run's events need. */
+extern struct counter_list calls_cache_counters, calls_other_counters;
+extern struct context calls_empty_path;
+extern struct call **calls_by_hash; /* NULL without a profile */
 
 void calls_enable(uint64_t events);
-struct place calls_outermost_place(void);
 
-/* For the top frame of the running thread. */
-void calls_enter(struct stack *stack, const struct line *site);
-void calls_leave(struct stack *stack);
+/* The call that made the running thread's top frame. */
+struct call *calls_find(const struct stack *stack, const struct line *site);
+/* The caches' counters have changed, while the frames up to `last` were open. */
+void calls_note_traffic(struct stack *stack, const struct frame *last, const struct counts *counts);
+
 /* For a thread that ends. `counts` are its own. */
 void calls_close_all(struct stack *stack, const struct counts *counts);
 
 /* As profile_hand_over. It includes the calls that have not returned. */
 void calls_hand_over(void (*take)(const struct call *));
+
+/* The link to that call, or the empty one at which it belongs. */
+INLINE struct call **calls_link_to(const struct context *from, const struct line *site,
+                                   const struct function *caller, const struct function *callee,
+                                   bool is_repeat)
+{
+    const uint64_t mixed = (Addr)from + 3 * (Addr)site + 5 * (Addr)callee;
+    struct call **link =
+        &calls_by_hash[mixed * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CALL_HASH_BITS)];
+
+    while (*link != NULL &&
+           ((*link)->from != from || (*link)->site != site || (*link)->callee != callee ||
+            (*link)->caller != caller || (*link)->is_repeat != is_repeat))
+        link = &(*link)->next;
+    return link;
+}
+
+/* The sign is 1 or -1. */
+INLINE void add_listed(const struct counter_list *list, struct counts *sum, int sign,
+                       const struct counts *one, const struct counts *other)
+{
+    for (const uint8_t *counter = list->each, *end = counter + list->count; counter < end;
+         counter++)
+        sum->of[*counter] += (uint64_t)sign * (one->of[*counter] + other->of[*counter]);
+}
+
+/* With the stack's share of own work, this adds up to all that work so far. */
+INLINE const struct counts *unshared(const struct stack *stack, const struct counts *counts)
+{
+    return stack->shares.present == OWN ? counts : &no_counts;
+}
+
+/* Whatever the lower levels count began with one of these. */
+INLINE uint64_t traffic_in(const struct counts *counts)
+{
+    return counts->of[FILLED_BYTES] + counts->of[DIRTIED_BYTES] + counts->of[DIRTIED_BYTES + 2];
+}
+
+/* These two are for the running thread's top frame. */
+INLINE void calls_enter(struct stack *stack, struct frame *frame, struct call *call)
+{
+    const Word index = frame - stack->frames;
+
+    if (stack->open_calls.with_caches > index)
+        stack->open_calls.with_caches = index;
+    if (traffic_in(&live) != stack->open_calls.traffic)
+        calls_note_traffic(stack, frame - 1, &live);
+    frame->call = call;
+    frame->context = call->to;
+    call->times++;
+    add_listed(&calls_other_counters, &call->counts, -1, &stack->shares.of[OWN],
+               unshared(stack, &live));
+}
+
+INLINE void calls_leave(struct stack *stack, const struct frame *frame)
+{
+    struct open_calls *open = &stack->open_calls;
+    struct counts *sum = &frame->call->counts;
+
+    if (traffic_in(&live) != open->traffic)
+        calls_note_traffic(stack, frame, &live);
+    if (stack->frames + open->with_caches > frame)
+        add_listed(&calls_cache_counters, sum, 1, &open->caches, &no_counts);
+    add_listed(&calls_other_counters, sum, 1, &stack->shares.of[OWN], unshared(stack, &live));
+}
 
 #endif

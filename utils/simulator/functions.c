@@ -6,19 +6,38 @@
 #define POOL_SIZE (64 << 10)
 #define PLT_NAME "(PLT)"
 
-/* The first row that matches decides. The rows for functions serve static programs. */
+/* The first row that matches decides. The names of functions serve static programs. */
 static const struct {
     const char *object, *function;
     enum owner owner;
 } owners[] = {
-    {"libmpi.so*", "*", MPI},   {"libmpi_*", "*", MPI},       {"libmpich*", "*", MPI},
-    {"libmpifort*", "*", MPI},  {"libmpicxx*", "*", MPI},     {"*", "PMPI_*", MPI},
-    {"libgomp*", "*", OPENMP},  {"libomp.so*", "*", OPENMP},  {"libomp-*", "*", OPENMP},
-    {"libiomp5*", "*", OPENMP}, {"*", "GOMP_*", OPENMP},      {"*", "gomp_*", OPENMP},
-    {"*", "__kmp*", OPENMP},    {"libc.so*", "*", SYSTEM},    {"libc-2*", "*", SYSTEM},
-    {"ld-*.so*", "*", SYSTEM},  {"libpthread*", "*", SYSTEM}, {"libdl.so*", "*", SYSTEM},
-    {"libdl-2*", "*", SYSTEM},  {"librt.so*", "*", SYSTEM},   {"librt-2*", "*", SYSTEM},
-    {"libhwloc*", "*", SYSTEM}, {"vgpreload_*", "*", SYSTEM},
+    {"libmpi.so*", "*", MPI},
+    {"libmpi_*", "*", MPI},
+    {"libmpich*", "*", MPI},
+    {"libmpifort*", "*", MPI},
+    {"libmpicxx*", "*", MPI},
+    {"*", "PMPI_*", MPI},
+    /* UCX, which MPI loads, spins on the clock before main. */
+    {"libucs.so*", "ucs_init", MPI},
+
+    {"libgomp*", "*", OPENMP},
+    {"libomp.so*", "*", OPENMP},
+    {"libomp-*", "*", OPENMP},
+    {"libiomp5*", "*", OPENMP},
+    {"*", "GOMP_*", OPENMP},
+    {"*", "gomp_*", OPENMP},
+    {"*", "__kmp*", OPENMP},
+
+    {"ld-*.so*", "*", SYSTEM},
+    {"libc.so*", "*", SYSTEM},
+    {"libc-2*", "*", SYSTEM},
+    {"libdl.so*", "*", SYSTEM},
+    {"libdl-2*", "*", SYSTEM},
+    {"libpthread*", "*", SYSTEM},
+    {"librt.so*", "*", SYSTEM},
+    {"librt-2*", "*", SYSTEM},
+    {"libhwloc*", "*", SYSTEM},
+    {"vgpreload_*", "*", SYSTEM},
 };
 
 static struct {

@@ -20,6 +20,7 @@ utils_simulator_tool_SOURCES = \
 	utils/simulator/failure.c utils/simulator/failure.h \
 	utils/simulator/families.c utils/simulator/families.h \
 	utils/simulator/flushes.h \
+	utils/simulator/frames.h \
 	utils/simulator/functions.c utils/simulator/functions.h \
 	utils/simulator/hierarchy.c \
 	utils/simulator/idling.c utils/simulator/idling.h \

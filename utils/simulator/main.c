@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A Valgrind tool that is a PMU: its options, and its place in Valgrind's course of events. */
+#include "utils/simulator/calls.h"
 #include "utils/simulator/cpuid.h"
 #include "utils/simulator/failure.h"
 #include "utils/simulator/families.h"

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "utils/simulator/stacks.h"
 
+#include "utils/simulator/calls.h"
 #include "utils/simulator/emit.h"
 #include "utils/simulator/marks.h"
 #include "utils/simulator/requests.h"
@@ -48,8 +49,8 @@ void stacks_begin(struct stack *stack, ThreadId id)
 
     stack->top = stack->frames = VG_(malloc)("frames", FIRST_ROOM * sizeof *stack->frames);
     stack->end = stack->frames + FIRST_ROOM;
-    *stack->top = (struct frame){&nobody, ABOVE_ALL, birth.inside | at_start,
-                                 .place = calls_outermost_place()};
+    *stack->top =
+        (struct frame){&nobody, ABOVE_ALL, birth.inside | at_start, .context = &calls_empty_path};
     stack->is_toggled = birth.is_toggled;
     stack->creator = birth.creator;
 }
@@ -110,10 +111,10 @@ void stacks_toggle(void)
     running->is_toggled = !running->is_toggled;
 }
 
-static inline void pop(struct stack *stack)
+static inline void pop_frame(struct stack *stack)
 {
-    if (stack->top->place.call != NULL)
-        calls_leave(stack);
+    if (stack->top->call != NULL)
+        calls_leave(stack, stack->top);
     stack->top->function->frames--;
     stack->top--;
 }
@@ -153,7 +154,16 @@ static void make_room(struct stack *stack)
     stack->end = stack->frames + 2 * count;
 }
 
-static inline void push(struct stack *stack, struct function *function, Addr stack_pointer)
+static unsigned inside_after(unsigned inside, const struct function *function)
+{
+    if (function->owner == PROGRAM)
+        inside &= ~(unsigned)IN_OPENMP;
+    return inside | (function->owner == MPI ? IN_MPI : 0) |
+           (function->owner == OPENMP ? IN_OPENMP : 0) | (function->is_only ? IN_ONLY : 0) |
+           (function->is_skipped ? IN_SKIPPED : 0);
+}
+
+static void push_frame(struct stack *stack, struct function *function, Addr stack_pointer)
 {
     if (stack->top + 1 == stack->end)
         make_room(stack);
@@ -163,19 +173,26 @@ static inline void push(struct stack *stack, struct function *function, Addr sta
     const struct frame *caller = stack->top;
     struct frame *frame = ++stack->top;
 
-    frame->function = function;
-    frame->stack_pointer = stack_pointer;
-    frame->inside =
-        (function->owner == PROGRAM ? caller->inside & ~(unsigned)IN_OPENMP : caller->inside) |
-        (function->owner == MPI ? IN_MPI : 0) | (function->owner == OPENMP ? IN_OPENMP : 0) |
-        (function->is_only ? IN_ONLY : 0) | (function->is_skipped ? IN_SKIPPED : 0);
-    frame->is_repeat = function->frames++ > 0;
-    frame->was_toggled = stack->is_toggled;
-    frame->place = (struct place){.context = caller->place.context};
-    /* Nothing in there will be counted. */
-    if (function->names[PMUD_SIM_FUNCTION] != NULL && profile_is_enabled() &&
-        (frame->inside & (IN_SKIPPED | (waits & IN_MPI))) == 0)
-        calls_enter(stack, site);
+    *frame = (struct frame){function,
+                            stack_pointer,
+                            inside_after(caller->inside, function),
+                            .is_repeat = function->frames++ > 0,
+                            .was_toggled = stack->is_toggled,
+                            .context = caller->context};
+    /* Nothing is counted inside a skipped function, or in MPI while that is waiting. */
+    if (!profile_is_enabled() || function == &any_system ||
+        (frame->inside & (IN_SKIPPED | (waits & IN_MPI))) != 0)
+        return;
+    struct call *call = calls_find(stack, site);
+
+    if (frame->is_repeat) {
+        call->times += shares_is_own;
+        return;
+    }
+    calls_enter(stack, frame, call);
+    frame->is_plain = frame->inside == caller->inside && stack->signal_frame == 0;
+    call->is_plain = frame->is_plain;
+    call->inside = frame->inside;
 }
 
 static inline void pop_those_left(struct stack *stack, Addr stack_pointer)
@@ -183,11 +200,11 @@ static inline void pop_those_left(struct stack *stack, Addr stack_pointer)
     if (stack->signal_frame != 0 &&
         stack_pointer - stack->signal_stack > stack->signal_stack_size) {
         while (stack->top - stack->frames >= stack->signal_frame)
-            pop(stack);
+            pop_frame(stack);
         stack->signal_frame = 0;
     }
     while (stack->top->stack_pointer < stack_pointer)
-        pop(stack);
+        pop_frame(stack);
 }
 
 /* A jump into the middle of a function that jumped away, as to its .cold part, is a return. */
@@ -198,7 +215,7 @@ static void pop_back_to(struct stack *stack, const struct function *function, Ad
     while (frame->function != function && frame->stack_pointer == stack_pointer)
         frame--;
     while (frame->function == function && stack->top > frame)
-        pop(stack);
+        pop_frame(stack);
 }
 
 static inline bool needs_frame(const struct frame *top, const struct function *function)
@@ -208,7 +225,8 @@ static inline bool needs_frame(const struct frame *top, const struct function *f
     return function != top->function && function != &any_system;
 }
 
-static void arrive(struct function *function, Addr stack_pointer, UWord is_midway)
+static __attribute__((noinline)) void arrive(struct function *function, Addr stack_pointer,
+                                             bool is_midway)
 {
     struct stack *const stack = running;
     const unsigned was_inside = stack->top->inside;
@@ -222,12 +240,71 @@ static void arrive(struct function *function, Addr stack_pointer, UWord is_midwa
         if (stack->top->stack_pointer == stack_pointer &&
             (stack->top->function->is_plt ||
              (stack->top->is_repeat && stack->top->inside == stack->top[-1].inside)))
-            pop(stack);
-        push(stack, function, stack_pointer);
+            pop_frame(stack);
+        push_frame(stack, function, stack_pointer);
     }
     publish(stack);
     if (stack->top->inside != was_inside)
         stacks_choose_share();
+}
+
+static void arrive_unprofiled(struct function *function, Addr stack_pointer)
+{
+    arrive(function, stack_pointer, false);
+}
+
+/* In a profile, most arrivals are returns or known calls. Those two go short ways. */
+INLINE void pop_plain_frame(struct stack *stack, struct frame *frame)
+{
+    frame->function->stack_limit = 0;
+    frame->function->frames--;
+    stack->top = frame - 1;
+    calls_leave(stack, frame);
+}
+
+INLINE void return_or_arrive(struct function *function, Addr stack_pointer, bool is_midway)
+{
+    struct frame *const frame = running->top;
+
+    if (!frame->is_plain || frame[-1].function != function ||
+        frame->stack_pointer >= stack_pointer || frame[-1].stack_pointer < stack_pointer) {
+        arrive(function, stack_pointer, is_midway);
+        return;
+    }
+    function->stack_limit = frame[-1].stack_pointer;
+    pop_plain_frame(running, frame);
+}
+
+static void arrive_midway(struct function *function, Addr stack_pointer)
+{
+    return_or_arrive(function, stack_pointer, true);
+}
+
+/* Code with no symbol comes here too. */
+static void arrive_at_start(struct function *function, Addr stack_pointer)
+{
+    struct stack *const stack = running;
+
+    if (stack->top->stack_pointer == stack_pointer && stack->top->is_plain &&
+        stack->top->function->is_plt)
+        pop_plain_frame(stack, stack->top);
+
+    struct frame *const caller = stack->top, *const frame = caller + 1;
+    const bool is_usual = caller->stack_pointer > stack_pointer && frame != stack->end &&
+                          (function->frames | (UWord)stack->signal_frame) == 0;
+    struct call *const call =
+        is_usual ? *calls_link_to(caller->context, site, caller->function, function, false) : NULL;
+
+    if (call == NULL || !call->is_plain || call->inside != caller->inside) {
+        return_or_arrive(function, stack_pointer, false);
+        return;
+    }
+    caller->function->stack_limit = 0;
+    function->stack_limit = stack_pointer;
+    function->frames = 1;
+    stack->top = frame;
+    *frame = (struct frame){function, stack_pointer, call->inside, .is_plain = true};
+    calls_enter(stack, frame, call);
 }
 
 void stacks_enter_handler(ThreadId id, bool has_own_stack)
@@ -237,7 +314,7 @@ void stacks_enter_handler(ThreadId id, bool has_own_stack)
     running->top->function->stack_limit = 0;
     pop_those_left(running, VG_(get_SP)(id));
     if (has_own_stack && running->signal_frame == 0) {
-        push(running, &any_system, ABOVE_ALL);
+        push_frame(running, &any_system, ABOVE_ALL);
         running->signal_frame = running->top - running->frames;
         running->signal_stack = VG_(thread_get_altstack_min)(id);
         running->signal_stack_size = VG_(thread_get_altstack_size)(id);
@@ -282,18 +359,21 @@ void stacks_emit_check(IRSB *out, struct function *function, Addr address, Addr 
     }
     if (!are_followed)
         return;
-    const bool is_midway = *function->names[PMUD_SIM_FUNCTION] != '\0' && !function->is_plt &&
-                           !is_start_of_function(address);
-    if (!profile_is_enabled() && !is_runtime && !function->is_only && !function->is_skipped)
+    bool is_midway = *function->names[PMUD_SIM_FUNCTION] != '\0' && !function->is_plt &&
+                     !is_start_of_function(address);
+    if (!profile_is_enabled() && !is_runtime && !function->is_only && !function->is_skipped) {
         function = function->owner == SYSTEM ? &any_system : &any_program;
+        is_midway = false;
+    }
 
     IRExpr *stack_pointer = emit_stack_pointer(out, address);
     IRExpr *limit = emit_load(out, constant((Addr)&function->stack_limit));
-    const bool is_any = function == &any_system || function == &any_program;
 
-    emit_call(
-        out, emit_binary(out, Iop_CmpLT64U, limit, stack_pointer), arrive,
-        mkIRExprVec_3(constant((Addr)function), stack_pointer, constant(is_midway && !is_any)));
+    emit_call(out, emit_binary(out, Iop_CmpLT64U, limit, stack_pointer),
+              is_midway              ? arrive_midway
+              : profile_is_enabled() ? arrive_at_start
+                                     : arrive_unprofiled,
+              mkIRExprVec_2(constant((Addr)function), stack_pointer));
 }
 
 void stacks_emit_site(IRSB *out, const struct line *line)

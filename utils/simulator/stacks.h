@@ -7,37 +7,7 @@
 #ifndef PMUD_SIMULATOR_STACKS_H
 #define PMUD_SIMULATOR_STACKS_H
 
-#include "utils/simulator/calls.h"
-#include "utils/simulator/shares.h"
-
-/* What a frame is inside. A new thread starts with its creator's. */
-enum inside {
-    IN_MPI = 1,
-    IN_OPENMP = 2, /* the runtime, and not the program's code that it calls */
-    IN_ONLY = 4,
-    IN_SKIPPED = 8
-};
-
-struct frame {
-    struct function *function;
-    Addr stack_pointer; /* at its entry */
-    unsigned inside;
-    bool is_repeat;   /* its function is further out too */
-    bool was_toggled; /* the thread, at its entry */
-    struct place place;
-};
-
-struct stack {
-    struct frame *frames, *top, *end; /* the first frame is no function's */
-    struct shares shares;
-    struct open_calls open_calls;
-    const struct line *site; /* of its last call, while another thread runs */
-    bool is_toggled;         /* by CALLGRIND_TOGGLE_COLLECT */
-    ThreadId creator;
-    /* While a handler runs on the alternate signal stack, the index of the frame below it. */
-    Word signal_frame;
-    Addr signal_stack, signal_stack_size;
-};
+#include "utils/simulator/frames.h"
 
 /* Without this, no block is checked. Waiting may count as the program's own work. */
 void stacks_enable(bool with_waiting);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "utils/simulator/totals.h"
 
+#include "utils/simulator/calls.h"
 #include "utils/simulator/marks.h"
 #include "utils/simulator/models.h"
 #include "utils/simulator/threads.h"
