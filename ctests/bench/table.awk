@@ -4,7 +4,7 @@
 # under twice as cheap is added to FILE.
 
 function is_peer(column) {
-    return column ~ /^(PAPI|Cachegrind)/
+    return column ~ /^(PAPI|Cachegrind|Callgrind)/
 }
 
 function is_number(value) {

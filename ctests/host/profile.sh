@@ -31,7 +31,8 @@ import json
 report = json.load(open("report.json"))
 totals = [event["value"] for event in report["events"]]
 rows = [line.split() for line in open("profile")]
-lines = [[int(word) for word in row[1:]] for row in rows if row and row[0].isdigit()]
+lines = [[int(word) for word in row[1:]] for before, row in zip(rows, rows[1:])
+         if row and row[0].isdigit() and not before[0].startswith("calls=")]
 functions = [[event["value"] for event in function["events"]] for function in report["functions"]]
 assert len(totals) > 50 and len(lines) > len(functions) > 50
 assert [sum(column) for column in zip(*lines)] == totals

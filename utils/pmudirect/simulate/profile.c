@@ -132,6 +132,8 @@ static void add_calls(struct profile *profile, const struct pmud_sim_record *rec
         add_line(caller, *file != '\0' ? intern(file) : caller->file, callee, record);
     if (context != NULL)
         add_events(context->inclusive, record->counts);
+    else
+        profile->lacks_contexts |= has_events(record->counts);
 }
 
 void profile_add(struct profile *profile, const struct pmud_sim_record *record,
@@ -206,5 +208,8 @@ void profile_record(const struct profile *profile, struct counts *counts)
             context->part =
                 record_function(counts, CALL, context->function, parent, context->inclusive);
     }
+    if (profile->lacks_contexts)
+        add_notice(counts->result, "there were too many paths of calls, so the tree of calls lacks "
+                                   "some branches; each function's counts are whole");
     sort_parts(counts->result);
 }

@@ -35,6 +35,7 @@ struct profile {
     size_t count;
     struct context **contexts; /* parents first */
     size_t context_count;
+    bool lacks_contexts; /* a process had more than it keeps */
     void *function_tree, *context_tree, *id_tree;
 };
 
