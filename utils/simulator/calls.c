@@ -4,14 +4,15 @@
 #include "utils/simulator/models.h"
 #include "utils/simulator/threads.h"
 
-/* About 100 MB. Later calls are told apart only by their lines, which keeps functions exact. */
-#define MOST_CALLS_IN_CONTEXT 250000
+/* Later calls are told apart only by their lines, which keeps functions exact. */
+#define MOST_CALLS_IN_CONTEXT 100000
 
-struct counter_list calls_cache_counters, calls_other_counters;
+struct counter_list calls_counters;
 struct context calls_empty_path;
 struct call **calls_by_hash;
 
 static OSet *contexts;
+static struct call *newest;
 static unsigned call_count;
 
 static Word compare_contexts(const void *one, const void *other)
@@ -19,21 +20,25 @@ static Word compare_contexts(const void *one, const void *other)
     return VG_(memcmp)(one, other, offsetof(struct context, depth));
 }
 
-void calls_enable(uint64_t events)
+static void list_counters(uint64_t events, bool of_caches)
 {
-    calls_by_hash = fresh_pages("the calls", BIT(CALL_HASH_BITS) * sizeof(struct call *));
-    contexts = VG_(OSetGen_Create)(0, compare_contexts, VG_(malloc), "contexts", VG_(free));
     for (unsigned counter = 0; counter < COUNTERS; counter++) {
-        struct counter_list *list = counter >= MISSES && counter <= L3_PREFETCHED
-                                        ? &calls_cache_counters
-                                        : &calls_other_counters;
         bool is_needed = false;
 
         for (unsigned event = 0; event < PMUD_SIM_EVENTS; event++)
             is_needed |= (events & BIT(event)) != 0 && weight_in_event(event, counter) != 0;
-        if (is_needed)
-            list->each[list->count++] = (uint8_t)counter;
+        if (is_needed && (counter >= MISSES && counter <= L3_PREFETCHED) == of_caches)
+            calls_counters.each[calls_counters.count++] = (uint8_t)counter;
     }
+}
+
+void calls_enable(uint64_t events)
+{
+    calls_by_hash = fresh_pages("the calls", BIT(CALL_HASH_BITS) * sizeof(struct call *));
+    contexts = VG_(OSetGen_Create)(0, compare_contexts, VG_(malloc), "contexts", VG_(free));
+    list_counters(events, false);
+    calls_counters.first_of_caches = calls_counters.count;
+    list_counters(events, true);
 }
 
 static struct context *context_after(struct context *parent, struct function *function)
@@ -58,16 +63,14 @@ static struct call *new_call(struct context *from, const struct line *site, stru
 
     if (*link != NULL)
         return *link;
+    const SizeT size = sizeof **link + (SizeT)calls_counters.count * sizeof(uint64_t);
+    struct call *call = VG_(memset)(VG_(perm_malloc)(size, _Alignof(struct call)), 0, size);
+
+    *call = (struct call){from, site, caller, frame->function, frame->is_repeat, .older = newest};
+    if (from != NULL && !frame->is_repeat)
+        call->to = context_after(from, frame->function);
     call_count++;
-    *link = VG_(perm_malloc)(sizeof **link, _Alignof(struct call));
-    **link = (struct call){
-        from,
-        site,
-        caller,
-        frame->function,
-        frame->is_repeat,
-        .to = from != NULL && !frame->is_repeat ? context_after(from, frame->function) : NULL};
-    return *link;
+    return *link = newest = call;
 }
 
 struct call *calls_find(const struct stack *stack, const struct line *site)
@@ -90,36 +93,27 @@ struct call *calls_find(const struct stack *stack, const struct line *site)
 void calls_note_traffic(struct stack *stack, const struct frame *last, const struct counts *counts)
 {
     struct open_calls *open = &stack->open_calls;
-    const struct counts *rest = unshared(stack, counts);
 
     models_catch_up();
     for (; stack->frames + open->with_caches <= last; open->with_caches++) {
         struct call *call = stack->frames[open->with_caches].call;
 
         if (call != NULL)
-            add_listed(&calls_cache_counters, &call->counts, -1, &open->caches, &no_counts);
+            add_caches(call, -1, stack);
     }
-    for (unsigned i = 0; i < calls_cache_counters.count; i++) {
-        const unsigned counter = calls_cache_counters.each[i];
-
-        open->caches.of[counter] = stack->shares.of[OWN].of[counter] + rest->of[counter];
-    }
+    for (Word i = calls_counters.first_of_caches; i < calls_counters.count; i++)
+        open->caches[i] = own_count(stack, counts, i);
     open->traffic = traffic_in(counts);
 }
 
 static void add_to_open_calls(struct stack *stack, int sign, const struct counts *counts)
 {
     calls_note_traffic(stack, stack->top, counts);
-    for (const struct frame *frame = stack->frames; frame <= stack->top; frame++) {
-        struct call *call = frame->call;
-
-        if (call == NULL)
-            continue;
-        add_listed(&calls_other_counters, &call->counts, sign, &stack->shares.of[OWN],
-                   unshared(stack, counts));
-        add_listed(&calls_cache_counters, &call->counts, sign, &stack->open_calls.caches,
-                   &no_counts);
-    }
+    for (const struct frame *frame = stack->frames; frame <= stack->top; frame++)
+        if (frame->call != NULL) {
+            add_others(frame->call, sign, stack, counts);
+            add_caches(frame->call, sign, stack);
+        }
 }
 
 void calls_close_all(struct stack *stack, const struct counts *counts)
@@ -127,19 +121,25 @@ void calls_close_all(struct stack *stack, const struct counts *counts)
     add_to_open_calls(stack, 1, counts);
 }
 
-void calls_hand_over(void (*take)(const struct call *))
+void calls_hand_over(void (*take)(const struct call *, const struct counts *))
 {
+    struct counts counts = {0};
+
     if (calls_by_hash == NULL)
         return;
     for (struct thread *thread = threads_first(); thread != NULL; thread = thread->next)
         add_to_open_calls(&thread->stack, 1, counts_of_thread(thread));
-    for (unsigned hash = 0; hash < BIT(CALL_HASH_BITS); hash++)
-        for (struct call *call = calls_by_hash[hash]; call != NULL; call = call->next) {
-            if (take != NULL && (call->is_repeat ? call->times != 0 : has_counts(&call->counts)))
-                take(call);
-            call->times = 0;
-            call->counts = no_counts;
+    for (struct call *call = newest; call != NULL; call = call->older) {
+        uint64_t is_used = call->is_repeat ? call->times : 0;
+
+        for (Word i = 0; i < calls_counters.count; i++) {
+            is_used |= counts.of[calls_counters.each[i]] = call->counts[i];
+            call->counts[i] = 0;
         }
+        if (take != NULL && is_used != 0)
+            take(call, &counts);
+        call->times = 0;
+    }
     for (struct thread *thread = threads_first(); thread != NULL; thread = thread->next)
         add_to_open_calls(&thread->stack, -1, counts_of_thread(thread));
 }

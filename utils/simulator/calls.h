@@ -7,7 +7,7 @@
 #include "utils/simulator/cache.h"
 #include "utils/simulator/frames.h"
 
-#define CALL_HASH_BITS 16
+#define CALL_HASH_BITS 18
 
 /* A path of functions from a thread's start, in which none comes twice. */
 struct context {
@@ -27,17 +27,16 @@ struct call {
     unsigned inside;
     struct call *next; /* of those with its hash */
     struct context *to;
+    struct call *older;
     uint64_t times;
-    struct counts counts;
+    uint64_t counts[]; /* as calls_counters lists them */
 };
 
-struct counter_list {
-    uint64_t count;
+/* Those that the run's events need, with the caches' last. */
+extern struct counter_list {
+    Word first_of_caches, count;
     uint8_t each[COUNTERS];
-};
-
-/* Those that the run's events need. */
-extern struct counter_list calls_cache_counters, calls_other_counters;
+} calls_counters;
 extern struct context calls_empty_path;
 extern struct call **calls_by_hash; /* NULL without a profile */
 
@@ -52,7 +51,7 @@ void calls_note_traffic(struct stack *stack, const struct frame *last, const str
 void calls_close_all(struct stack *stack, const struct counts *counts);
 
 /* As profile_hand_over. It includes the calls that have not returned. */
-void calls_hand_over(void (*take)(const struct call *));
+void calls_hand_over(void (*take)(const struct call *, const struct counts *));
 
 /* The link to that call, or the empty one at which it belongs. */
 INLINE struct call **calls_link_to(const struct context *from, const struct line *site,
@@ -70,19 +69,27 @@ INLINE struct call **calls_link_to(const struct context *from, const struct line
     return link;
 }
 
-/* The sign is 1 or -1. */
-INLINE void add_listed(const struct counter_list *list, struct counts *sum, int sign,
-                       const struct counts *one, const struct counts *other)
+/* Of the thread's own work so far. `counts` are all of the thread's. */
+INLINE uint64_t own_count(const struct stack *stack, const struct counts *counts, Word position)
 {
-    for (const uint8_t *counter = list->each, *end = counter + list->count; counter < end;
-         counter++)
-        sum->of[*counter] += (uint64_t)sign * (one->of[*counter] + other->of[*counter]);
+    const unsigned counter = calls_counters.each[position];
+
+    return stack->shares.of[OWN].of[counter] +
+           (stack->shares.present == OWN ? counts : &no_counts)->of[counter];
 }
 
-/* With the stack's share of own work, this adds up to all that work so far. */
-INLINE const struct counts *unshared(const struct stack *stack, const struct counts *counts)
+/* The sign is 1 or -1. */
+INLINE void add_others(struct call *call, int sign, const struct stack *stack,
+                       const struct counts *counts)
 {
-    return stack->shares.present == OWN ? counts : &no_counts;
+    for (Word i = 0, end = calls_counters.first_of_caches; i < end; i++)
+        call->counts[i] += (uint64_t)sign * own_count(stack, counts, i);
+}
+
+INLINE void add_caches(struct call *call, int sign, const struct stack *stack)
+{
+    for (Word i = calls_counters.first_of_caches, end = calls_counters.count; i < end; i++)
+        call->counts[i] += (uint64_t)sign * stack->open_calls.caches[i];
 }
 
 /* Whatever the lower levels count began with one of these. */
@@ -103,20 +110,18 @@ INLINE void calls_enter(struct stack *stack, struct frame *frame, struct call *c
     frame->call = call;
     frame->context = call->to;
     call->times++;
-    add_listed(&calls_other_counters, &call->counts, -1, &stack->shares.of[OWN],
-               unshared(stack, &live));
+    add_others(call, -1, stack, &live);
 }
 
 INLINE void calls_leave(struct stack *stack, const struct frame *frame)
 {
     struct open_calls *open = &stack->open_calls;
-    struct counts *sum = &frame->call->counts;
 
     if (traffic_in(&live) != open->traffic)
         calls_note_traffic(stack, frame, &live);
     if (stack->frames + open->with_caches > frame)
-        add_listed(&calls_cache_counters, sum, 1, &open->caches, &no_counts);
-    add_listed(&calls_other_counters, sum, 1, &stack->shares.of[OWN], unshared(stack, &live));
+        add_caches(frame->call, 1, stack);
+    add_others(frame->call, 1, stack, &live);
 }
 
 #endif

@@ -28,9 +28,9 @@ struct frame {
 /* A call has the thread's counts subtracted as it begins, and added as it ends. For the counters of
  * the caches that waits until they change, which during most calls they do not. */
 struct open_calls {
-    Word with_caches;     /* the frames before this index have had them subtracted */
-    uint64_t traffic;     /* changes whenever they do */
-    struct counts caches; /* when it last changed */
+    Word with_caches;          /* the frames before this index have had them subtracted */
+    uint64_t traffic;          /* changes whenever they do */
+    uint64_t caches[COUNTERS]; /* when it last changed, in the order of a call's counts */
 };
 
 struct stack {

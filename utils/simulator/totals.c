@@ -148,7 +148,7 @@ static uint64_t id_of_context(struct context *context)
     return (Addr)context;
 }
 
-static void add_call(const struct call *call)
+static void add_call(const struct call *call, const struct counts *counts)
 {
     const char *const names[PMUD_SIM_NAMES] = {
         "", "", "", [PMUD_SIM_LINES_FILE] = call->site != NULL ? call->site->file : ""};
@@ -158,7 +158,7 @@ static void add_call(const struct call *call)
             PMUD_SIM_CALLS, .line = call->site ? (uint32_t)call->site->number : 0,
             .id = id_of_context(call->to), .caller = id_of_function(call->caller),
             .callee = id_of_function(call->callee), .calls = call->times},
-        names, &call->counts);
+        names, counts);
 }
 
 /* Until the program names a thread, the kernel knows it by this tool's name. */
