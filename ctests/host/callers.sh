@@ -37,21 +37,26 @@ with_callees() {
 
     for pair in "${@:2}"; do
         wanted+=("${pair#*=}")
-        found+=("$(awk -v name="${pair%=*}" '$2 == name { print $1; exit }' inclusive)")
+        found+=("$(awk -v name="${pair%=*}" '$2 == name { print $1; exit }' functions)")
     done
     expect "$1" "^${wanted[*]}\$" echo "${found[*]}"
 }
 
 pmudirect stat --sim -e PAPI_DP_OPS -g cache --profile profile --json -o report.json ./trees
-inclusive PAPI_DP_OPS profile >inclusive
+inclusive PAPI_DP_OPS profile >functions
 with_callees "a function with two callers" first_caller=1011 second_caller=2021 shared=3002
-with_callees "tail calls, and a cycle of them" tail_caller=3100 even=30001 odd=30000
+with_callees "tail calls, and a cycle of them" tail_caller=3100 even=30002 odd=30001
 with_callees "recursion counts once" recursive=20000 ping=22005 pong=22000
 with_callees longjmp jumped_to=4440 jumped_over=440 jumper=400
 with_callees "handlers that return or jump, on either stack" signals=12210 interrupted=12200 handler=2000
 with_callees threads threads=600 in_thread=600120
 with_callees fork forker=7770 in_child=7000
-with_callees "a coroutine, and main after all that" switcher=1760 main=104927
+with_callees "a coroutine, and main after all that" switcher=1760 main=104928
+
+callers_of() {
+    callgrind_annotate --tree=caller --auto=no --threshold=100 profile | grep -B1 "\*  .*:$1 "
+}
+expect "a call from within recursion has its true caller" '< .*:even (1x)' callers_of last_turn
 
 paths_to_leaf() {
     python3 - <<'END'
@@ -85,7 +90,7 @@ expect_status 2 "a pattern needs --sim" '--only needs --sim' pmudirect stat --on
 if has g++ "C++"; then
     g++ -O2 -g "$sources/exceptions.cc" -o exceptions
     pmudirect stat --sim -e PAPI_DP_OPS --profile profile -o /dev/null ./exceptions
-    inclusive PAPI_DP_OPS profile >inclusive
+    inclusive PAPI_DP_OPS profile >functions
     with_callees "C++ exceptions" thrower=2000 unwound=6000 catcher=14000 main=14009
     operations 6000 "--only takes a C++ name without its parameters" --only unwound ./exceptions
 fi

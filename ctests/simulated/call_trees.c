@@ -38,6 +38,11 @@ FUNCTION void tail_caller(void)
     leaf(3000);
 }
 
+FUNCTION void last_turn(void)
+{
+    flops(1);
+}
+
 FUNCTION void odd(long turns);
 
 // NOLINTBEGIN(misc-no-recursion)
@@ -46,6 +51,8 @@ FUNCTION void even(long turns)
     flops(1);
     if (turns > 0)
         odd(turns - 1);
+    else
+        last_turn();
 }
 
 FUNCTION void odd(long turns)

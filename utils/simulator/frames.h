@@ -40,7 +40,8 @@ struct stack {
     const struct line *site; /* of its last call, while another thread runs */
     bool is_toggled;         /* by CALLGRIND_TOGGLE_COLLECT */
     ThreadId creator;
-    /* While a handler runs on the alternate signal stack, the index of the frame below it. */
+    /* While a handler runs on the alternate signal stack, the index of a frame that marks its
+     * start. */
     Word signal_frame;
     Addr signal_stack, signal_stack_size;
 };

@@ -218,6 +218,17 @@ static void pop_back_to(struct stack *stack, const struct function *function, Ad
         pop_frame(stack);
 }
 
+/* A tail call keeps its caller's frame. A cycle of them goes round once more, and then reuses
+ * those. */
+static void pop_tail_calls(struct stack *stack, const struct function *function, Addr stack_pointer)
+{
+    if (stack->top->stack_pointer == stack_pointer && stack->top->function->is_plt)
+        pop_frame(stack);
+    for (const struct frame *frame = stack->top; frame->stack_pointer == stack_pointer; frame--)
+        while (frame->function == function && frame->is_repeat && stack->top > frame)
+            pop_frame(stack);
+}
+
 static inline bool needs_frame(const struct frame *top, const struct function *function)
 {
     if (function == &any_program)
@@ -235,14 +246,10 @@ static __attribute__((noinline)) void arrive(struct function *function, Addr sta
     pop_those_left(stack, stack_pointer);
     if (is_midway && stack->top->function != function)
         pop_back_to(stack, function, stack_pointer);
-    if (needs_frame(stack->top, function)) {
-        /* A tail call keeps its caller's frame, unless that could go on for ever. */
-        if (stack->top->stack_pointer == stack_pointer &&
-            (stack->top->function->is_plt ||
-             (stack->top->is_repeat && stack->top->inside == stack->top[-1].inside)))
-            pop_frame(stack);
+    if (needs_frame(stack->top, function))
+        pop_tail_calls(stack, function, stack_pointer);
+    if (needs_frame(stack->top, function))
         push_frame(stack, function, stack_pointer);
-    }
     publish(stack);
     if (stack->top->inside != was_inside)
         stacks_choose_share();

@@ -177,6 +177,9 @@ static void take_instruction(struct batch *batch, IRStmt *const *mark, IRStmt *c
     const bool is_ours =
         mark + 1 < end && has_role(mark[1], placeholder) && decode_vector(code, &vector);
 
+    /* The block may be left where it falls into another function. */
+    if (batch->is_open && is_start_of_function(address))
+        run(batch, address, IRTemp_INVALID);
     if (is_ours && batch->is_open && !can_join(batch, &vector, code))
         run(batch, address, IRTemp_INVALID);
     for (IRStmt *const *own = mark + 1; own < end && !is_ours && batch->is_open; own++)
