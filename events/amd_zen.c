@@ -1,4 +1,4 @@
-/* The events that keep their code from AMD's Zen 1 to Zen 5. */
+/* The events that keep their code from AMD's Zen 1 to Zen 6. */
 #include "events/table.h"
 #include "events/tables.h"
 

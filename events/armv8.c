@@ -39,6 +39,9 @@ const struct pmud_preset_row pmud_armv8_presets[] = {
     {"PAPI_SP_OPS", .note = no_precisions},
     {"PAPI_DP_OPS", .formula = "VL*FP_DP_SCALE_OPS_SPEC+FP_DP_FIXED_OPS_SPEC", .note = flops},
     {"PAPI_DP_OPS", .note = no_precisions},
+    /* Only a PAPI later than 7.2 has this preset. */
+    {"PAPI_HP_OPS", .formula = "VL*FP_HP_SCALE_OPS_SPEC+FP_HP_FIXED_OPS_SPEC", .note = flops},
+    {"PAPI_HP_OPS", .note = no_precisions},
 
     {"PAPI_L1_DCR", .formula = "L1D_CACHE_RD"},
     {"PAPI_L1_DCW", .formula = "L1D_CACHE_WR"},

@@ -54,12 +54,13 @@ static const struct pmud_code_range cortex_a15_codes[] = {
     .midr_mask = MIDR_IMPLEMENTER_AND_PART,                                                        \
     .presets = {own_presets, pmud_armv8_presets, pmud_arm_presets}, .supersedes_papi = true,       \
     .counters_vary = true, .counters = FIRST_COUNTERS(event_counters) | CYCLE_COUNTER, .width = 32
+#define NEOVERSE_N3_PRESETS pmud_neoverse_n3_presets, pmud_neoverse_presets
 
 #define ZEN_CORE(family)                                                                           \
     .interface = PMUD_INTERFACE_ZEN, .vendor = "AuthenticAMD", .first_family = (family),           \
     .last_family = (family), .supersedes_papi = true, .counters = FIRST_COUNTERS(6), .width = 48,  \
     .max_events_per_ns = RATE(8, 128)
-#define ZEN_TABLES &pmud_zen_common_table, &pmud_amd_zen_table
+#define ZEN_TABLES &pmud_zen_common_table, &pmud_zen_mmx_table, &pmud_amd_zen_table
 #define ZEN_PRESETS pmud_zen_common_presets, pmud_amd_zen_presets
 
 /* Their tables end with those that every core has. */
@@ -142,6 +143,15 @@ const struct pmud_chip pmud_chips[] = {
         .max_events_per_ns = RATE(4, 32),
     },
     {
+        .name = "neoverse_n3",
+        .title = "Arm Neoverse N3",
+        ARMV8_CORE(0x4100d8e0, NEOVERSE_N3_PRESETS, 6),
+        .tables = {&pmud_pmuv3_table},
+        .implemented = pmud_neoverse_n3_codes,
+        .sve_bits = 128,
+        .max_events_per_ns = RATE(4, 32),
+    },
+    {
         .name = "neoverse_v1",
         .title = "Arm Neoverse V1",
         ARMV8_CORE(0x4100d400, pmud_neoverse_presets, 6),
@@ -168,6 +178,15 @@ const struct pmud_chip pmud_chips[] = {
         .twin_midr = 0x4100d830, /* V3AE */
         .sve_bits = 128,
         .max_events_per_ns = RATE(4, 64),
+    },
+    {
+        .name = "olympus",
+        .title = "NVIDIA Olympus",
+        ARMV8_CORE(0x4e000100, pmud_olympus_presets, 6),
+        .tables = {&pmud_olympus_table, &pmud_pmuv3_table},
+        .implemented = pmud_olympus_codes,
+        .sve_bits = 128,
+        .max_events_per_ns = RATE(4, 192), /* six pipes, and 8-bit numbers */
     },
     {
         .name = "a64fx",
@@ -333,6 +352,19 @@ const struct pmud_chip pmud_chips[] = {
     RAPIDS("emerald_rapids", "Emerald Rapids", MODELS({0xcf, 0xcf})),
     RAPIDS("granite_rapids", "Granite Rapids", MODELS({0xad, 0xae})),
     {
+        INTEL_CORE("sierra_forest", "Sierra Forest", MODELS({0xaf, 0xaf}), 8),
+        .tables = {&pmud_forest_table, &pmud_crestmont_table, &pmud_intel_e_core_table,
+                   &pmud_e_core_branches_table, INTEL_SHARED_TABLES},
+        .presets = {pmud_forest_presets, pmud_intel_common_presets},
+    },
+    {
+        INTEL_CORE("clearwater_forest", "Clearwater Forest", MODELS({0xdd, 0xdd}), 8),
+        .tables = {&pmud_clearwater_forest_table, &pmud_forest_table, &pmud_darkmont_table,
+                   &pmud_skymont_table, &pmud_crestmont_table, &pmud_intel_e_core_table,
+                   INTEL_SHARED_TABLES},
+        .presets = {pmud_clearwater_forest_presets, pmud_forest_presets, pmud_intel_common_presets},
+    },
+    {
         INTEL_CORE("alder_lake", "Alder Lake and Raptor Lake", ALDER_LAKE_MODELS, 6),
         .tables = {GOLDEN_COVE_TABLES, &pmud_gracemont_table, &pmud_intel_e_core_table,
                    &pmud_e_core_branches_table, INTEL_SHARED_TABLES},
@@ -429,6 +461,15 @@ const struct pmud_chip pmud_chips[] = {
         ZEN_CORE(0x1a),
         .models = MODELS({0x00, 0x4f}, {0x60, 0x7f}),
         .tables = {&pmud_zen5_table, &pmud_zen4_table, ZEN_TABLES},
+        .presets = {pmud_zen5_presets, pmud_zen4_presets, ZEN_PRESETS},
+    },
+    {
+        .name = "zen6",
+        .title = "AMD Zen 6",
+        ZEN_CORE(0x1a),
+        .models = MODELS({0x50, 0x5f}, {0x80, 0xff}),
+        .tables = {&pmud_zen6_table, &pmud_zen5_table, &pmud_zen4_table, &pmud_zen_common_table,
+                   &pmud_amd_zen_table},
         .presets = {pmud_zen5_presets, pmud_zen4_presets, ZEN_PRESETS},
     },
     {

@@ -1,4 +1,4 @@
-/* The efficient cores of Intel's hybrids. Each table holds what its core changed. */
+/* Intel's efficient cores, in hybrids and servers. Each table holds what its core changed. */
 #include "events/table.h"
 #include "events/tables.h"
 
@@ -22,7 +22,7 @@ static const struct pmud_event_row e_core_rows[] = {
 
 const struct pmud_table pmud_intel_e_core_table = {.name = "intel_e_core", .rows = e_core_rows};
 
-/* Until Panther Lake, which numbers them anew. */
+/* Until Panther Lake and Clearwater Forest, which number them anew. */
 static const struct pmud_event_row e_core_branches_rows[] = {
     {"BR_INST_RETIRED.COND", 0xc4, .description = "Completed conditional branches", .umask = 0x7e},
     {"BR_INST_RETIRED.COND_TAKEN", 0xc4,
@@ -50,7 +50,7 @@ static const struct pmud_event_row gracemont_rows[] = {
 
 const struct pmud_table pmud_gracemont_table = {.name = "gracemont", .rows = gracemont_rows};
 
-/* Meteor Lake, and Arrow Lake's low-power cores. */
+/* Meteor Lake, Sierra Forest, and Arrow Lake's low-power cores. */
 static const struct pmud_event_row crestmont_rows[] = {
     {"MEM_LOAD_UOPS_RETIRED.L1_MISS", 0xd1,
      .description = "Completed loads that missed the L1 data cache", .umask = 0x40},
@@ -84,7 +84,7 @@ static const struct pmud_event_row skymont_rows[] = {
 
 const struct pmud_table pmud_skymont_table = {.name = "skymont", .rows = skymont_rows};
 
-/* Panther Lake. */
+/* Panther Lake and Clearwater Forest. */
 static const struct pmud_event_row darkmont_rows[] = {
     {"BR_INST_RETIRED.COND", 0xc4, .description = "Completed conditional branches", .umask = 0x07},
     {"BR_INST_RETIRED.COND_TAKEN", 0xc4,
@@ -95,3 +95,45 @@ static const struct pmud_event_row darkmont_rows[] = {
 };
 
 const struct pmud_table pmud_darkmont_table = {.name = "darkmont", .rows = darkmont_rows};
+
+/* Sierra and Clearwater Forest. */
+static const struct pmud_event_row forest_rows[] = {
+    {"ICACHE.ACCESSES", 0x80,
+     .description = "Fetches that entered a new line of the L1 instruction cache", .umask = 0x03},
+    {"FP_INST_RETIRED.32B_SP", 0xc7, .description = "Completed instructions on a float",
+     .umask = 0x01},
+    {"FP_INST_RETIRED.64B_DP", 0xc7, .description = "Completed instructions on a double",
+     .umask = 0x02},
+    {"FP_INST_RETIRED.128B_SP", 0xc7, .description = "Completed instructions on 4 floats",
+     .umask = 0x04},
+    {"FP_INST_RETIRED.128B_DP", 0xc7, .description = "Completed instructions on 2 doubles",
+     .umask = 0x08},
+    {"FP_INST_RETIRED.256B_DP", 0xc7, .description = "Completed instructions on 4 doubles",
+     .umask = 0x20},
+    {0},
+};
+
+const struct pmud_table pmud_forest_table = {.name = "forest", .rows = forest_rows};
+
+static const struct pmud_event_row clearwater_forest_rows[] = {
+    {"BR_MISP_RETIRED.COND_TAKEN", 0xc5,
+     .description = "Completed conditional branches that were taken, against the prediction",
+     .umask = 0x03},
+    {"BR_MISP_RETIRED.COND_NTAKEN", 0xc5,
+     .description = "Completed conditional branches that fell through, against the prediction",
+     .umask = 0x04},
+    {"L2_REQUEST.DEMAND_DATA_RD_MISS", 0x24, .description = "Data reads that missed the L2 cache",
+     .umask = 0x41},
+    {"L2_REQUEST.DEMAND_RFO_MISS", 0x24,
+     .description = "Reads for a store that missed the L2 cache", .umask = 0x42},
+    {"L2_REQUEST.DEMAND_CODE_RD_MISS", 0x24,
+     .description = "Instruction fetches that missed the L2 cache", .umask = 0x44},
+    {"L2_REQUEST.HWPF_MISS", 0x24, .description = "Hardware prefetches that missed the L2 cache",
+     .umask = 0x48},
+    {"FP_INST_RETIRED.256B_SP", 0xc7, .description = "Completed instructions on 8 floats",
+     .umask = 0x10},
+    {0},
+};
+
+const struct pmud_table pmud_clearwater_forest_table = {.name = "clearwater_forest",
+                                                        .rows = clearwater_forest_rows};

@@ -16,13 +16,16 @@ static const char operations[] =
     "Completed SSE and AVX arithmetic, masked lanes included; not x87, half precision or AMX";
 static const char hybrid_operations[] =
     "Completed SSE and AVX arithmetic, as each kind of core counts it; P cores omit x87";
-static const char instructions[] =
-    "SSE and AVX arithmetic only; a fused multiply-add counts as two instructions";
-static const char vectors[] = "Vector arithmetic only, with no scalar instructions; a fused "
-                              "multiply-add counts as two instructions";
+static const char instructions[] = "SSE and AVX arithmetic in single and double precision; a fused "
+                                   "multiply-add counts as two instructions";
+static const char vectors[] = "Vector arithmetic only, with no scalar or half-precision "
+                              "instructions; a fused multiply-add counts as two instructions";
 static const char walks[] = "Misses in every level of the TLB, whose page walk finished";
 static const char no_stores[] = "Reads and their prefetches; omits the lines fetched for stores";
 static const char every_branch[] = "Covers every kind of branch, not only conditional ones";
+static const char micro_operations[] = "E cores count micro-operations, not instructions";
+static const char only_loads[] =
+    "Only loads that missed: E cores cannot count the misses of stores or prefetches";
 
 const struct pmud_preset_row pmud_intel_common_presets[] = {
     {"PAPI_TOT_CYC", .formula = "UNHALTED_CORE_CYCLES"},
@@ -104,12 +107,48 @@ const struct pmud_preset_row pmud_icelake_server_presets[] = {
     {0},
 };
 
+static const char weighted[] = "Completed operations, as the core weights each micro-operation";
+
+const struct pmud_preset_row pmud_forest_presets[] = {
+    {"PAPI_BR_NTK", .formula = "BR_INST_RETIRED.COND-BR_INST_RETIRED.COND_TAKEN"},
+    {"PAPI_LD_INS", .formula = "MEM_UOPS_RETIRED.ALL_LOADS", .note = micro_operations},
+    {"PAPI_SR_INS", .formula = "MEM_UOPS_RETIRED.ALL_STORES", .note = micro_operations},
+    {"PAPI_LST_INS", .formula = "MEM_UOPS_RETIRED.ALL_LOADS+MEM_UOPS_RETIRED.ALL_STORES",
+     .note = micro_operations},
+    {"PAPI_L1_ICA", .formula = "ICACHE.ACCESSES"},
+    {"PAPI_L1_ICM", .formula = "ICACHE.MISSES"},
+    {"PAPI_L1_LDM", .formula = "MEM_LOAD_UOPS_RETIRED.L1_MISS"},
+    {"PAPI_L1_DCM", .formula = "MEM_LOAD_UOPS_RETIRED.L1_MISS", .note = only_loads},
+    {"PAPI_L2_LDM", .formula = "MEM_LOAD_UOPS_RETIRED.L2_MISS"},
+    {"PAPI_L2_TCM", .formula = "L2_REQUEST.MISS"},
+    {"PAPI_L3_TCA", .formula = "LLC_REFERENCES"},
+    {"PAPI_L3_TCM", .formula = "LLC_MISSES"},
+    {"PAPI_FP_OPS", .formula = "FP_FLOPS_RETIRED.ALL", .note = weighted},
+    {"PAPI_SP_OPS", .formula = "FP_FLOPS_RETIRED.FP32", .note = weighted},
+    {"PAPI_DP_OPS", .formula = "FP_FLOPS_RETIRED.FP64", .note = weighted},
+    {0},
+};
+
+#define L2_MISS(kind) "L2_REQUEST." #kind "_MISS"
+
+const struct pmud_preset_row pmud_clearwater_forest_presets[] = {
+    {"PAPI_BR_MSP", .formula = "BR_MISP_RETIRED.COND_TAKEN+BR_MISP_RETIRED.COND_NTAKEN"},
+    {"PAPI_BR_PRC",
+     .formula = "BR_INST_RETIRED.COND-BR_MISP_RETIRED.COND_TAKEN-BR_MISP_RETIRED.COND_NTAKEN"},
+    {"PAPI_L2_ICM", .formula = L2_MISS(DEMAND_CODE_RD)},
+    /* L2_REQUEST.MISS needs the second unit mask, which many kernels do not set. */
+    {"PAPI_L2_TCM",
+     .formula = L2_MISS(DEMAND_DATA_RD) "+" L2_MISS(DEMAND_RFO) "+" L2_MISS(
+         DEMAND_CODE_RD) "+" L2_MISS(HWPF),
+     .note = "Reads, stores, instruction fetches and hardware prefetches; takes four counters"},
+    {0},
+};
+
 /* Hybrids. A name counts on each kind of core that has it, so a sum needs one for each kind. */
 
 #define LOADS "MEM_INST_RETIRED.ALL_LOADS+MEM_UOPS_RETIRED.ALL_LOADS"
 #define STORES "MEM_INST_RETIRED.ALL_STORES+MEM_UOPS_RETIRED.ALL_STORES"
 
-static const char micro_operations[] = "E cores count micro-operations, not instructions";
 static const char outermost[] = "The outermost cache, which is L2 on a low-power core with no L3";
 
 const struct pmud_preset_row pmud_intel_hybrid_presets[] = {
@@ -120,7 +159,7 @@ const struct pmud_preset_row pmud_intel_hybrid_presets[] = {
     {"PAPI_L1_ICM", .formula = "L2_RQSTS.ALL_CODE_RD+ICACHE.MISSES"},
     {"PAPI_L1_LDM", .formula = "MEM_LOAD_RETIRED.L1_MISS+MEM_LOAD_UOPS_RETIRED.L1_MISS"},
     {"PAPI_L1_DCM", .formula = "MEM_LOAD_RETIRED.L1_MISS+MEM_LOAD_UOPS_RETIRED.L1_MISS",
-     .note = "Only loads that missed: E cores cannot count the misses of stores or prefetches"},
+     .note = only_loads},
     {"PAPI_L2_LDM", .formula = "MEM_LOAD_RETIRED.L2_MISS+MEM_LOAD_UOPS_RETIRED.L2_MISS"},
     {"PAPI_L2_TCM", .formula = "L2_REQUEST.MISS"},
     {"PAPI_L3_TCA", .formula = "LLC_REFERENCES", .note = outermost},

@@ -214,10 +214,14 @@ static const struct pmud_event_row rows[] = {
          "SVE's floating-point operations on 128 bits of each vector, wrong paths included"},
     {"FP_FIXED_OPS_SPEC", 0x80c1,
      .description = "Scalar and NEON floating-point operations, by lane, wrong paths included"},
+    {"FP_HP_SCALE_OPS_SPEC", 0x80c2, .description = "FP_SCALE_OPS_SPEC in half precision"},
+    {"FP_HP_FIXED_OPS_SPEC", 0x80c3, .description = "FP_FIXED_OPS_SPEC in half precision"},
     {"FP_SP_SCALE_OPS_SPEC", 0x80c4, .description = "FP_SCALE_OPS_SPEC in single precision"},
     {"FP_SP_FIXED_OPS_SPEC", 0x80c5, .description = "FP_FIXED_OPS_SPEC in single precision"},
     {"FP_DP_SCALE_OPS_SPEC", 0x80c6, .description = "FP_SCALE_OPS_SPEC in double precision"},
     {"FP_DP_FIXED_OPS_SPEC", 0x80c7, .description = "FP_FIXED_OPS_SPEC in double precision"},
+    {"STALL_FRONTEND_FLUSH", 0x8162,
+     .description = "Cycles idle while fetching recovers from a pipeline flush"},
     {0},
 };
 

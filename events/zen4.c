@@ -1,4 +1,4 @@
-/* What Zen 4 adds to zen_common.c, and Zen 5 keeps. */
+/* What Zen 4 adds to zen_common.c, and Zen 5 and 6 keep. */
 #include "events/table.h"
 #include "events/tables.h"
 

@@ -1,4 +1,4 @@
-/* Where Zen 5 differs from zen4.c. */
+/* Where Zen 5 and 6 differ from zen4.c. */
 #include "events/table.h"
 #include "events/tables.h"
 

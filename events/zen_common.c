@@ -1,14 +1,10 @@
-/* What Zen 2 to Zen 5 share. Each has perf's name and, where it has one, libpfm4's. */
+/* What Zen 2 to Zen 6 share. Each has perf's name and, where it has one, libpfm4's. */
 #include "events/table.h"
 #include "events/tables.h"
 
 static const struct pmud_event_row rows[] = {
     {"RETIRED_CONDITIONAL_BRANCH_INSTRUCTIONS", 0xd1, "Completed conditional branches",
      .alias = "EX_RET_COND"},
-    {"EX_RET_MMX_FP_INSTR.SSE_INSTR", 0xcb, "Completed SSE and AVX instructions of any kind",
-     .umask = 0x04, .alias = "RETIRED_MMX_FP_INSTRUCTIONS:SSE_INSTR"},
-    {"EX_RET_MMX_FP_INSTR.ALL", 0xcb, "Completed x87, MMX, SSE and AVX instructions of any kind",
-     .umask = 0x07},
 
     {"FP_RET_SSE_AVX_OPS.ADD_SUB_FLOPS", 0x03,
      "Completed SSE and AVX additions and subtractions, one for each lane", .umask = 0x01,
@@ -67,6 +63,17 @@ static const struct pmud_event_row rows[] = {
 };
 
 const struct pmud_table pmud_zen_common_table = {.name = "zen", .rows = rows};
+
+/* Zen 6 has dropped this event. */
+static const struct pmud_event_row mmx_rows[] = {
+    {"EX_RET_MMX_FP_INSTR.SSE_INSTR", 0xcb, "Completed SSE and AVX instructions of any kind",
+     .umask = 0x04, .alias = "RETIRED_MMX_FP_INSTRUCTIONS:SSE_INSTR"},
+    {"EX_RET_MMX_FP_INSTR.ALL", 0xcb, "Completed x87, MMX, SSE and AVX instructions of any kind",
+     .umask = 0x07},
+    {0},
+};
+
+const struct pmud_table pmud_zen_mmx_table = {.name = "zen", .rows = mmx_rows};
 
 static const char first_level[] = "First-level misses, which the second-level TLB may serve";
 static const char no_prefetches[] = "Leaves out the lines that L2's own prefetcher fetches";

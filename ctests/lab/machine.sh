@@ -12,10 +12,13 @@ declare -rA X86_CPUS=(
     [sapphirerapids]="Skylake-Server,model=143"
     [emeraldrapids]="Skylake-Server,model=207"
     [graniterapids]="Skylake-Server,model=173"
+    [sierraforest]="Skylake-Server,model=175"
+    [clearwaterforest]="Skylake-Server,model=221"
     [zen2]=EPYC-Rome
     [zen3]="EPYC-Rome,family=25,model=1"
     [zen4]="EPYC-Milan,model=17"
     [zen5]="EPYC-Milan,family=26,model=2"
+    [zen6]="EPYC-Milan,family=26,model=80"
     [c3]="pentium3,vendor=CentaurHauls,family=6,model=9"
     [winchip-c6]="pentium3,vendor=CentaurHauls,family=5,model=4"
     [winchip2]="pentium3,vendor=CentaurHauls,family=5,model=8"

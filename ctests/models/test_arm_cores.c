@@ -55,9 +55,11 @@ static void check_flops(long long weight_of_sve)
 
 TEST_FLOPS(neoverse_n2, ARM, 0xd49, 1)
 TEST_FLOPS(cobalt_100, 0x6d, 0xd49, 1)
+TEST_FLOPS(neoverse_n3, ARM, 0xd8e, 1)
 TEST_FLOPS(neoverse_v1, ARM, 0xd40, 2)
 TEST_FLOPS(neoverse_v2, ARM, 0xd4f, 1)
 TEST_FLOPS(neoverse_v3, ARM, 0xd84, 1)
+TEST_FLOPS(olympus, 0x4e, 0x010, 1)
 TEST_FLOPS(a64fx, 0x46, 0x001, 4)
 
 TEST(shortened_vectors_weigh_less)

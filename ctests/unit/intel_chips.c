@@ -51,6 +51,8 @@ TEST(cpuid_picks_the_row)
     check_row(0x8f, 0, "sapphire_rapids");
     check_row(0xcf, 0, "emerald_rapids");
     check_row(0xae, 0, "granite_rapids");
+    check_row(0xaf, 0, "sierra_forest");
+    check_row(0xdd, VIRTUAL, "clearwater_forest");
     check_row(0xb7, HYBRID, "alder_lake");
     check_row(0x97, 0, "alder_lake_p_cores");
     check_row(0xaa, HYBRID, "meteor_lake");

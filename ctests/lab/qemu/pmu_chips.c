@@ -37,6 +37,8 @@ CHIP(ice_lake, PMU_INTEL, .version = 5, .general = 8, .fixed = 4, .width = 48,
      .full_width_writes = true, .codes = intel_codes);
 CHIP(gracemont, PMU_INTEL, .version = 5, .general = 6, .fixed = 3, .width = 48,
      .full_width_writes = true, .codes = intel_codes);
+CHIP(crestmont, PMU_INTEL, .version = 5, .general = 8, .fixed = 3, .width = 48,
+     .full_width_writes = true, .codes = intel_codes);
 CHIP(zen, PMU_ZEN, .version = 1, .general = 6, .width = 48, .codes = zen_codes);
 CHIP(zen_4, PMU_ZEN, .version = 2, .general = 6, .width = 48, .codes = zen_codes);
 CHIP(c3, PMU_C3, .general = 2, .width = 32, .codes = c3_codes);
@@ -60,6 +62,8 @@ static const struct pmu_chip *intel_chip(unsigned model)
         return &ice_lake;
     case 0xaf:
     case 0xb6:
+    case 0xdd:
+        return &crestmont;
     case 0xbe:
         return &gracemont;
     default:
