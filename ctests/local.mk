@@ -29,6 +29,9 @@ check_PROGRAMS += ctests/unit/intel_chips ctests/unit/libpfm_errata
 ctests_unit_intel_chips_LDFLAGS = -Wl,--wrap=pmud_cpuid
 check_PROGRAMS += ctests/unit/lookups
 ctests_unit_lookups_CPPFLAGS = $(AM_CPPFLAGS) $(papi_tables_cppflags)
+check_PROGRAMS += ctests/unit/papis_presets
+ctests_unit_papis_presets_CPPFLAGS = $(AM_CPPFLAGS) $(papi_tables_cppflags)
+ctests_unit_papis_presets_LDFLAGS = -Wl,--wrap=pmud_libpfm_core_pmu,--wrap=pmud_check_startable
 
 check_PROGRAMS += ctests/papi/hardware ctests/papi/names ctests/papi/software
 ctests_papi_hardware_LDADD = $(PAPI_LDADD)

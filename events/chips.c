@@ -52,13 +52,13 @@ static const struct pmud_code_range cortex_a15_codes[] = {
 #define ARMV8_CORE(core_midr, own_presets, event_counters)                                         \
     .interface = PMUD_INTERFACE_PMUV3, .midr = (core_midr),                                        \
     .midr_mask = MIDR_IMPLEMENTER_AND_PART,                                                        \
-    .presets = {own_presets, pmud_armv8_presets, pmud_arm_presets}, .supersedes_papi = true,       \
-    .counters_vary = true, .counters = FIRST_COUNTERS(event_counters) | CYCLE_COUNTER, .width = 32
+    .presets = {own_presets, pmud_armv8_presets, pmud_arm_presets}, .counters_vary = true,         \
+    .counters = FIRST_COUNTERS(event_counters) | CYCLE_COUNTER, .width = 32
 #define NEOVERSE_N3_PRESETS pmud_neoverse_n3_presets, pmud_neoverse_presets
 
 #define ZEN_CORE(family)                                                                           \
     .interface = PMUD_INTERFACE_ZEN, .vendor = "AuthenticAMD", .first_family = (family),           \
-    .last_family = (family), .supersedes_papi = true, .counters = FIRST_COUNTERS(6), .width = 48,  \
+    .last_family = (family), .counters = FIRST_COUNTERS(6), .width = 48,                           \
     .max_events_per_ns = RATE(8, 128)
 #define ZEN_TABLES &pmud_zen_common_table, &pmud_zen_mmx_table, &pmud_amd_zen_table
 #define ZEN_PRESETS pmud_zen_common_presets, pmud_amd_zen_presets
@@ -68,7 +68,7 @@ static const struct pmud_code_range cortex_a15_codes[] = {
     .name = (chip), .title = "Intel " chip_title, .interface = PMUD_INTERFACE_INTEL,               \
     .vendor = "GenuineIntel", .first_family = 6, .last_family = 6, .models = (chip_models),        \
     .counters = FIRST_COUNTERS(general_counters) | FIXED_COUNTERS(3), .width = 48,                 \
-    .max_events_per_ns = RATE(10, 96), .supersedes_papi = true
+    .max_events_per_ns = RATE(10, 96)
 #define INTEL_SHARED_TABLES &pmud_intel_common_table, &pmud_intel_arch_table
 #define GOLDEN_COVE_TABLES &pmud_golden_cove_table, &pmud_sunny_cove_table, &pmud_intel_p_core_table
 

@@ -109,8 +109,6 @@ struct pmud_chip {
     /* The row stands for a whole architecture: the PMU says which events exist, and PAPI's table
      * for the exact core outranks these presets. */
     bool architectural;
-    /* These presets cover all of PAPI's for the chip, so its table need not be read. */
-    bool supersedes_papi;
     unsigned sve_bits; /* the longest vector; in a formula, VL is the length in 128 bits */
 
     bool counters_vary;         /* with the build of the core, or with the hypervisor */

@@ -1,4 +1,4 @@
-/* What is listed on x86 can start, and what cannot start says why. listed.sh picks the cases. */
+/* What is listed can start, and what cannot start says why. listed.sh picks the cases. */
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -73,6 +73,27 @@ TEST(presets_start_with_the_watchdog_on_and_off_and_mean_the_same)
             for (unsigned term = 0; term < on[i].count; term++)
                 test_check(TEST_SITE(on[i].symbol),
                            strcmp(on[i].name[term], off[i].name[term]) == 0);
+}
+
+TEST(no_preset_of_stock_papi_is_lost)
+{
+    int stock[MOST_PRESETS], count = 0;
+
+    setenv("PAPI_PMUDIRECT_ROUTE", "off", 1);
+    CHECK_EQ(PAPI_library_init(PAPI_VER_CURRENT), PAPI_VER_CURRENT);
+    for (int i = 0; i < MOST_PRESETS; i++)
+        if (PAPI_query_event(PAPI_PRESET_MASK | i) == PAPI_OK)
+            stock[count++] = PAPI_PRESET_MASK | i;
+    PAPI_shutdown();
+    printf("# stock PAPI has %d presets\n", count);
+    CHECK(count > 10);
+
+    unsetenv("PAPI_PMUDIRECT_ROUTE");
+    init_papi();
+    for (int i = 0; i < count; i++) {
+        CHECK_OK(PAPI_get_event_info(stock[i], &info));
+        check_starts(stock[i], info.symbol);
+    }
 }
 
 TEST(flops_start_beside_cycles_and_cache_misses)

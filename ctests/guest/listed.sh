@@ -1,5 +1,6 @@
 #!/bin/bash
-# Listed means countable, on every x86 chip and by both routes; and the quirks that bear on it.
+# Listed means countable, on every x86 chip by both routes, and on the latest Arm ones;
+# and the quirks that bear on it.
 # shellcheck source=suite.bash
 source "$(dirname "$0")/suite.bash"
 
@@ -46,6 +47,7 @@ END
 # libpfm4 knows this chip's L3 PMU, so PAPI's uncore component is enabled.
 chip "Zen 3" amd64 zen3 <<END
 $(has_table "Zen 3")
+tap perf listed no_preset_of_stock_papi_is_lost
 succeeds "uncore is enabled" "amd64_fam19h_zen3_l3" papi_component_avail
 tap uncore names a_bad_name_is_refused_with_its_cause_and_changes_nothing \
     the_uncore_component_survives_bad_names_and_still_knows_its_own
@@ -53,7 +55,10 @@ tap uncore neighbours a_definition_with_an_unknown_term_is_not_offered
 END
 
 chip "Core 2" amd64 core2 </dev/null
-chip "Ice Lake" amd64 icelake < <(has_table "Ice Lake")
+chip "Ice Lake" amd64 icelake <<END
+$(has_table "Ice Lake")
+tap perf listed no_preset_of_stock_papi_is_lost
+END
 chip "Sapphire Rapids" amd64 sapphirerapids <<END
 $(has_table "Sapphire Rapids")
 tap perf listed native_events_and_their_unit_masks_start
@@ -67,9 +72,26 @@ $(has_table "Granite Rapids")
 succeeds "stat takes the manual's names" '^event,INST_RETIRED.ANY,[1-9]' \\
     pmudirect stat --csv -e INST_RETIRED.ANY,cache-misses true
 END
+chip "Sierra Forest" amd64 sierraforest < <(has_table "Sierra Forest")
+chip "Clearwater Forest" amd64 clearwaterforest <<END
+$(has_table "Clearwater Forest")
+fails "bits that this kernel would drop are refused" "needs the second unit mask" \\
+    pmudirect encode L2_REQUEST.MISS
+END
 chip "Zen 2" amd64 zen2 < <(has_table "Zen 2")
 chip "Zen 4" amd64 zen4 < <(has_table "Zen 4")
 chip "Zen 5" amd64 zen5 < <(has_table "Zen 5")
+chip "Zen 6" amd64 zen6 < <(has_table "Zen 6")
+
+# QEMU's PMU under another core's MIDR. It has few events, and so few presets.
+for core in "Neoverse N3:0x410fd8e0" "Olympus:0x4e0f0100"; do
+    in_guest "${core%:*}" arm64 --cpu "max,pauth-impdef=on,midr=${core#*:}" <<END
+succeeds "the chip is recognised" "${core%:*}" pmudirect encode PAPI_TOT_CYC
+tap perf listed presets_start
+insmod /modules/grant.ko
+tap direct \$direct listed presets_start
+END
+done
 
 chip "Pentium III" i386 pentium3 <<'END'
 sysctl -qw kernel.nmi_watchdog=1

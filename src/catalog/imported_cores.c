@@ -49,18 +49,18 @@ static const struct pmud_store_entry *find_entry(const struct pmud_store *store,
 /* A kernel that does not know these bits of a selector drops them, and counts another event. */
 static void refuse_what_linux_drops(struct pmud_imported_core *core)
 {
-    char umask[64], equal[64];
+    char bits[64];
 
-    if (!pmud_read_text(umask, sizeof umask, PMUD_PMU_FOLDER "/%s/format/umask", core->pmu))
+    if (!pmud_read_text(bits, sizeof bits, PMUD_PMU_FOLDER "/%s/format/umask", core->pmu))
         return;
+    const bool drops_umask = pmud_drops_second_umask(core->pmu);
     const bool has_equal =
-        pmud_read_text(equal, sizeof equal, PMUD_PMU_FOLDER "/%s/format/eq", core->pmu);
+        pmud_read_text(bits, sizeof bits, PMUD_PMU_FOLDER "/%s/format/eq", core->pmu);
 
     for (size_t i = 0; i < core->table.count; i++) {
         struct pmud_event_row *row = &core->table.rows[i];
 
-        if ((row->umask > UINT8_MAX && strstr(umask, "40-47") == NULL) ||
-            (row->equal && !has_equal))
+        if ((row->umask > UINT8_MAX && drops_umask) || (row->equal && !has_equal))
             row->not_countable = "it needs the second unit mask or the equal bit, which this "
                                  "kernel does not set on this CPU";
     }

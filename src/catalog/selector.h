@@ -11,6 +11,7 @@
 #define PMUD_ARM_STALL 0x3c
 #define PMUD_ARM_STALL_SLOT_BACKEND 0x3d
 #define PMUD_ARM_STALL_SLOT 0x3f
+#define PMUD_INTEL_SECOND_UMASK (UINT64_C(0xff) << 40)
 
 /* Whether selectors have the layout that began with the Pentium Pro. */
 bool pmud_has_x86_selectors(const struct pmud_cpu *cpu);

@@ -49,3 +49,11 @@ bool pmud_read_alias(const char *pmu, const char *name, struct pmud_alias *alias
     alias->is_snapshot = pmud_read_text(flag, sizeof flag, ALIAS_FILE ".snapshot", pmu, name);
     return true;
 }
+
+bool pmud_drops_second_umask(const char *pmu)
+{
+    char bits[64];
+
+    return pmud_read_text(bits, sizeof bits, PMUD_PMU_FOLDER "/%s/format/umask", pmu) &&
+           strstr(bits, "40-47") == NULL;
+}

@@ -21,6 +21,9 @@ struct pmud_core_pmus {
 
 void pmud_find_core_pmus(const struct pmud_cpu *cpu, struct pmud_core_pmus *found);
 
+/* A kernel that does not know Intel's second unit mask drops it, and counts another event. */
+bool pmud_drops_second_umask(const char *pmu);
+
 /* An event that a PMU names in its folder events/, such as power's energy-pkg. */
 struct pmud_alias {
     char terms[256];  /* as "event=0x02" */

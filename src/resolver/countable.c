@@ -5,6 +5,7 @@
 
 #include "src/catalog/encode.h"
 #include "src/catalog/selector.h"
+#include "src/catalog/sysfs.h"
 #include "src/catalog/tables.h"
 #include "src/routes/perf/groups.h"
 #include "src/routes/perf/open.h"
@@ -78,6 +79,12 @@ enum pmud_status pmud_check_countable(const struct pmud_machine *machine,
     /* POWER has events that count only beside another. A user may have added that one. */
     if (asker == PMUD_FOR_LISTING && cpu->chip->interface == PMUD_INTERFACE_OTHER)
         return pmud_perf_try(&machine->perf, event);
+    if (cpu->chip->interface == PMUD_INTERFACE_INTEL && event->has_selector &&
+        (event->selector & PMUD_INTEL_SECOND_UMASK) != 0 && pmud_drops_second_umask("cpu"))
+        return pmud_refuse(
+            PMUD_ABSENT_EVENT,
+            "it needs the second unit mask, which this kernel does not set on this CPU" PMUD_FIX
+            "count the events that it sums, or use a later kernel");
     if (!only_kernel_knows(cpu, event))
         return PMUD_OK;
     if (asker == PMUD_FOR_LISTING && pmud_has_direct(machine) && pmud_cpu_is_arm(cpu))

@@ -144,34 +144,68 @@ static const char *architecture_of(const struct pmud_chip *chip)
     return NULL;
 }
 
-/* `path` is NULL for PAPI's table, whose flaws are not the user's. */
 static enum pmud_status define_text(struct pmud_resolver *resolver, const char *text,
                                     const char *path, const struct pmud_libpfm_pmu *pmu,
                                     bool is_preset)
 {
-    struct pmud_event_file file = {
-        .rest = text, .pmu = pmu->name, .pmu_number = pmu->id, .is_papis = path == NULL};
+    struct pmud_event_file file = {.rest = text, .pmu = pmu->name, .pmu_number = pmu->id};
     struct pmud_entry entry;
     enum pmud_status status;
 
     /* A user's file may be older than the chip's own row. */
-    if (path != NULL && !pmu->is_core)
+    if (!pmu->is_core)
         file.architecture = architecture_of(resolver->cpu->chip);
-    entry.is_users = path != NULL;
+    entry.is_users = true;
     while (pmud_event_file_next(&file, &entry, &status)) {
         if (entry.name != NULL)
             status = take_entry(resolver, &entry, status, is_preset);
         if (status == PMUD_NO_MEMORY)
             return status;
-        if (status != PMUD_OK && path != NULL)
+        if (status != PMUD_OK)
             pmud_warn(
                 "%.300s:%u: %.80s%s: %s", path, file.line, entry.name != NULL ? entry.name : "",
                 entry.name != NULL ? " is not defined" : "skipped", pmud_last_refusal()->text);
     }
-    if (path != NULL && !file.had_section)
+    if (!file.had_section)
         pmud_warn("%.300s has no section for this machine" PMUD_FIX
                   "put its definitions under the line CPU,%s",
                   path, pmu->name);
+    return PMUD_OK;
+}
+
+/* PAPI's table supplies each preset that has neither a formula nor a reason for its absence yet, so
+ * a PAPI that is newer than our rows loses none. Its flaws are not the user's, and get no warning.
+ */
+static enum pmud_status define_papis(struct pmud_resolver *resolver,
+                                     const struct pmud_libpfm_pmu *pmu)
+{
+    struct pmud_event_file file = {
+        .rest = resolver->papis_table, .pmu = pmu->name, .pmu_number = pmu->id, .is_papis = true};
+    bool is_ours[PMUD_MAX_PRESETS] = {false};
+    struct pmud_entry entry;
+    enum pmud_status syntax;
+
+    for (unsigned i = 0; i < resolver->preset_count; i++)
+        is_ours[i] =
+            resolver->presets[i].formula != NULL || resolver->presets[i].absence != PMUD_OK;
+    entry.is_users = false;
+    while (pmu->is_core && pmud_event_file_next(&file, &entry, &syntax)) {
+        struct pmud_definition *preset = entry.name != NULL ? find(resolver, entry.name) : NULL;
+
+        if (entry.name == NULL || (preset != NULL && is_ours[preset - resolver->presets]))
+            continue;
+        if (!resolver->cpu->hybrid) {
+            if (take_entry(resolver, &entry, syntax, true) == PMUD_NO_MEMORY)
+                return PMUD_NO_MEMORY;
+        } else if (preset != NULL) {
+            pmud_record_refusal(
+                PMUD_ABSENT_EVENT,
+                "PAPI's definition for %.40s would miss the other kinds of core" PMUD_FIX
+                "pin the program to one kind, and count its native events",
+                pmu->name);
+            pmud_withdraw(preset, pmud_last_refusal());
+        }
+    }
     return PMUD_OK;
 }
 
@@ -196,29 +230,29 @@ static enum pmud_status define_file(struct pmud_resolver *resolver, const char *
     return status;
 }
 
-/* From the lowest rank to the highest, but for those that only fill gaps. */
+/* From the highest rank to the lowest: each source fills the gaps that those before it left. */
 static enum pmud_status define_built_in(struct pmud_resolver *resolver,
                                         const struct pmud_libpfm_pmu *pmu)
 {
-    const struct pmud_chip *chip = resolver->cpu->chip;
-    bool settled[PMUD_MAX_PRESETS] = {false}, by_papi[PMUD_MAX_PRESETS] = {false};
+    const struct pmud_cpu *cpu = resolver->cpu;
+    bool settled[PMUD_MAX_PRESETS] = {false};
     enum pmud_status status = PMUD_OK;
 
     if (resolver->machine == NULL || pmud_is_simulated(resolver->machine))
         return define_chips_rows(resolver, settled);
-    /* On a hybrid machine PAPI's table is for one kind of core, and would miss the others. */
-    if (pmu->is_core && !resolver->cpu->hybrid && !chip->supersedes_papi)
-        status = define_text(resolver, resolver->papis_table, NULL, pmu, true);
+    if (!cpu->chip->architectural)
+        status = define_chips_rows(resolver, settled);
+    if (status == PMUD_OK && !cpu->hybrid)
+        status = define_papis(resolver, pmu);
     for (unsigned i = 0; i < resolver->preset_count; i++)
-        by_papi[i] =
+        settled[i] |=
             resolver->presets[i].formula != NULL || resolver->presets[i].absence == PMUD_WATCHDOG;
-    if (status == PMUD_OK && !chip->architectural)
+    if (status == PMUD_OK && cpu->chip->architectural)
         status = define_chips_rows(resolver, settled);
-    for (unsigned i = 0; i < resolver->preset_count; i++)
-        settled[i] |= by_papi[i];
-    if (status == PMUD_OK && chip->architectural)
-        status = define_chips_rows(resolver, settled);
-    return status == PMUD_OK ? define_rows(resolver, pmud_generic_presets, false, settled) : status;
+    if (status == PMUD_OK)
+        status = define_rows(resolver, pmud_generic_presets, false, settled);
+    /* On a hybrid, PAPI's table only tells which absent presets need a reason. */
+    return status == PMUD_OK && cpu->hybrid ? define_papis(resolver, pmu) : status;
 }
 
 enum pmud_status pmud_resolver_load(struct pmud_resolver *resolver)
@@ -233,8 +267,7 @@ enum pmud_status pmud_resolver_load(struct pmud_resolver *resolver)
     resolver->preset_count = resolver->standard_count = count;
     /* The search takes hundreds of calls, and serves only to pick sections of event files. */
     const bool has_hardware = machine == NULL || machine->hardware.status == PMUD_OK;
-    const bool reads_sections = (has_hardware && !resolver->cpu->chip->supersedes_papi) ||
-                                secure_getenv(PMUD_PRESET_FILE) != NULL ||
+    const bool reads_sections = has_hardware || secure_getenv(PMUD_PRESET_FILE) != NULL ||
                                 secure_getenv(PMUD_USER_EVENTS_FILE) != NULL;
     if (machine == NULL || pmud_is_simulated(machine) || !reads_sections ||
         !pmud_libpfm_core_pmu(&pmu))
