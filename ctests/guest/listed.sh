@@ -64,6 +64,10 @@ $(has_table "Sapphire Rapids")
 tap perf listed native_events_and_their_unit_masks_start
 succeeds "events finds a unit mask" "CYCLE_ACTIVITY:STALLS_L3_MISS  *0xa3  *0x06" pmudirect events STALLS_L3
 succeeds "and the kernel's aliases" "cpu/instructions/  *0xc0" pmudirect events instructions
+succeeds "a unit mask has its own description" "MEM_INST_RETIRED:ANY .*  All retired" pmudirect events MEM_INST
+succeeds "and a default one is named" "  The same as MEM_INST_RETIRED:ANY" pmudirect events MEM_INST
+succeeds "no name is listed twice" "^0 repeats" sh -c \\
+    'pmudirect events --csv | cut -d, -f2 | tr .a-z :A-Z | sort | uniq -d | wc -l | sed "s/\$/ repeats/"'
 END
 chip "Emerald Rapids" amd64 emeraldrapids < <(has_table "Emerald Rapids")
 # Debian's libpfm4 does not know this chip.
@@ -75,8 +79,8 @@ END
 chip "Sierra Forest" amd64 sierraforest < <(has_table "Sierra Forest")
 chip "Clearwater Forest" amd64 clearwaterforest <<END
 $(has_table "Clearwater Forest")
-fails "bits that this kernel would drop are refused" "needs the second unit mask" \\
-    pmudirect encode L2_REQUEST.MISS
+succeeds "bits that this kernel would drop are refused" "needs the second unit mask" \\
+    sh -c "! pmudirect stat -e L2_REQUEST.MISS true"
 END
 chip "Zen 2" amd64 zen2 < <(has_table "Zen 2")
 chip "Zen 4" amd64 zen4 < <(has_table "Zen 4")

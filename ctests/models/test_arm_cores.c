@@ -91,6 +91,20 @@ TEST(neoverse_v2_totals)
     check_preset_absent(PAPI_DP_OPS, "one precision's lanes");
 }
 
+TEST(olympus_totals)
+{
+    static const struct meaning meanings[] = {
+        SUM("PAPI_SP_OPS", 0x80c4, 0x80c5),
+        SUM("PAPI_DP_OPS", 0x80c6, 0x80c7),
+        IS("PAPI_L3_LDM", 0xa2),
+        IS("CPU_SLOT", 0x1e1),
+        IS("STALL_FRONTEND_FLUSH", 0x8162),
+    };
+
+    boot_core(0x4e, 0x010, 6);
+    check_each(PERF_READ, meanings, COUNT_OF(meanings));
+}
+
 TEST(the_pmus_own_list_outranks_the_cores_manual)
 {
     boot_core(ARM, 0xd0c, 6);

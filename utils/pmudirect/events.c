@@ -145,14 +145,48 @@ static void add_encoded(const char *pmu, const char *name, const struct pmud_eve
           false);
 }
 
-static void add_libpfms(const struct pmud_cursor *cursor, const struct pmud_listed *listed)
+static void add_libpfms(const struct pmud_listed *listed, const char *description)
 {
     struct pmud_libpfm_text text = {.pmu = ""};
-    char description[1024];
 
-    pmud_describe(&listing.target.machine, cursor, listed->name, description, sizeof description);
     pmud_libpfm_describe_event(listed->event.libpfm_index, &text);
     add_encoded(text.pmu, listed->name, &listed->event, text.of_core, description);
+}
+
+/* Unit masks come before modifiers, which have a value. */
+static bool next_unit_mask(struct pmud_cursor *cursor, struct pmud_listed *mask)
+{
+    return pmud_list_next_attribute(&listing.target.machine, cursor, mask) &&
+           strchr(mask->name, '=') == NULL;
+}
+
+static const char *without_placeholder(const char *description)
+{
+    return description == NULL || strcmp(description, "TBD") == 0 ? "" : description;
+}
+
+/* For Intel, libpfm4 often describes a whole event by one of its unit masks, and each mask in full.
+ */
+static const char *describe_unit_mask(const struct pmud_cursor *cursor,
+                                      const struct pmud_event *event)
+{
+    const char *own = without_placeholder(cursor->attribute_description);
+
+    if (listing.target.cpu.chip->interface == PMUD_INTERFACE_INTEL && event->perf.one_core_type)
+        return own;
+    return kept("%s; %s", cursor->description, own);
+}
+
+/* A name without a unit mask may stand for a default one. */
+static const char *describe_event(struct pmud_cursor cursor, const struct pmud_event *event)
+{
+    struct pmud_listed mask;
+
+    while (next_unit_mask(&cursor, &mask))
+        if (mask.encoding == PMUD_OK && mask.event.perf.config == event->perf.config &&
+            mask.event.perf.config1 == event->perf.config1)
+            return kept("The same as %s", mask.name);
+    return without_placeholder(cursor.description);
 }
 
 /* A name that leads to a row of ours is listed as that row. */
@@ -161,12 +195,10 @@ static void add_native(struct pmud_cursor cursor, struct pmud_listed *listed)
     if (listed->encoding == PMUD_OK && listed->event.row != NULL)
         add_row(listed->event.row);
     else if (listed->encoding == PMUD_OK)
-        add_libpfms(&cursor, listed);
-    while (cursor.row == NULL &&
-           pmud_list_next_attribute(&listing.target.machine, &cursor, listed) &&
-           strchr(listed->name, '=') == NULL)
+        add_libpfms(listed, describe_event(cursor, &listed->event));
+    while (cursor.row == NULL && next_unit_mask(&cursor, listed))
         if (listed->encoding == PMUD_OK && listed->event.row == NULL)
-            add_libpfms(&cursor, listed);
+            add_libpfms(listed, describe_unit_mask(&cursor, &listed->event));
 }
 
 static void add_aliases(const char *pmu)
