@@ -100,10 +100,11 @@ TEST_MODEL(genoa, 0x19, 0x11, IS("PAPI_FP_OPS", 0x1f03),
 TEST_MODEL(bergamo, 0x19, 0xa0, IS("PAPI_FP_OPS", 0x1f03), IS("PAPI_REF_CYC", 0x100000120))
 TEST_MODEL(turin, 0x1a, 0x02, IS("PAPI_FP_OPS", 0x0f03), SUM("PAPI_DP_OPS", 0x8f03, 0xaf03))
 TEST_MODEL(strix, 0x1a, 0x24, IS("PAPI_L1_DCM", 0xe060), SUM("PAPI_SP_OPS", 0x4f03, 0x6f03))
+TEST_MODEL(venice, 0x1a, 0x50, IS("PAPI_L1_DCM", 0xe060), SUM("PAPI_DP_OPS", 0x8f03, 0xaf03))
 
 TEST(a_later_zen_keeps_only_what_never_changed)
 {
-    boot_model(0x1a, 0x50);
+    boot_model(0x1b, 0x00);
     CHECK_SET(ROUTE_DIRECT, IS("PAPI_BR_TKN", 0xc4));
     CHECK_EQ(PAPI_query_event(PAPI_FP_OPS), PAPI_ENOEVNT);
 }
