@@ -54,7 +54,9 @@ with_callees fork forker=7770 in_child=7000
 with_callees "a coroutine, and main after all that" switcher=1760 main=104928
 
 callers_of() {
-    callgrind_annotate --tree=caller --auto=no --threshold=100 profile | grep -B1 "\*  .*:$1 "
+    # From the sources' folder, which it cuts off some names.
+    env -C "$sources" callgrind_annotate --tree=caller --auto=no --threshold=100 "$PWD/profile" |
+        grep -B1 "\*  .*:$1 "
 }
 expect "a call from within recursion has its true caller" '< .*:even (1x)' callers_of last_turn
 

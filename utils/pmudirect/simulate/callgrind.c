@@ -87,11 +87,18 @@ static void print_name(const char *key, const char *name, FILE *out)
     fprintf(out, "%s%s\n", key, printable(name));
 }
 
+/* callgrind_annotate cuts its working folder off a function's file, but not off a callee's, and
+ * then loses the call. A second slash keeps the two alike. */
+static void print_file(const char *key, const char *file, FILE *out)
+{
+    fprintf(out, "%s%s%s\n", key, *file == '/' ? "/" : "", printable(file));
+}
+
 /* A call that began before the counting did stands as one. */
 static void print_callee(const struct source_line *line, FILE *out)
 {
     print_name("cob=", line->callee->object, out);
-    print_name("cfi=", line->callee->file, out);
+    print_file("cfi=", line->callee->file, out);
     print_name("cfn=", line->callee->name, out);
     fprintf(out, "calls=%" PRIu64 " 0\n", MAX(line->calls, 1));
 }
@@ -102,11 +109,11 @@ static void print_function(const struct columns *columns, const struct function 
     const char *file = function->file;
 
     print_name("\nob=", function->object, out);
-    print_name("fl=", file, out);
+    print_file("fl=", file, out);
     print_name("fn=", function->name, out);
     for (const struct source_line *line = function->lines; line != NULL; line = line->next) {
         if (strcmp(line->file, file) != 0)
-            print_name(strcmp(line->file, function->file) != 0 ? "fi=" : "fe=", line->file, out);
+            print_file(strcmp(line->file, function->file) != 0 ? "fi=" : "fe=", line->file, out);
         file = line->file;
         if (line->callee != NULL)
             print_callee(line, out);
