@@ -40,8 +40,10 @@ static void draw_box(const struct graph *graph, const struct part *call, double 
                      FILE *out)
 {
     const double width = width_of(graph, call), y = ROW * (graph->depth - depth);
-    const char *name = call->kind == WHOLE ? "all" : readable_name(call);
-    const char *title = call->kind == WHOLE ? name : title_of(call);
+    const char *title = call->kind == WHOLE ? "all" : title_of(call);
+    /* Code with no symbol is known only by its library. */
+    const char *name =
+        call->kind == WHOLE || strcmp(call->name, "???") == 0 ? title : readable_name(call);
 
     fprintf(out,
             "<svg x=\"%.1f\" y=\"%.0f\" width=\"%.1f\" height=\"%.0f\"><title>%s: %s, %s</title>"
