@@ -276,6 +276,8 @@ static int choose_pmu_and_code(struct perf_event *event)
     }
     if (event->cpu >= 0 && event->pmu->cpus != 0 && (event->pmu->cpus & BIT(event->cpu)) == 0)
         return -ENOENT;
+    if (event->pmu->needs_exclude_guest && !attr->exclude_guest)
+        return -EOPNOTSUPP;
     const bool excludes = attr->exclude_user || attr->exclude_kernel || attr->exclude_hv ||
                           attr->exclude_idle || attr->exclude_host || attr->exclude_guest;
     return excludes && event->pmu->no_privilege_filter ? -EOPNOTSUPP : 0;

@@ -34,6 +34,7 @@ struct perf_pmu {
     uint64_t config_bits; /* the driver drops the rest of a raw code */
     bool has_rdpmc;
     bool no_privilege_filter;
+    bool needs_exclude_guest;
     bool is_arm;                  /* its check of a group leaves out the events that are off */
     bool has_topdown;             /* metrics, which only a group that the slots lead may have */
     const uint16_t *listed_codes; /* in sysfs; ends with 0 */

@@ -89,6 +89,20 @@ static const struct constraint pmuv3_constraints[] = {{0x11, 0xffff, UINT64_MAX}
 const struct perf_pmu big_pmu = {"armv9_cortex_x3", 9, 0x3, PMUV3(0xff, 0x24, 0)};
 const struct perf_pmu little_pmu = {"armv9_cortex_a510", 8, 0xc, PMUV3(0x3f, 0)};
 
+static const struct generic_event apple_events[] = {
+    GENERIC(CPU_CYCLES, 0x02), GENERIC(INSTRUCTIONS, 0x8c), {0}};
+
+#define APPLE_PMU                                                                                  \
+    .counters = 0xff, .ordinary_counters = 0xff, .width = 47, .config_bits = 0xff, .is_arm = true, \
+    .needs_exclude_guest = true, .generic_events = apple_events,                                   \
+    .listed_codes = (const uint16_t[])                                                             \
+    {                                                                                              \
+        0x02, 0x8c, 0                                                                              \
+    }
+
+const struct perf_pmu firestorm_pmu = {"apple_firestorm_pmu", 9, 0x3, APPLE_PMU};
+const struct perf_pmu icestorm_pmu = {"apple_icestorm_pmu", 8, 0xc, APPLE_PMU};
+
 const struct perf_pmu zen_pmu = {
     .name = "cpu",
     .type = PERF_TYPE_RAW,

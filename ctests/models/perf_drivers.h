@@ -7,7 +7,8 @@
 extern const struct perf_pmu p6_pmu, core_duo_pmu, skylake_pmu, zen_pmu;
 extern const struct perf_pmu ice_lake_pmu;
 /* Hybrid pairs. The first of each has CPUs 0 and 1, and more counters. */
-extern const struct perf_pmu p_core_pmu, e_core_pmu, big_pmu, little_pmu;
+extern const struct perf_pmu p_core_pmu, e_core_pmu, big_pmu, little_pmu, firestorm_pmu,
+    icestorm_pmu;
 extern const struct perf_pmu xscale_v1_pmu, xscale_v2_pmu;
 /* Its codes are invented, so only the kernel's generic events can reach them. */
 extern const struct perf_pmu invented_pmu;

@@ -7,9 +7,10 @@
 #define SMALL_CPU 2
 #define FIXED_CYCLE_COUNTER BIT(33)
 
-#define CORE(number, part)                                                                         \
-    "processor\t: " #number "\nCPU implementer\t: 0x41\nCPU architecture: 8\nCPU part\t: " #part   \
-    "\n\n"
+#define CORE_BY(implementer, number, part)                                                         \
+    "processor\t: " #number "\nCPU implementer\t: " #implementer                                   \
+    "\nCPU architecture: 8\nCPU part\t: " #part "\n\n"
+#define CORE(number, part) CORE_BY(0x41, number, part)
 
 struct hybrid {
     struct machine (*machine)(void);
@@ -324,4 +325,31 @@ TEST(generic_events_count_on_both_kinds_where_they_cannot_name_a_pmu)
     CHECK_EQ(totals[1], 200 * CPU_TOTAL);
     CHECK_EQ(totals[2], 7 * CPU_TOTAL);
     CHECK_EQ(totals[3], 5 * CPU_TOTAL);
+}
+
+TEST(apples_cores_count_by_their_own_codes_and_in_user_mode)
+{
+    const struct machine machine = {
+        .cpuinfo = CORE_BY(0x61, 0, 0x023) CORE_BY(0x61, 1, 0x023) CORE_BY(0x61, 2, 0x022)
+            CORE_BY(0x61, 3, 0x022),
+        .perf = {.pmus = {&firestorm_pmu, &icestorm_pmu}, .paranoid = 2},
+        .route = "perf",
+    };
+    long long total;
+
+    boot(&machine);
+    init_papi();
+    const int set = NEW_SET("PAPI_TOT_INS");
+    unpin();
+    CHECK_OK(PAPI_start(set));
+    for (int cpu = 0; cpu < CPU_TOTAL; cpu++) {
+        migrate_to(cpu);
+        run(0x8c, USER, 1000);
+        run(0x8c, KERNEL, 77);
+    }
+    CHECK_OK(PAPI_stop(set, &total));
+    CHECK_EQ(total, 1000 * CPU_TOTAL);
+    CHECK_OK(PAPI_query_event(PAPI_TOT_CYC));
+    /* By Arm's codes, this would count cycles. */
+    CHECK_EQ(PAPI_query_event(PAPI_TLB_IM), PAPI_ENOEVNT);
 }

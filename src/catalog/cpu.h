@@ -36,6 +36,7 @@ struct pmud_cpu {
     uint64_t counters;
     unsigned width, fixed_width;
     bool no_privilege_filter;
+    bool needs_exclude_guest;  /* perf's driver refuses a hardware event without that flag */
     bool shares_cycle_counter; /* Arm with SMT: it runs while either thread does */
     uint16_t perf_cycle_code;  /* the chip's, unless this kernel's driver has none */
 

@@ -10,6 +10,7 @@
 #include "src/base/files.h"
 #include "src/catalog/sysfs.h"
 
+#define APPLE 0x61
 #define IMPLEMENTER_SHIFT 24
 #define PART_SHIFT 4
 
@@ -152,14 +153,28 @@ struct pmud_signature pmud_identify_arm_cores(const char *cpus)
                                            : (struct pmud_signature){0};
 }
 
+/* Apple's PMU is no PMUv3: its code for cycles is Arm's for a TLB miss. So only the kernel's
+ * generic events are safe. A virtual machine on it may have a PMUv3 all the same. */
+static bool has_apples_pmu(const struct cores *cores)
+{
+    const struct pmud_cpu here = {.is_here = true};
+
+    return cores->first_midr >> IMPLEMENTER_SHIFT == APPLE &&
+           strncmp(first_driver(&here).name, "apple_", strlen("apple_")) == 0;
+}
+
 bool pmud_identify_arm(struct pmud_cpu *cpu)
 {
     const struct cores cores = read_cores(NULL);
-    const struct pmud_chip *chip = cores.count > 0 ? match_chip(&cores) : NULL;
+    const bool is_apples = has_apples_pmu(&cores);
+    const struct pmud_chip *chip = is_apples         ? cpu->chip
+                                   : cores.count > 0 ? match_chip(&cores)
+                                                     : NULL;
 
     if (chip == NULL)
         return false;
     pmud_cpu_of_chip(cpu, chip);
+    cpu->needs_exclude_guest = is_apples;
     cpu->sve_bits = find_sve_bits(chip);
     cpu->signature = pmud_signature_of_midr(cores.first_midr);
     cpu->hybrid = cores.mixed;

@@ -132,7 +132,8 @@ static int open_cycles(const struct pmud_cpu *cpu, struct perf_event_attr *attr)
     *attr = (struct perf_event_attr){.type = PERF_TYPE_HARDWARE,
                                      .config = PERF_COUNT_HW_CPU_CYCLES,
                                      .read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
-                                     .exclude_kernel = !cpu->no_privilege_filter};
+                                     .exclude_kernel = !cpu->no_privilege_filter,
+                                     .exclude_guest = cpu->needs_exclude_guest};
     return pmud_perf_open_attr(attr, 0, PMUD_ANY_CPU, -1);
 }
 

@@ -138,7 +138,8 @@ void pmud_perf_describe(const struct pmud_cpu *cpu, const struct pmud_event *eve
     attr->exclude_user = (domain & PMUD_USER) == 0;
     attr->exclude_kernel = (domain & PMUD_KERNEL) == 0;
     attr->exclude_hv = (domain & PMUD_HYPERVISOR) == 0;
-    attr->exclude_guest = event->perf.exclude_guest;
+    attr->exclude_guest =
+        event->perf.exclude_guest || (event->kind == PMUD_HARDWARE && cpu->needs_exclude_guest);
     attr->exclude_host = event->perf.exclude_host;
 }
 
