@@ -38,6 +38,8 @@ static void check_event(const struct counter *counter, uint64_t selector)
         violation("the FLOPs event is on the wrong counter, %u", counter->number);
     if (chip_peek(PERF_CTL(counter->number + 1)) != MERGE)
         violation("the FLOPs event runs without Merge on the next counter");
+    if (chip_peek(PERF_CTR(counter->number + 1)) != 0)
+        violation("the FLOPs event runs with perf's leavings in its upper half");
 }
 
 static bool cpuid(const struct chip *chip, uint32_t leaf, struct cpuid_leaf *result)
