@@ -87,7 +87,7 @@ goals_of() {
     lint) linted_targets | sed 's|$| built-sources|' && echo "$unrun_triplet install" ;;
     component | differential/*) echo native install ;;
     newer-papi | old-glibc | release) echo native built-sources ;;
-    vendors) printf 'native %s\n' install ctests/imported/encodings ;;
+    vendors) printf 'native %s\n' install ctests/imported/{encodings,metric_rows} ;;
     host/conformance) printf 'native %s\n' install papi/suite.list ;;
     checkers/sanitizers) printf 'sanitized %s\n' install check-programs ;;
     checkers/fuzzer) printf 'native ctests/fuzz/%s\n' event_names event_files imported_events reports ;;

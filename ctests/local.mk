@@ -22,8 +22,13 @@ check_PROGRAMS += ctests/unit/grouping
 EXTRA_DIST += ctests/host/documented-events.csv ctests/host/papi-presets.txt
 check_PROGRAMS += ctests/unit/quirks ctests/unit/reasons
 check_PROGRAMS += ctests/unit/formulas ctests/unit/metrics
-ctests_unit_metrics_SOURCES = ctests/unit/metrics.c utils/pmudirect/common/named_formula.c \
-	utils/pmudirect/command.c utils/pmudirect/common/text.c
+ctests_unit_metrics_SOURCES = ctests/unit/metrics.c $(metric_test_sources)
+metric_test_sources = utils/pmudirect/common/named_formula.c utils/pmudirect/command.c \
+	utils/pmudirect/common/text.c utils/pmudirect/measure/chip_rows.c
+check_PROGRAMS += ctests/unit/known_metrics
+ctests_unit_known_metrics_SOURCES = ctests/unit/known_metrics.c $(metric_test_sources) \
+	utils/pmudirect/selftest/known_metrics.c
+ctests_unit_known_metrics_LDADD = $(LDADD) $(JSON_LIBS) -lm
 ctests_unit_quirks_LDFLAGS = -Wl,--wrap=pmud_cpuid
 check_PROGRAMS += ctests/unit/intel_chips ctests/unit/libpfm_errata
 ctests_unit_intel_chips_LDFLAGS = -Wl,--wrap=pmud_cpuid

@@ -1,5 +1,6 @@
 #!/bin/bash
 # Imports the lists in Debian's Linux source, and has an oracle judge the encodings.
+# Then compares our metrics with those in the lists.
 # shellcheck source=host/tap.bash
 source "$(dirname "$0")/host/tap.bash"
 
@@ -13,3 +14,6 @@ export PAPI_PMUDIRECT_EVENTS=$scratch/events
 expect "all of Linux's lists are imported" '^graniterapids ' \
     pmudirect import -o "$PAPI_PMUDIRECT_EVENTS" "$lists"
 python3 "$(dirname "$0")/imported/oracle.py" "$lists" "$BUILDDIR/ctests/imported/encodings"
+unset PAPI_PMUDIRECT_EVENTS
+LD_LIBRARY_PATH=$STAGE/lib python3 "$(dirname "$0")/imported/metrics.py" "$lists" \
+    "$BUILDDIR/ctests/imported/metric_rows" "$BUILDDIR/utils/pmudirect/pmudirect"

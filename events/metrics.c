@@ -2,17 +2,34 @@
  * metrics_intel.c, metrics_zen.c and metrics_arm.c. */
 #include "events/metrics.h"
 
+/* Zen's presets for L2 leave out its prefetcher, which fetches most of a stream. */
+#define ZEN "AuthenticAMD"
+/* Their PAPI_L1_DCM has only the loads that missed, and no prefetches. */
+#define INTEL_E_CORES                                                                              \
+    "alder_lake meteor_lake lunar_lake arrow_lake panther_lake sierra_forest clearwater_forest"
+
 const struct pmud_metric pmud_common_metrics[] = {
     {"ipc", "ipc", "PAPI_TOT_INS / PAPI_TOT_CYC", .unit = "instructions per cycle"},
+
+    /* Both count only while the thread runs, and in the same modes. */
+    {"clock", "clock", "#4 * PAPI_TOT_CYC / (1000 * PAPI_REF_CYC)", "MHz",
+     .chips = "GenuineIntel AuthenticAMD", .is_only_asked = true},
+    {"clock", "clock", "#4 * PAPI_TOT_CYC / (1000 * CNT_CYCLES)", "MHz",
+     .chips = "neoverse_n2 neoverse_n3 neoverse_v1 neoverse_v2 neoverse_v3 olympus",
+     .is_only_asked = true},
+    /* The task's clock runs in the kernel too, so the cycles must. */
+    {"clock", "clock", "1000 * {perf::CYCLES:u:k} / perf::TASK-CLOCK", "MHz", .not_on = "sim",
+     .is_only_asked = true},
 
     {"cache", "l1d_miss_ratio", "100 * PAPI_L1_DCM / PAPI_L1_DCA", .unit = "% of accesses"},
     {"cache", "l1d_miss_ratio", "100 * PAPI_L1_DCM / (PAPI_LD_INS + PAPI_SR_INS)",
      .unit = "% of loads and stores"},
     {"cache", "l1d_misses", "1000 * PAPI_L1_DCM / PAPI_TOT_INS", .unit = "per 1000 instructions"},
     {"cache", "l1i_misses", "1000 * PAPI_L1_ICM / PAPI_TOT_INS", .unit = "per 1000 instructions"},
-    {"cache", "l2_misses", "1000 * PAPI_L2_TCM / PAPI_TOT_INS", .unit = "per 1000 instructions"},
+    {"cache", "l2_misses", "1000 * PAPI_L2_TCM / PAPI_TOT_INS", "per 1000 instructions",
+     .not_on = ZEN},
     {"cache", "l2_misses", "1000 * (PAPI_L2_DCM + PAPI_L2_ICM) / PAPI_TOT_INS",
-     .unit = "per 1000 instructions"},
+     "per 1000 instructions", .not_on = ZEN},
     {"cache", "l3_misses", "1000 * PAPI_L3_TCM / PAPI_TOT_INS", .unit = "per 1000 instructions"},
 
     {"branch", "branches", "1000 * PAPI_BR_INS / PAPI_TOT_INS", .unit = "per 1000 instructions"},
@@ -31,34 +48,25 @@ const struct pmud_metric pmud_common_metrics[] = {
     {"flops", "flops_per_cycle", "PAPI_FP_OPS / PAPI_TOT_CYC", .unit = "operations per cycle"},
     {"flops", "flops_per_cycle", "(PAPI_SP_OPS + PAPI_DP_OPS) / PAPI_TOT_CYC",
      .unit = "operations per cycle"},
-    {"flops", "intensity_l1", "PAPI_FP_OPS / (#1 * PAPI_L1_DCM)",
-     .unit = "operations per byte that L1 missed"},
-    {"flops", "intensity_l1", "(PAPI_SP_OPS + PAPI_DP_OPS) / (#1 * PAPI_L1_DCM)",
-     .unit = "operations per byte that L1 missed"},
-    /* Only beside the bytes: without them, intensity is the same. */
-    {"flops", "intensity_l3", "PAPI_FP_OPS / (#3 * PAPI_L3_TCM)",
-     "operations per byte that L3 missed", .chips = "sim",
-     .needs = "MEMORY_READ_BYTES + MEMORY_WRITE_BYTES"},
-    {"flops", "intensity", "PAPI_FP_OPS / (MEMORY_READ_BYTES + MEMORY_WRITE_BYTES)",
-     .unit = "operations per byte to or from memory"},
-    {"flops", "intensity", "(PAPI_SP_OPS + PAPI_DP_OPS) / (MEMORY_READ_BYTES + MEMORY_WRITE_BYTES)",
-     .unit = "operations per byte to or from memory"},
-    {"flops", "intensity", "PAPI_FP_OPS / (#3 * PAPI_L3_TCM)",
-     .unit = "operations per byte that L3 missed"},
-    {"flops", "intensity", "(PAPI_SP_OPS + PAPI_DP_OPS) / (#3 * PAPI_L3_TCM)",
-     .unit = "operations per byte that L3 missed"},
-    {"flops", "intensity", "PAPI_FP_OPS / (#2 * PAPI_L2_DCM)",
-     .unit = "operations per byte that L2 missed"},
-    {"flops", "intensity", "(PAPI_SP_OPS + PAPI_DP_OPS) / (#2 * PAPI_L2_DCM)",
-     .unit = "operations per byte that L2 missed"},
+    PMUD_PER_BYTE("intensity_l1", "#1 * PAPI_L1_DCM", "operations per byte that L1 missed",
+                  .not_on = "zen2 zen3 zen4 " INTEL_E_CORES),
+    PMUD_L3_INTENSITY("PAPI_L3_TCM", .not_on = ZEN),
 
-    {"memory", "memory_read_bytes", "MEMORY_READ_BYTES", "bytes", .chips = "sim"},
-    {"memory", "memory_write_bytes", "MEMORY_WRITE_BYTES", "bytes", .chips = "sim"},
-    {"memory", "memory_bytes", "MEMORY_READ_BYTES + MEMORY_WRITE_BYTES", "bytes", .chips = "sim"},
-    {"memory", "memory_bytes", "#3 * PAPI_L3_TCM",
-     .unit = "bytes, estimated from L3's misses, without write-backs", .is_estimate = true},
-    {"memory", "memory_bandwidth", "#3 * PAPI_L3_TCM / (1e6 * duration_time)",
-     .unit = "MB/s, estimated from L3's misses, without write-backs", .is_estimate = true},
+    {"vector", "vectorised_flops", "100 * (1 - FP_ARITH_INST_RETIRED.SCALAR / PAPI_FP_OPS)",
+     "% of operations",
+     .chips = "icelake_server sapphire_rapids emerald_rapids granite_rapids alder_lake_p_cores",
+     .otherwise = "this PMU does not tell scalar operations from those on vectors"},
+    {"vector", "vectorised_instructions", "100 * PAPI_VEC_INS / PAPI_FP_INS",
+     "% of floating-point instructions",
+     .chips =
+         "sim icelake_server sapphire_rapids emerald_rapids granite_rapids alder_lake_p_cores"},
+
+    PMUD_OWN_MEMORY("MEMORY_READ_BYTES", "MEMORY_WRITE_BYTES", .chips = "sim",
+                    .otherwise = "pmudirect knows no event that counts this chip's memory traffic"),
+    PMUD_MISSED_BYTES(3, "PAPI_L3_TCM", .not_on = ZEN),
+    PMUD_MISSED_BYTES(2, "PAPI_L2_TCM", .not_on = ZEN),
+    PMUD_L2_INTENSITY("PAPI_L2_TCM", .not_on = ZEN),
+    PMUD_L2_INTENSITY("PAPI_L2_DCM", .not_on = ZEN),
 
     {"energy", "package_energy", "{power/energy-pkg/}", .unit = "joules, of the whole machine"},
     {"energy", "package_power", "{power/energy-pkg/} / duration_time",
@@ -69,11 +77,19 @@ const struct pmud_metric pmud_common_metrics[] = {
     {0},
 };
 
+#define RAPL "RAPL, which Linux offers on Intel and AMD outside virtual machines"
+#define LOAD(module)                                                                               \
+    "run it on such a machine, with the module " module                                            \
+    " loaded and kernel.perf_event_paranoid at 0"
+
 const struct pmud_real_group pmud_real_groups[] = {
-    {"energy", "RAPL, which Linux offers on Intel and AMD outside virtual machines",
-     "run it on such a machine, with the module rapl loaded and kernel.perf_event_paranoid at 0",
-     .needs_no_core = true},
-    {"topdown", "the slot events of Intel's larger cores, of Zen 4 and later, or of Neoverse",
+    {"energy", RAPL, LOAD("intel_rapl_tpmi"), .needs_no_core = true,
+     .chips = "granite_rapids sierra_forest clearwater_forest"},
+    {"energy", RAPL, LOAD("rapl"), .needs_no_core = true},
+    {"clock", "reference cycles, or else the right to count cycles in the kernel",
+     .fix = "set kernel.perf_event_paranoid to 1, and leave out -a and -C"},
+    {"topdown",
+     "the slot events of Intel's servers and P cores, of Zen 4 and later, or of Neoverse",
      .fix = "use -g ipc,branch,cache, or give this chip's formulas with -m"},
     {0},
 };

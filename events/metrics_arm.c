@@ -2,32 +2,41 @@
  * telemetry specifications and Linux's tools/perf/pmu-events. */
 #include "events/metrics.h"
 
+#define LOCAL_MEMORY(event) "{nvidia_ucf_pmu/" event ",dst_loc_cmem=1/}"
+
+/* For cores with so many slots in a cycle, and with r8162, which is STALL_FRONTEND_FLUSH. */
+#define OF_SLOTS(event, width) event " / (" #width " * CPU_CYCLES)"
+#define SHARE(name, formula, chip)                                                                 \
+    {                                                                                              \
+        "topdown", name, "100 * (" formula ")", "% of slots", .chips = (chip)                      \
+    }
+#define FLUSH_TOPDOWN(width, chip)                                                                 \
+    SHARE("frontend_bound", OF_SLOTS("STALL_SLOT_FRONTEND", width) " - r8162 / CPU_CYCLES", chip), \
+        SHARE("bad_speculation",                                                                   \
+              "(1 - OP_RETIRED / OP_SPEC) * (1 - " OF_SLOTS("STALL_SLOT",                          \
+                                                            width) ") + r8162 / CPU_CYCLES",       \
+              chip),                                                                               \
+        SHARE("backend_bound", OF_SLOTS("STALL_SLOT_BACKEND", width), chip),                       \
+        SHARE("retiring", "OP_RETIRED / OP_SPEC * (1 - " OF_SLOTS("STALL_SLOT", width) ")", chip)
+
 const struct pmud_metric pmud_arm_metrics[] = {
     /* NVIDIA's Grace counts reads in beats of 32 bytes, and writes in bytes. */
-    {"memory", "memory_read_bytes", "32 * {nvidia_scf_pmu/cmem_rd_data/}",
-     "bytes, at the machine's memory controllers", .chips = "neoverse_v2"},
-    {"memory", "memory_write_bytes", "{nvidia_scf_pmu/cmem_wr_total_bytes/}",
-     "bytes, at the machine's memory controllers", .chips = "neoverse_v2"},
-    {"memory", "memory_bytes",
-     "32 * {nvidia_scf_pmu/cmem_rd_data/} + {nvidia_scf_pmu/cmem_wr_total_bytes/}",
-     "bytes, at the machine's memory controllers", .chips = "neoverse_v2"},
-    {"memory", "memory_bandwidth",
-     "(32 * {nvidia_scf_pmu/cmem_rd_data/} + {nvidia_scf_pmu/cmem_wr_total_bytes/}) / (1e6 * "
-     "duration_time)",
-     "MB/s, at the machine's memory controllers", .chips = "neoverse_v2"},
+    PMUD_CONTROLLERS("32 * {nvidia_scf_pmu/cmem_rd_data/}", "{nvidia_scf_pmu/cmem_wr_total_bytes/}",
+                     .chips = "neoverse_v2"),
+    /* Without the filter, both sockets would count an access from one to the other. */
+    PMUD_CONTROLLERS(LOCAL_MEMORY("mem_bytes_rd"), LOCAL_MEMORY("mem_bytes_wr"),
+                     .chips = "olympus"),
+    /* The A64FX has nothing between its L2 and memory. */
+    PMUD_OWN_MEMORY("#2 * PAPI_L2_DCM", "#2 * L2D_CACHE_WB", .chips = "a64fx"),
 
-    /* On these chips, what L2 misses comes from memory. */
-    {"memory", "memory_bytes", "#2 * PAPI_L2_DCM",
-     "bytes, estimated from L2's misses, without write-backs",
-     .chips = "a64fx cortex_a7 cortex_a53 cortex_a72", .is_estimate = true},
-    {"memory", "memory_bandwidth", "#2 * PAPI_L2_DCM / (1e6 * duration_time)",
-     "MB/s, estimated from L2's misses, without write-backs",
-     .chips = "a64fx cortex_a7 cortex_a53 cortex_a72", .is_estimate = true},
+    /* The other event counts scalars and Neon together. */
+    {"vector", "sve_flops", "100 * (1 - FP_FIXED_OPS_SPEC / PAPI_FP_OPS)", "% of operations",
+     .chips = "a64fx neoverse_n2 neoverse_n3 neoverse_v1 neoverse_v2 neoverse_v3 olympus"},
 
     /* The N1 counts no slots. */
-    {"topdown", "frontend_bound", "100 * (STALL_FRONTEND / CPU_CYCLES)", "% of cycles",
+    {"topdown", "frontend_stalled", "100 * (STALL_FRONTEND / CPU_CYCLES)", "% of cycles",
      .chips = "neoverse_n1"},
-    {"topdown", "backend_bound", "100 * (STALL_BACKEND / CPU_CYCLES)", "% of cycles",
+    {"topdown", "backend_stalled", "100 * (STALL_BACKEND / CPU_CYCLES)", "% of cycles",
      .chips = "neoverse_n1"},
 
     /* Before r0p3, the N2 counts one stalled slot too many in each cycle. Its backend_bound is
@@ -84,17 +93,19 @@ const struct pmud_metric pmud_arm_metrics[] = {
     {"topdown", "retiring", "100 * (OP_RETIRED / OP_SPEC * (1 - STALL_SLOT / (8 * CPU_CYCLES)))",
      "% of slots", .chips = "neoverse_v2"},
 
-    /* The V3 has 10. r8162 is STALL_FRONTEND_FLUSH. */
-    {"topdown", "frontend_bound",
-     "100 * (STALL_SLOT_FRONTEND / (10 * CPU_CYCLES) - r8162 / CPU_CYCLES)", "% of slots",
-     .chips = "neoverse_v3"},
+    FLUSH_TOPDOWN(10, "neoverse_v3"),
+    FLUSH_TOPDOWN(5, "neoverse_n3"),
+
+    /* A thread of Olympus has half the slots while SMT is in use, and r1e1, CPU_SLOT, counts them.
+     * r1e2 is STALL_SLOT_FRONTEND_WITHOUT_MISPRED. */
+    {"topdown", "frontend_bound", "100 * (r1e2 / r1e1)", "% of slots", .chips = "olympus"},
     {"topdown", "bad_speculation",
-     "100 * ((1 - OP_RETIRED / OP_SPEC) * (1 - STALL_SLOT / (10 * CPU_CYCLES)) + r8162 / "
-     "CPU_CYCLES)",
-     "% of slots", .chips = "neoverse_v3"},
-    {"topdown", "backend_bound", "100 * (STALL_SLOT_BACKEND / (10 * CPU_CYCLES))", "% of slots",
-     .chips = "neoverse_v3"},
-    {"topdown", "retiring", "100 * (OP_RETIRED / OP_SPEC * (1 - STALL_SLOT / (10 * CPU_CYCLES)))",
-     "% of slots", .chips = "neoverse_v3"},
+     "100 * (1 - (r1e2 + STALL_SLOT_BACKEND) / r1e1 - OP_RETIRED / OP_SPEC * (1 - STALL_SLOT / "
+     "r1e1))",
+     "% of slots", .chips = "olympus"},
+    {"topdown", "backend_bound", "100 * (STALL_SLOT_BACKEND / r1e1)", "% of slots",
+     .chips = "olympus"},
+    {"topdown", "retiring", "100 * (OP_RETIRED / OP_SPEC * (1 - STALL_SLOT / r1e1))", "% of slots",
+     .chips = "olympus"},
     {0},
 };

@@ -2,36 +2,57 @@
  * Linux's tools/perf/pmu-events, but on programmable counters, which virtual machines have too. */
 #include "events/metrics.h"
 
-const struct pmud_metric pmud_intel_metrics[] = {
-    /* Granite Rapids: the CAS commands of both subchannels. Each command moves 64 bytes. */
-    {"memory", "memory_read_bytes",
-     "64 * ({uncore_imc/event=5,umask=0xcf/} + {uncore_imc/event=6,umask=0xcf/})",
-     "bytes, at the machine's memory controllers", .chips = "granite_rapids"},
-    {"memory", "memory_write_bytes",
-     "64 * ({uncore_imc/event=5,umask=0xf0/} + {uncore_imc/event=6,umask=0xf0/})",
-     "bytes, at the machine's memory controllers", .chips = "granite_rapids"},
-    {"memory", "memory_bytes",
-     "64 * ({uncore_imc/event=5,umask=0xcf/} + {uncore_imc/event=6,umask=0xcf/}) + 64 * "
-     "({uncore_imc/event=5,umask=0xf0/} + {uncore_imc/event=6,umask=0xf0/})",
-     "bytes, at the machine's memory controllers", .chips = "granite_rapids"},
-    {"memory", "memory_bandwidth",
-     "(64 * ({uncore_imc/event=5,umask=0xcf/} + {uncore_imc/event=6,umask=0xcf/}) + 64 * "
-     "({uncore_imc/event=5,umask=0xf0/} + {uncore_imc/event=6,umask=0xf0/})) / (1e6 * "
-     "duration_time)",
-     "MB/s, at the machine's memory controllers", .chips = "granite_rapids"},
+/* A CAS command moves 64 bytes of DDR, and 32 of HBM. */
+#define READS "umask=0xcf"
+#define WRITES "umask=0xf0"
+#define CAS(pmu, event, kind) "{" pmu "/event=" #event "," kind "/}"
+#define BOTH_SCHEDULERS(kind)                                                                      \
+    "64 * (" CAS("uncore_imc", 5, kind) " + " CAS("uncore_imc", 6, kind) ")"
+#define HBM(pmu, kind) "32 * " CAS(pmu, 5, kind)
+#define HBM_AND_DDR(pmu, kind) HBM(pmu, kind) " + 64 * " CAS("uncore_imc", 5, kind)
+/* The kernel's aliases scale the commands to MiB. */
+#define ALIAS(kind) "1048576 * {uncore_imc/cas_count_" kind "/}"
 
-    /* Other chips: the kernel's aliases scale the CAS commands to MiB. */
-    {"memory", "memory_read_bytes", "1048576 * {uncore_imc/cas_count_read/}",
-     "bytes, at the machine's memory controllers", .chips = "GenuineIntel"},
-    {"memory", "memory_write_bytes", "1048576 * {uncore_imc/cas_count_write/}",
-     "bytes, at the machine's memory controllers", .chips = "GenuineIntel"},
-    {"memory", "memory_bytes",
-     "1048576 * {uncore_imc/cas_count_read/} + 1048576 * {uncore_imc/cas_count_write/}",
-     "bytes, at the machine's memory controllers", .chips = "GenuineIntel"},
-    {"memory", "memory_bandwidth",
-     "(1048576 * {uncore_imc/cas_count_read/} + 1048576 * {uncore_imc/cas_count_write/}) / (1e6 * "
-     "duration_time)",
-     "MB/s, at the machine's memory controllers", .chips = "GenuineIntel"},
+static const struct pmud_code_range grand_ridge[] = {{0xb6, 0xb6}, {0, 0}};
+/* Sandy Bridge to Cascade Lake, and Snow Ridge. On a later chip the aliases may cover only a part.
+ */
+static const struct pmud_code_range older_servers[] = {{0x2d, 0x2d}, {0x3e, 0x3f}, {0x4f, 0x4f},
+                                                       {0x55, 0x56}, {0x86, 0x86}, {0, 0}};
+
+#define E_CORE_SHARE(name, event, width, chip)                                                     \
+    {                                                                                              \
+        "topdown", name, "100 * (TOPDOWN_" event ".ALL_P / (" #width " * PAPI_TOT_CYC))",          \
+            "% of slots", .chips = (chip)                                                          \
+    }
+#define E_CORE_TOPDOWN(width, chip)                                                                \
+    E_CORE_SHARE("frontend_bound", "FE_BOUND", width, chip),                                       \
+        E_CORE_SHARE("bad_speculation", "BAD_SPECULATION", width, chip),                           \
+        E_CORE_SHARE("backend_bound", "BE_BOUND", width, chip),                                    \
+        E_CORE_SHARE("retiring", "RETIRING", width, chip)
+
+const struct pmud_metric pmud_intel_metrics[] = {
+    PMUD_CONTROLLERS(BOTH_SCHEDULERS(READS), BOTH_SCHEDULERS(WRITES),
+                     .chips = "granite_rapids sierra_forest clearwater_forest"),
+    PMUD_CONTROLLERS(BOTH_SCHEDULERS(READS), BOTH_SCHEDULERS(WRITES), .chips = "intel_arch",
+                     .models = grand_ridge),
+
+    /* Xeon Max. A kernel that has no name for its HBM calls it by its type. */
+    PMUD_CONTROLLERS(HBM_AND_DDR("uncore_hbm", READS), HBM_AND_DDR("uncore_hbm", WRITES),
+                     .chips = "sapphire_rapids"),
+    PMUD_CONTROLLERS(HBM_AND_DDR("uncore_type_14", READS), HBM_AND_DDR("uncore_type_14", WRITES),
+                     .chips = "sapphire_rapids"),
+    /* It may have no DDR at all. */
+    PMUD_CONTROLLERS(HBM("uncore_hbm", READS), HBM("uncore_hbm", WRITES),
+                     .chips = "sapphire_rapids"),
+
+    PMUD_CONTROLLERS(ALIAS("read"), ALIAS("write"),
+                     .chips = "icelake_server sapphire_rapids emerald_rapids"),
+    PMUD_CONTROLLERS(ALIAS("read"), ALIAS("write"), .chips = "intel_arch", .models = older_servers),
+
+    /* Broadwell to Cascade Lake, by libpfm4's names. */
+    {"vector", "vectorised_flops",
+     "100 * (1 - (FP_ARITH:SCALAR_SINGLE + FP_ARITH:SCALAR_DOUBLE) / (PAPI_SP_OPS + PAPI_DP_OPS))",
+     "% of operations", .chips = "intel_arch"},
 
     /* Ice Lake servers. */
     {"topdown", "frontend_bound",
@@ -85,6 +106,9 @@ const struct pmud_metric pmud_intel_metrics[] = {
      "% of the P cores' slots", .chips = "lunar_lake arrow_lake panther_lake"},
     {"topdown", "retiring", "100 * (UOPS_RETIRED.SLOTS / TOPDOWN.SLOTS_P)",
      "% of the P cores' slots", .chips = "lunar_lake arrow_lake panther_lake"},
+
+    E_CORE_TOPDOWN(6, "sierra_forest"),
+    E_CORE_TOPDOWN(8, "clearwater_forest"),
 
     /* Sandy Bridge to Cascade Lake, by libpfm4's names. Only those 4-wide cores have both of the
      * events in `needs`. */

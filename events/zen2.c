@@ -11,6 +11,8 @@ static const struct pmud_event_row rows[] = {
     {"LS_REFILLS_FROM_SYS.LS_MABRESP_RMT_DRAM", 0x43,
      "Lines that loads and stores brought from another node's memory", .umask = 0x40,
      .alias = "DATA_CACHE_REFILLS_FROM_SYSTEM:LS_MABRESP_RMT_DRAM"},
+    {"L2_PF_MISS_L2_HIT_L3.ALL", 0x71, "Prefetches into L2 that missed it, and hit L3",
+     .umask = 0x1f},
     {"L2_PF_MISS_L2_L3.ALL", 0x72, "Prefetches into L2 that missed both L2 and L3", .umask = 0x1f},
     {"BP_L1_TLB_MISS_L2_TLB_MISS.ALL", 0x85, "Instruction fetches that missed both levels of TLB",
      .umask = 0x07},

@@ -18,6 +18,10 @@ static const struct pmud_event_row rows[] = {
 
     {"L2_REQUEST_G1.ALL_DC", 0x60, "Lines that the data cache asked of L2, for any reason",
      .umask = 0xe0},
+    {"L2_PF_MISS_L2_HIT_L3.L2_HWPF", 0x71,
+     "Requests of L2's own prefetcher that missed it, and hit L3", .umask = 0x1f},
+    {"L2_PF_MISS_L2_L3.L2_HWPF", 0x72, "Requests of L2's own prefetcher that missed both L2 and L3",
+     .umask = 0x1f},
     {"L2_FILL_RSP_SRC.DRAM_IO_NEAR", 0x165, "Lines brought into L2 from this node's memory",
      .umask = 0x08},
     {"L2_FILL_RSP_SRC.DRAM_IO_FAR", 0x165, "Lines brought into L2 from another node's memory",

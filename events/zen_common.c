@@ -49,6 +49,8 @@ static const struct pmud_event_row rows[] = {
     {"L2_CACHE_REQ_STAT.DC_HIT_IN_L2", 0x64, "Data cache requests that hit L2", .umask = 0xf0},
     {"L2_CACHE_REQ_STAT.IC_DC_HIT_IN_L2", 0x64, "Requests of either L1 cache that hit L2",
      .umask = 0xf6},
+    {"L2_PF_MISS_L2_HIT_L3.ALL", 0x71, "Prefetches into L2 that missed it, and hit L3",
+     .umask = 0xff},
     {"L2_PF_MISS_L2_L3.ALL", 0x72, "Prefetches into L2 that missed both L2 and L3", .umask = 0xff},
 
     {"LS_L1_D_TLB_MISS.ALL_L2_MISS", 0x45, "Data accesses that missed both levels of TLB",

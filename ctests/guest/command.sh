@@ -49,7 +49,9 @@ succeeds "stat takes the aliases and formats of sysfs" "^1$" sh -c "pmudirect st
     grep '^event,' | cut -d, -f3 | uniq | grep -c '^[1-9]'"
 succeeds "stat names what a group lacks" "no l1d_miss_ratio or l1d_misses here: PAPI_L1_DCM" \
     sh -c '! pmudirect stat -g cache true'
-succeeds "selftest judges perf" "^perf *PAPI_TOT_INS *8000000 *8000000  ok" pmudirect selftest
+succeeds "selftest judges perf" "^perf *PAPI_TOT_INS *8000000 *8000000  ok" \
+    sh -c "pmudirect selftest >/tmp/selftest && cat /tmp/selftest"
+succeeds "and gives a call's cost in cycles" "^perf  *PAPI_read  *[0-9.]*  *[1-9][0-9]*$" cat /tmp/selftest
 
 succeeds "doctor: the module would be cheaper" "would help: context switches" pmudirect doctor
 mknod /dev/pmudirect c 1 3

@@ -59,6 +59,31 @@ load_module() {
     chmod 666 /dev/pmudirect
 }
 
+devices=/sys/bus/event_source/devices
+
+# On x86, so that `pretend` can add some.
+hide_pmus() {
+    mount -t tmpfs none $devices
+    ln -s /sys/devices/cpu /sys/devices/software $devices
+}
+
+# pretend PMU SCALE UNIT ALIAS...: the first alias counts page faults, the others major ones.
+pretend() {
+    folder=$devices/$1 scale=$2 unit=$3 code=0x02
+    shift 3
+    mkdir -p "$folder/events" "$folder/format"
+    echo 1 >"$folder/type"
+    echo 0 >"$folder/cpumask"
+    echo config:0-7 >"$folder/format/event"
+    echo config1:0-7 >"$folder/format/umask"
+    for alias; do
+        echo event=$code >"$folder/events/$alias"
+        echo "$scale" >"$folder/events/$alias.scale"
+        echo "$unit" >"$folder/events/$alias.unit"
+        code=0x06
+    done
+}
+
 kernel_has_no_complaint() {
     dmesg >/tmp/output
     ! grep -qE 'WARNING: CPU|BUG:|Oops' /tmp/output

@@ -72,28 +72,13 @@ sysctl -q kernel.nmi_watchdog=0
 metrics='$1 == "metric" { printf "%s ", $2 } END { print "" }'
 gives "topdown's events count together" "1 frontend_bound bad_speculation backend_bound retiring " \
     '$1 == "event" && !seen[$5]++ { printf "%g ", $5 }'"$metrics" -g topdown true
-succeeds "memory is estimated without controllers, and says so" \
-    "^memory_bandwidth .*MB/s, estimated from L3" pmudirect stat -g memory true
+gives "without controllers, memory gives only the misses" "l3_miss_bytes l3_miss_bandwidth l2_miss_bytes l2_miss_bandwidth " \
+    "$metrics" -g memory true
+succeeds "the clock is 1 GHz, since a cycle takes 1 ns here" "^metric,clock,\(99[5-9]\|100[0-4]\)\." \
+    pmudirect stat --csv -g clock known_work 2000
 succeeds "energy says what it lacks" "no PMU named power; fix" sh -c '! pmudirect stat -g energy true'
 
-devices=/sys/bus/event_source/devices
-mount -t tmpfs none $devices
-ln -s /sys/devices/cpu /sys/devices/software $devices
-# pretend PMU SCALE UNIT ALIAS...: the first alias counts page faults, the others major ones.
-pretend() {
-    folder=$devices/$1 scale=$2 unit=$3 code=0x02
-    shift 3
-    mkdir -p $folder/events $folder/format
-    echo 1 >$folder/type
-    echo 0 >$folder/cpumask
-    echo config:0-7 >$folder/format/event
-    for alias; do
-        echo event=$code >$folder/events/$alias
-        echo $scale >$folder/events/$alias.scale
-        echo $unit >$folder/events/$alias.unit
-        code=0x06
-    done
-}
+hide_pmus
 for pmu in uncore_imc_0 uncore_imc_1 uncore_imc_free_running_0; do
     pretend $pmu 6.103515625e-5 MiB cas_count_read cas_count_write
 done
@@ -101,10 +86,14 @@ pretend power 0.001 Joules energy-pkg
 gives "memory sums the controllers" "2 0 2 1" '$2 ~ /^memory.*bytes/ { printf "%d ", $3 / 128e3 }
     $2 == "memory_bytes" { bytes = $3 } $2 == "memory_bandwidth" { rate = $3 }
     $2 == "elapsed" { printf "%.3g\n", rate * 1e6 * $3 / bytes }' -g memory known_work 2000
-succeeds "a user gets the estimate, and the fix" "no memory_read_bytes here: .*paranoid=0" \
+succeeds "a user gets the misses, and the fix" "no memory_read_bytes here: .*paranoid=0" \
     su tester -c 'pmudirect stat -g memory true'
 succeeds "events lists the controllers as one" "^uncore_imc  *uncore_imc/cas_count_read/ .* in MiB" \
     pmudirect events cas_count
+succeeds "flops alone does not divide by the machine's bytes" "no intensity here: .*add -g memory" \
+    pmudirect stat -g flops true
+succeeds "but does beside memory" "^intensity .*at the machine's memory controllers" \
+    pmudirect stat -g flops,memory known_work 200
 gives "energy is in joules, also by interval" "2 2 noted" '
     $1 == "interval_metric" && $2 == "package_energy" { sum += $3 }
     $1 == "metric" && $2 == "package_energy" { printf "%d %d ", $3, sum }
@@ -124,4 +113,39 @@ export PAPI_PMUDIRECT_ROUTE=direct
 gives "the direct route gives intervals, with stat's own work" "[67]" "$sums" -e PAPI_TOT_INS -I 5 known_work 2000
 succeeds "but no threads" "only perf can count" sh -c '! pmudirect stat --per-thread true'
 kernel_has_no_complaint
+SCRIPT
+
+# Event 5 is the kernel's count of minor faults, so reads and writes each have about 2000.
+in_guest "Xeon Max" amd64 --cpu sapphirerapids <<'SCRIPT'
+read_bytes() {
+    succeeds "$1" "^memory_read_bytes  *$2" pmudirect stat -g memory known_work 2000
+}
+hide_pmus
+pretend uncore_hbm_0 1 events
+read_bytes "HBM alone moves 32 bytes a command" "6[4-9],"
+pretend uncore_imc_0 6.103515625e-5 MiB cas_count_read cas_count_write
+read_bytes "and DDR adds 64" "\(19\|20\).,"
+mv $devices/uncore_hbm_0 $devices/uncore_type_14_0
+read_bytes "also where the kernel has no name for HBM" "\(19\|20\).,"
+rm -r $devices/uncore_type_14_0
+read_bytes "without it there is only DDR" "1[23].,"
+SCRIPT
+
+in_guest "Rome" amd64 --cpu zen2 <<'SCRIPT'
+sysctl -q kernel.nmi_watchdog=0
+succeeds "flops has L2's prefetches, and fits the counters" "^event,L2_PF_MISS_L2_L3.ALL,[0-9]*,events,1" \
+    pmudirect stat --csv -g flops known_work 200
+succeeds "the clock needs no reference cycles" "^metric,clock,\(9[5-9].\|10[0-4].\)\." \
+    pmudirect stat --csv -g clock known_work 2000
+succeeds "but then a user needs the kernel's" "fix: .*paranoid" su tester -c '! pmudirect stat -g clock true'
+hide_pmus
+for pmu in amd_df amd_l3; do
+    pretend $pmu 1 events
+    echo config2:0-11 >$devices/$pmu/format/event
+done
+succeeds "the data fabric gives the bandwidth" "^memory_bandwidth  *[1-9]" pmudirect stat -g memory true
+succeeds "and L3 its share of misses" "^l3_miss_ratio  *[1-9]" pmudirect stat -g memory true
+mount -t tmpfs none /sys/devices/system/node
+echo 0-3 >/sys/devices/system/node/has_cpu
+succeeds "but not with four nodes a socket" "memory_bandwidth here: .*NPS1" pmudirect stat -g memory true
 SCRIPT

@@ -38,6 +38,14 @@ variant("over-2.json", 'e[0]["value"] += 160000001; r["functions"][0].update(fil
 variant("noisy.json", 'r["repeats"] = 5; e[0].update(value=8400000000, stddev=3e8)')
 variant("steady.json", 'r["repeats"] = 5; e[0].update(value=8400000000, stddev=1e8)')
 variant("other-unit.json", 'r["metrics"][0]["unit"] = "per word"')
+for level in 2, 3:
+    variant(f"old-l{level}.json", f'r["metrics"][0]["unit"] = "operations per byte that L{level} missed"', "alone.json")
+variant("old-zen.json", """e[1].update(name="PAPI_L2_DCM", note="Leaves out the lines that L2's own prefetcher fetches")
+r.update(functions=[], intervals=[], threads=[])
+r["metrics"][0].update(unit="operations per byte that L2 missed", formula="PAPI_FP_OPS / (64 * PAPI_L2_DCM)")""",
+        "alone.json")
+variant("old-estimate.json", """r["metrics"][0].update(name="memory_bytes", formula="64 * PAPI_L3_TCM",
+    unit="bytes, estimated from L3's misses, without write-backs")""", "alone.json")
 variant("long-lines.json", """e[6]["value"] = 2362 * 256
 r["metrics"] = [dict(r["metrics"][-1], value=1)]""", "c4d0dce-stat.json")
 variant("slower.json", 'r["threads"]["0"]["regions"]["1"].update(PAPI_FP_OPS="4000", cycles="9000")',
@@ -114,15 +122,15 @@ merge_again() {
 expect "its own JSON is a report too, also from a pipe" '^PAPI_FP_OPS  *32,000,000,000 ' merge_again
 
 expect "the last release's JSON gives its own metrics again" '^9 True$' merged \
-    'len(m), all(abs(m[x["name"]] - x["value"]) < 1e-6 for x in json.load(open("'$released'"))["metrics"])' \
+    'len(m), all(abs(a - x["value"]) < 1e-6 for a, x in zip(m.values(), json.load(open("'$released'"))["metrics"]))' \
     $released
 expect "and two of them the same ratios" '^259744 0.20349351$' \
     merged 'e["PAPI_TOT_INS"]["value"], m["ipc"]' $released $released
-expect "whatever the size of a line" '^1$' merged 'm["intensity"]' long-lines.json
+expect "whatever the size of a line" '^1$' merged 'm["intensity_l3"]' long-lines.json
 
 expect "high-level threads are summed, and inner regions only once" \
     '^12800 3200 9600 6400 0.5 thread 0 2 2e-06$' \
-    merged '*spread(e["PAPI_FP_OPS"]), m["intensity"], r["elapsed_seconds"]' regions.json
+    merged '*spread(e["PAPI_FP_OPS"]), m["intensity_l3"], r["elapsed_seconds"]' regions.json
 expect "so is a region within itself" '^2 3200 0 3200 1600 1 thread 0$' \
     merged 'r["regions"][1]["calls"], *spread(r["regions"][1]["events"][0])' regions.json
 for order in reversed sorted; do
@@ -130,7 +138,7 @@ for order in reversed sorted; do
 done
 expect "readings are not summed" '^60 40 80 60 None' merged '*spread(e["coretemp:::t<i>"])' regions.json
 expect "the size of a line is named as a guess" 'taken as 64 bytes' pmudirect report regions.json
-expect "or given" '^0.5 \[\]$' merged 'm["intensity"], r["notices"]' --line-bytes 256 regions.json
+expect "or given" '^0.5 \[\]$' merged 'm["intensity_l3"], r["notices"]' --line-bytes 256 regions.json
 
 # incomplete NAME PATTERN ARGUMENT...
 incomplete() {
@@ -229,6 +237,19 @@ expect "or of its regions" '^3 solve 3,200 50 compute 6.400 6.4%$' \
 expect "simulated runs have no rate there, and the roofs can be measured" '^3 0 True$' page \
     'len(p.findall(".//g[@class=\"untimed\"]")), len(p.findall(".//g[@class=\"timed\"]")),
      "roofs were measured" in "".join(p.itertext())' long-lines.json ./long-lines.json
+slope='*[t for t in texts(".//text") if "GB/s" in t], [row[4] for row in rows if row[1] == "the whole"]'
+expect "memory's roof is for the bytes to and from it" '^10 GB/s to and from memory ..memory..$' \
+    page "$slope" "${roofs[@]}" alone.json
+expect "a stored intensity of L3's misses gets the roof of reads" '^10 GB/s from memory ..memory..$' \
+    page "$slope" "${roofs[@]}" old-l3.json
+expect "and one of L2's misses L3's roof" '^50 GB/s into L2 ..L3..$' \
+    page "$slope" "${roofs[@]}" --peak-l3-bandwidth 50 old-l2.json
+expect "which is measured if it is not given" 'roof of bandwidth was measured\|no roofline, because' \
+    pmudirect report --html - "${roofs[@]}" old-l2.json
+expect "each has its name of today" '^0.5 0.5$' merged 'm["intensity_l2"], m["intensity_l3"]' old-l2.json old-l3.json
+expect "so has an estimate of the memory's bytes" '^l3_miss_bytes ' merged '*m' old-estimate.json
+expect "one without Zen's prefetches is left out, with the reason" '^False no intensity_l2: on AMD' \
+    merged 'any("intensity" in name for name in m), *r["notices"]' old-zen.json
 
 gate() {
     pmudirect diff --fail-above 2% "$@"

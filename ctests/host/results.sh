@@ -22,8 +22,9 @@ print(*eval("(" + sys.argv[1] + ",)"))' "$@"
 
 for sample in "$samples"/{c4d0dce,600e27a}-*.json; do
     expect "${sample##*/} opens with its values" '^True True$' holds 'values(r) == values(files[0]),
-        all(abs(values(r, "metrics")[name] - value) <= 1e-6 * abs(value)
-            for name, value in values(files[0], "metrics").items() if value is not None)' "$sample"
+        all(any(abs(now["value"] - old["value"]) <= 1e-6 * abs(old["value"])
+                for now in r["metrics"] if now["unit"] == old["unit"] and now["name"].startswith(old["name"]))
+            for old in files[0]["metrics"] if old["value"] is not None)' "$sample"
 done
 
 # broken NAME PATTERN LIST

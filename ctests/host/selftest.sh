@@ -52,3 +52,28 @@ if [[ $(uname -m) == aarch64 ]] || grep -qw fma /proc/cpuinfo; then
 else
     echo "ok - fused code # SKIP this CPU has no FMA"
 fi
+
+# metric REPORT METRIC LOOP VERDICT
+metric() {
+    expect "$1 table: $2 on the $3: $4" "^sim  *$2  .* $4 (simulated)  *$3 *$" cat "$scratch/$1"
+}
+expect "a triad has 2 operations for 32 bytes" '^sim  *intensity  *0.0625  *0.062[45].* triad' cat "$scratch/right"
+metric right memory_write_bytes read ok
+metric right intensity_l3 triad ok
+metric wrong memory_bytes triad ok
+metric wrong intensity triad differs
+metric wrong intensity read ok
+metric wrong l3_miss_bytes read differs
+
+# No loop of the presets has this one.
+printf '%s\n' CPU,sim PRESET,PAPI_VEC_INS,NOT_DERIVED,FP_SINGLE_VECTORS >"$scratch/table.csv"
+PAPI_CSV_EVENT_FILE=$scratch/table.csv pmudirect selftest --json >"$scratch/json"
+in_json() {
+    python3 -c "import json, sys; r = json.load(open(sys.argv[1])); print($1)" "$scratch/json"
+}
+expect "a wrong metric alone fails it" '^False vectorised_instructions$' \
+    in_json 'r["passed"], *[m["name"] for m in r["metrics"]["sim"] if m["agrees"] is False]'
+expect "what is not judged has a reason" '^True$' in_json \
+    'all(r["metrics"].values()) and all((m["agrees"] is None) == bool(m["not_judged"]) for on in r["metrics"].values() for m in on)'
+expect "calls are timed where they count, but not on the simulator" '^True \[\]$' in_json \
+    'bool(r["routes"]["software"]["skipped"]) or len(r["routes"]["software"]["costs"]) == 3, r["routes"]["sim"]["costs"]'

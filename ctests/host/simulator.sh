@@ -187,7 +187,7 @@ expect "flops counts the L3's misses beside its bytes" '^event,PAPI_L3_TCM,[1-9]
 bytes_a_miss() {
     pmudirect stat --sim --l3 8M,16,128 -e PAPI_FP_OPS,PAPI_L3_TCM --csv -- "$programs/workloads" multiply 2>&1 |
         awk -F, '{ value[$2] = $3 }
-            END { printf "%.0f\n", value["PAPI_FP_OPS"] / value["intensity"] / value["PAPI_L3_TCM"] }'
+            END { printf "%.0f\n", value["PAPI_FP_OPS"] / value["intensity_l3"] / value["PAPI_L3_TCM"] }'
 }
 expect "intensity uses the line of the cache that missed" '^128$' bytes_a_miss
 

@@ -90,8 +90,8 @@ if pmudirect stat --sim true &>/dev/null; then
     holds "simulated memory takes a line from each page" \
         '64e4 < metric(r, "memory_read_bytes")["value"] < 128e4 and
         metric(r, "memory_bytes")["value"] == count(r, 0) + count(r, 1) and
-        any("no memory_bandwidth here: time" in n for n in r["notices"])'
-    for group in energy topdown; do
+        any("no memory_bandwidth or l3_miss_bandwidth or l2_miss_bandwidth here: time" in n for n in r["notices"])'
+    for group in clock energy topdown; do
         expect_status 125 "$group is not simulated" "no model for the group $group; fix" \
             pmudirect stat --sim -g $group true
     done

@@ -10,6 +10,7 @@
 #include "src/catalog/encode.h"
 #include "src/catalog/tables.h"
 #include "utils/pmudirect/common/named_formula.h"
+#include "utils/pmudirect/measure/chip_rows.h"
 
 /* An invented pipeline, over 1000 cycles. */
 static const char pipeline[] =
@@ -19,7 +20,14 @@ static const char pipeline[] =
     " UOPS_ISSUED:ANY=2000 UOPS_RETIRED:RETIRE_SLOTS=1600 INT_MISC:RECOVERY_CYCLES=50"
     " DE_NO_DISPATCH_PER_SLOT.NO_OPS_FROM_FRONTEND=1200 DE_NO_DISPATCH_PER_SLOT.BACKEND_STALLS=2400"
     " DE_SRC_OP_DISP.ALL=1800 RETIRED_OPS=1200 STALL_SLOT_FRONTEND=2000 STALL_SLOT_BACKEND=2000"
-    " STALL_SLOT=4000 OP_RETIRED=750 OP_SPEC=1000 BR_MIS_PRED=10 r8162=30"
+    " STALL_SLOT=4000 OP_RETIRED=750 OP_SPEC=1000 BR_MIS_PRED=10 r8162=30 r1e1=10000 r1e2=1900"
+    " TOPDOWN_FE_BOUND.ALL_P=1200 TOPDOWN_BE_BOUND.ALL_P=2400 TOPDOWN_RETIRING.ALL_P=1800"
+    " TOPDOWN_BAD_SPECULATION.ALL_P=600 duration_time=2 PAPI_FP_OPS=6400 PAPI_L2_DCM=10 "
+    "L2D_CACHE_WB=5"
+    " uncore_imc/event=5,umask=0xcf/=1 uncore_imc/event=6,umask=0xcf/=2"
+    " uncore_imc/event=5,umask=0xf0/=4 uncore_imc/event=6,umask=0xf0/=8"
+    " uncore_hbm/event=5,umask=0xcf/=100 uncore_hbm/event=5,umask=0xf0/=200"
+    " FP_ARITH_INST_RETIRED.SCALAR=1600 FP_FIXED_OPS_SPEC=640"
     " page-faults=7 perf::TASK-CLOCK=5 cpu/event=1,umask=2/=3 N0=11";
 
 static double in_pipeline(const char *name)
@@ -81,7 +89,7 @@ TEST(a_formula_is_written_with_the_brackets_that_it_needs)
     }
 }
 
-TEST(the_list_keeps_groups_and_names_together_with_estimates_last)
+TEST(the_list_keeps_groups_and_names_together)
 {
     const struct pmud_metric *const list = pmud_metrics(), *row = list;
 
@@ -89,24 +97,68 @@ TEST(the_list_keeps_groups_and_names_together_with_estimates_last)
         for (const struct pmud_metric *earlier = list; earlier < row; earlier++) {
             if (strcmp(earlier->group, row->group) == 0)
                 CHECK(strcmp(row[-1].group, row->group) == 0);
-            if (strcmp(earlier->name, row->name) == 0) {
+            if (strcmp(earlier->name, row->name) == 0)
                 CHECK(strcmp(row[-1].name, row->name) == 0);
-                CHECK(row->is_estimate || !earlier->is_estimate);
-            }
         }
     CHECK(row - list < PMUD_MAX_METRIC_ROWS);
 }
 
+/* The first that stat would try, or NULL. */
+static const struct pmud_metric *row_on(const char *chip, unsigned model, const char *name,
+                                        unsigned revision)
+{
+    struct pmud_cpu cpu;
+
+    pmud_cpu_of_chip(&cpu, pmud_chip_named(chip));
+    cpu.signature.model = model;
+    for (const struct pmud_metric *row = pmud_metrics(); row->group != NULL; row++)
+        if (strcmp(row->name, name) == 0 && is_row_for(row, &cpu, revision))
+            return row;
+    return NULL;
+}
+
+static long tenths_of(const struct pmud_metric *row)
+{
+    CHECK(row != NULL);
+    return tenths(compile_with_line(row->formula, 256)->text);
+}
+
 static long topdown(const char *chip, const char *name, unsigned revision)
 {
-    const struct pmud_metric *row = pmud_metrics();
+    return tenths_of(row_on(chip, 0, name, revision));
+}
 
-    for (; row->group != NULL; row++)
-        if (strcmp(row->name, name) == 0 && strstr(row->chips, chip) != NULL &&
-            (row->below_revision == 0 || revision < row->below_revision))
-            break;
-    CHECK(row->group != NULL);
-    return tenths(row->formula);
+TEST(memory_traffic_has_every_scheduler_and_kind_of_memory)
+{
+    CHECK_EQ(tenths_of(row_on("granite_rapids", 0, "memory_bytes", 0)), 640 * 15);
+    CHECK_EQ(tenths_of(row_on("sierra_forest", 0, "memory_bytes", 0)), 640 * 15);
+    CHECK_EQ(tenths_of(row_on("clearwater_forest", 0, "memory_bytes", 0)), 640 * 15);
+    CHECK_EQ(tenths_of(row_on("intel_arch", 0xb6, "memory_bytes", 0)), 640 * 15);
+    CHECK_EQ(tenths_of(row_on("sapphire_rapids", 0, "memory_bytes", 0)), 640 * 5 + 320 * 300);
+    CHECK_EQ(tenths_of(row_on("a64fx", 0, "memory_bytes", 0)), 2560 * 15);
+    CHECK_EQ(tenths_of(row_on("a64fx", 0, "intensity", 0)), 17);
+}
+
+TEST(what_could_be_far_off_is_not_given)
+{
+    CHECK(row_on("intel_arch", 0xfe, "memory_bytes", 0) == NULL);
+    CHECK(row_on("zen3", 0x21, "memory_bytes", 0) == NULL);
+    CHECK(row_on("zen4", 0, "intensity_l3", 0) == NULL);
+    CHECK(row_on("meteor_lake", 0, "intensity_l1", 0) == NULL);
+    CHECK(strstr(row_on("zen4", 0, "intensity_l2", 0)->formula, "L2_PF_MISS_L2_L3") != NULL);
+}
+
+TEST(vectors_have_what_scalars_leave)
+{
+    CHECK_EQ(tenths_of(row_on("sapphire_rapids", 0, "vectorised_flops", 0)), 750);
+    CHECK_EQ(tenths_of(row_on("a64fx", 0, "sve_flops", 0)), 900);
+}
+
+TEST(energy_names_the_module_that_serves_the_chip)
+{
+    CHECK(strstr(real_group_for("energy", pmud_chip_named("granite_rapids"))->fix,
+                 " intel_rapl_tpmi ") != NULL);
+    CHECK(strstr(real_group_for("energy", pmud_chip_named("zen4"))->fix, " rapl ") != NULL);
 }
 
 /* The shares follow from the vendors' own formulas. */
@@ -124,6 +176,11 @@ TEST(topdown_divides_the_slots_as_each_vendor_does)
         {"intel_arch", 0, 200, 150, 250, 400},
         {"zen4", 0, 200, 100, 400, 200},
         {"zen5", 0, 150, 75, 300, 150},
+        {"zen6", 0, 150, 75, 300, 150},
+        {"sierra_forest", 0, 200, 100, 400, 300},
+        {"clearwater_forest", 0, 150, 75, 300, 225},
+        {"neoverse_n3", 0, 370, 80, 400, 150},
+        {"olympus", 0, 190, 160, 200, 450},
         {"neoverse_n2", 2, 190, 140, 370, 300},
         {"neoverse_n2", 3, 390, 90, 370, 150},
         {"neoverse_v1", 0, 210, 165, 250, 375},
@@ -157,12 +214,12 @@ TEST(each_row_names_chips_that_have_its_events)
     for (const struct pmud_metric *row = pmud_metrics(); row->group != NULL; row++) {
         char *chips = row->chips != NULL ? strdup(row->chips) : NULL;
         const struct named_formula *formula =
-            compile_with_lines(row->formula, (unsigned[]){64, 64, 64});
+            compile_with_constants(row->formula, (unsigned[]){64, 64, 64, 1000});
 
         for (char *rest = chips, *name; (name = strsep(&rest, " ")) != NULL;) {
             struct pmud_cpu cpu;
 
-            if (strcmp(name, PMUD_INTEL_VENDOR) == 0)
+            if (strcmp(name, PMUD_INTEL_VENDOR) == 0 || strcmp(name, PMUD_AMD_VENDOR) == 0)
                 continue;
             CHECK(pmud_chip_named(name) != NULL);
             pmud_cpu_of_chip(&cpu, pmud_chip_named(name));

@@ -10,7 +10,7 @@ static const struct pmud_metric *const tables[] = {pmud_common_metrics, pmud_int
 static struct pmud_metric list[PMUD_MAX_METRIC_ROWS + 1];
 static size_t count;
 
-/* After the rows of its name, but before their estimates; or else at the end of its group. */
+/* After the rows of its name, or else at the end of its group. */
 static size_t place_of(const struct pmud_metric *row)
 {
     size_t place = count;
@@ -18,13 +18,9 @@ static size_t place_of(const struct pmud_metric *row)
     for (size_t i = 0; i < count; i++)
         if (strcmp(list[i].group, row->group) == 0)
             place = i + 1;
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(list[i].name, row->name) != 0)
-            continue;
-        if (list[i].is_estimate && !row->is_estimate)
-            return i;
-        place = i + 1;
-    }
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(list[i].name, row->name) == 0)
+            place = i + 1;
     return place;
 }
 

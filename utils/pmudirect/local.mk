@@ -22,10 +22,13 @@ utils_pmudirect_pmudirect_SOURCES = $(results_sources) %D%/common/destination.c 
 	%D%/launch/linkage.c %D%/launch/relay.c %D%/main.c %D%/measure/components.c %D%/measure/counts.c \
 	%D%/measure/cpu_list.c %D%/measure/describe.c %D%/measure/event_sets.c %D%/measure/groups.c \
 	%D%/measure/history.c %D%/measure/measure.c %D%/measure/other_tasks.c %D%/measure/record.c \
+	%D%/measure/chip_rows.c %D%/measure/host_facts.c \
 	%D%/measure/region_events.c %D%/results/gate.c \
 	%D%/measure/restart.c %D%/measure/rings.c %D%/measure/system_call_other.c \
 	%D%/measure/system_call_x86_64.c %D%/measure/tasks.c %D%/measure/thread_totals.c \
 	%D%/measure/uncore.c %D%/report.c %D%/run.c %D%/selftest.c %D%/selftest/known_counts.c \
+	%D%/selftest/benches.c %D%/selftest/call_costs.c %D%/selftest/known_metrics.c \
+	%D%/selftest/streams.c \
 	%D%/selftest/pointer_rings.c %D%/simulate/callgrind.c %D%/simulate/profile.c \
 	%D%/simulate/selection.c %D%/simulate/simulation.c %D%/simulate/tally.c \
 	%D%/simulate/waiting.c %D%/stat.c

@@ -38,6 +38,7 @@ static void read_options(int argc, char **argv, struct choices *choices)
                                             {"line-bytes", required_argument, NULL, 'l'},
                                             {"peak-flops", required_argument, NULL, 'f'},
                                             {"peak-bandwidth", required_argument, NULL, 'b'},
+                                            {"peak-l3-bandwidth", required_argument, NULL, '3'},
                                             HELP_OPTION,
                                             {0}};
 
@@ -58,6 +59,8 @@ static void read_options(int argc, char **argv, struct choices *choices)
             choices->roofs.gflops = positive("--peak-flops", false);
         else if (option == 'b')
             choices->roofs.gbytes = positive("--peak-bandwidth", false);
+        else if (option == '3')
+            choices->roofs.l3_gbytes = positive("--peak-l3-bandwidth", false);
         else
             choices->form = choose_form(choices->form, option);
     }
@@ -69,7 +72,8 @@ static void check_options(const struct choices *choices)
 
     if (suffix != NULL && strcmp(suffix, ".json") == 0)
         misuse("--html needs the page's name, and would overwrite %s", choices->page);
-    if (choices->page == NULL && (choices->roofs.gflops > 0 || choices->roofs.gbytes > 0))
+    if (choices->page == NULL &&
+        (choices->roofs.gflops > 0 || choices->roofs.gbytes > 0 || choices->roofs.l3_gbytes > 0))
         misuse("the roofs are only for --html");
     if (choices->page != NULL && strcmp(choices->page, "-") == 0 && choices->form != &text_form)
         misuse("stdout cannot take both the page and another form");
@@ -126,7 +130,9 @@ const struct command report_command = {
             "  --ranks N              the job's size, if the files do not say\n"
             "  --line-bytes N         a cache line, for the files of stock PAPI; 64 by default\n"
             "  --peak-flops GFLOP/S   one host's roofs; without them this machine is measured\n"
-            "  --peak-bandwidth GB/S\n\n"
+            "  --peak-bandwidth GB/S\n"
+            "  --peak-l3-bandwidth GB/S\n"
+            "                         the roof for a job that has only intensity_l2\n\n"
             "The exit status is 1 if a rank is missing, or a file is incomplete or left out.\n",
     .run = run,
 };

@@ -1,4 +1,5 @@
 /* pmudirect selftest. Each route is tried in a process of its own, which is this command again. */
+#include <math.h>
 #include <papi.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -12,6 +13,8 @@
 #include "utils/pmudirect/common/target.h"
 #include "utils/pmudirect/inspect/diagnosis.h"
 #include "utils/pmudirect/launch/child.h"
+#include "utils/pmudirect/selftest/benches.h"
+#include "utils/pmudirect/selftest/call_costs.h"
 #include "utils/pmudirect/selftest/known_counts.h"
 #include "utils/pmudirect/simulate/simulation.h"
 
@@ -27,6 +30,7 @@ struct trial {
     bool has_crashed;
     struct verdict results[MOST_RESULTS];
     unsigned result_count;
+    struct call_costs costs;
 };
 
 enum {
@@ -50,6 +54,8 @@ static struct trial trials[] = {
  */
 static struct trial *first_trial = &trials[DIRECT];
 
+static struct bench benches[] = {{.is_simulated = false}, {.is_simulated = true}};
+
 #define FOR_EACH_TRIAL(trial) FOR_EACH(trial, first_trial, trials + LENGTH(trials) - first_trial)
 
 static bool agrees(const struct verdict *result)
@@ -70,24 +76,21 @@ static void stay_on_this_cpu(void)
 
 static void run_trial(struct trial *trial)
 {
-    char *self = realpath("/proc/self/exe", NULL);
-    char *words[] = {self, "selftest", WORKER_OPTION, (char *)trial->route, NULL};
+    char *words[] = {(char *)own_path(), "selftest", WORKER_OPTION, (char *)trial->route, NULL};
 
-    if (self == NULL)
-        quit(EXIT_FAILURE, "cannot find this program in /proc/self/exe: %m");
     set_variable("PAPI_PMUDIRECT_ROUTE", trial->setting);
     char **simulated =
         trial == &trials[SIMULATED] ? simulated_command(&(struct simulation){0}, words) : NULL;
     char *output = output_of(simulated != NULL ? simulated : words);
 
     trial->has_crashed = output == NULL;
+    trial->costs = read_costs(output);
     for (char *at = output;
          at != NULL && trial->result_count < MOST_RESULTS &&
          read_count(trial->loops, simulated != NULL, &at, &trial->results[trial->result_count]);)
         trial->result_count++;
     free(output);
     free(simulated);
-    free(self);
 }
 
 static bool has_plain_msr(void)
@@ -139,9 +142,15 @@ static void run_trials(struct diagnosis *diagnosis)
     trials[PERF].obstacle = diagnosis->system_calls.obstacle;
     trials[SOFTWARE].obstacle = diagnosis->software.obstacle;
     pmud_keep_reason(&trials[SIMULATED].obstacle, simulator_availability());
-    FOR_EACH_TRIAL(trial)
+    FOR_EACH_TRIAL(trial) {
+        trial->costs = read_costs(NULL);
         if (trial->obstacle.status == PMUD_OK)
             run_trial(trial);
+    }
+    set_variable("PAPI_PMUDIRECT_ROUTE", "auto");
+    run_bench(&benches[0],
+              &trials[trials[DIRECT].obstacle.status == PMUD_OK ? DIRECT : PERF].obstacle);
+    run_bench(&benches[1], &trials[SIMULATED].obstacle);
 }
 
 /* A run in which nothing could be judged has not passed. */
@@ -155,6 +164,9 @@ static bool has_passed(void)
         for (unsigned i = 0; i < trial->result_count; i++)
             wrong += !agrees(&trial->results[i]);
     }
+    FOR_EACH(bench, benches, LENGTH(benches))
+        FOR_EACH(judgement, bench->judgements, bench->count)
+            wrong += judgement_differs(judgement);
     return judged > 0 && wrong == 0;
 }
 
@@ -169,6 +181,25 @@ static void add_result(struct table *table, const struct trial *trial, const str
                          trial == &trials[SIMULATED] ? "(simulated)" : NULL));
     table_colour_last(table, agrees(result) ? GREEN : RED);
     table_add(table, result->loop->name);
+}
+
+static void print_call_costs(void)
+{
+    struct table table = {0};
+
+    table_add_heading(&table, "route,call,>ns,>cycles");
+    FOR_EACH_TRIAL(trial)
+        for (unsigned i = 0; i < TIMED_CALLS; i++) {
+            const double ns = trial->costs.ns[i], cycles = ns * trial->costs.cycles_per_ns;
+
+            if (!isnan(ns))
+                table_add(&table, trial->route, timed_calls[i], kept("%.1f", ns),
+                          isnan(cycles) ? "not counted" : kept("%.0f", cycles));
+        }
+    if (table_rows(&table) == 0)
+        return;
+    putchar('\n');
+    table_print(&table, stdout);
 }
 
 static void print_text(const struct diagnosis *diagnosis)
@@ -190,6 +221,8 @@ static void print_text(const struct diagnosis *diagnosis)
     }
     putchar('\n');
     table_print(&table, stdout);
+    print_benches(benches, LENGTH(benches));
+    print_call_costs();
     print_in_colour(stdout, has_passed() ? GREEN : RED, has_passed() ? "\npassed\n" : "\nfailed\n");
 }
 
@@ -208,6 +241,18 @@ static void json_result(json_object *parent, const struct verdict *result)
     json_flag(object, "agrees", agrees(result));
 }
 
+static void json_costs(json_object *list, const struct call_costs *costs)
+{
+    for (unsigned i = 0; i < TIMED_CALLS; i++) {
+        if (isnan(costs->ns[i]))
+            continue;
+        json_object *object = json_add_object(list, NULL);
+        json_text(object, "call", timed_calls[i]);
+        json_decimal(object, "ns", 1, costs->ns[i]);
+        json_decimal(object, "cycles", 1, costs->ns[i] * costs->cycles_per_ns);
+    }
+}
+
 static void print_json(const struct diagnosis *diagnosis)
 {
     json_object *top = json_new_report();
@@ -222,7 +267,9 @@ static void print_json(const struct diagnosis *diagnosis)
         json_object *results = json_add_array(route, "results");
         for (unsigned i = 0; i < trial->result_count; i++)
             json_result(results, &trial->results[i]);
+        json_costs(json_add_array(route, "costs"), &trial->costs);
     }
+    json_benches(top, benches, LENGTH(benches));
     json_print_report(top, stdout);
 }
 
@@ -231,8 +278,16 @@ static int run(int argc, char **argv)
     static struct diagnosis diagnosis;
 
     if (argc == 3 && strcmp(argv[1], WORKER_OPTION) == 0) {
-        print_counts(strcmp(argv[2], trials[SOFTWARE].route) == 0 ? software_loops : hardware_loops,
-                     strcmp(argv[2], trials[SIMULATED].route) == 0);
+        const bool is_software = strcmp(argv[2], trials[SOFTWARE].route) == 0,
+                   is_simulated = strcmp(argv[2], trials[SIMULATED].route) == 0;
+
+        print_counts(is_software ? software_loops : hardware_loops, is_simulated);
+        if (!is_simulated)
+            print_costs(!is_software);
+        return EXIT_SUCCESS;
+    }
+    if (argc == 2 + STREAMS_WORDS && strcmp(argv[1], STREAMS_OPTION) == 0) {
+        run_streams_of(argv + 2);
         return EXIT_SUCCESS;
     }
     const bool as_json = takes_only_json_option(argc, argv);
@@ -249,7 +304,8 @@ const struct command selftest_command = {
     .summary = "Count loops with known answers on every usable route",
     .help = "  --json  the same as JSON, to send with a report about your hardware\n\n"
             "It judges instructions, branches, FLOPs and cache misses. Hardware may be 1% off,\n"
-            "and more for cache misses; the simulator must be exact.\n"
+            "and more for cache misses; the simulator must be exact. On a triad and a read it\n"
+            "judges stat's groups flops, vector, memory and topdown. It also times PAPI's calls.\n"
             "The exit status is 0 if something was judged and all of it agrees, and 1 if not.\n",
     .run = run,
 };

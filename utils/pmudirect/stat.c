@@ -207,8 +207,7 @@ static void fill(struct counts *counts, const struct choices *choices)
     }
     FOR_EACH(metric, choices->metrics.each, choices->metrics.count)
         add_own_metric(counts, *metric);
-    FOR_EACH(group, choices->groups.each, choices->groups.count)
-        add_group(counts, *group);
+    add_groups(counts, choices->groups);
     if (counts->result->event_count == 0)
         add_what_counts(counts);
     complete_metrics(counts);
@@ -321,7 +320,8 @@ const struct command stat_command = {
     .summary = "Count the events of any program, with its threads and children",
     .help =
         "  -e EVENTS    any that PAPI has, and perf's spellings, separated by commas\n"
-        "  -g GROUP     ipc, cache, branch, tlb, flops, memory, energy or topdown; or several\n"
+        "  -g GROUP     ipc, clock, cache, branch, tlb, flops, vector, memory, energy or\n"
+        "               topdown; or several\n"
         "  -m NAME=FORMULA\n"
         "               a metric of your own, such as cpi=PAPI_TOT_CYC/PAPI_TOT_INS\n"
         "  --per-thread a row for each thread\n"

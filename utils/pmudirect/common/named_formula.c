@@ -61,16 +61,23 @@ const struct named_formula *compile_formula(const char *text)
     return find_or_add(&compiled, &draft, sizeof draft, compare_formulas, NULL);
 }
 
-const struct named_formula *compile_with_lines(const char *text, const unsigned line_sizes[3])
+const struct named_formula *compile_with_constants(const char *text,
+                                                   const unsigned constants[METRIC_CONSTANTS])
 {
     for (const char *mark; (mark = strchr(text, '#')) != NULL;) {
-        if (line_sizes[mark[1] - '1'] == 0) {
-            pmud_record_refusal(PMUD_UNSUPPORTED, "the size of a cache line is unknown");
+        if (constants[mark[1] - '1'] == 0) {
+            pmud_record_refusal(PMUD_UNSUPPORTED, "the %s is unknown",
+                                mark[1] == '4' ? "reference clock's rate" : "size of a cache line");
             return NULL;
         }
-        text = kept("%.*s%u%s", (int)(mark - text), text, line_sizes[mark[1] - '1'], mark + 2);
+        text = kept("%.*s%u%s", (int)(mark - text), text, constants[mark[1] - '1'], mark + 2);
     }
     return compile_formula(text);
+}
+
+const struct named_formula *compile_with_line(const char *text, unsigned line_bytes)
+{
+    return compile_with_constants(text, (unsigned[]){line_bytes, line_bytes, line_bytes, 0});
 }
 
 const char *formula_as_text(const struct pmud_formula *formula, const char *const *names,

@@ -18,9 +18,13 @@ struct named_formula {
 
 /* Each text is compiled once, and kept. NULL, and a refusal, if it is no formula. */
 const struct named_formula *compile_formula(const char *text);
-/* A group's formula has #1, #2 or #3 for the size of a line in that cache. It is refused if that is
- * 0. */
-const struct named_formula *compile_with_lines(const char *text, const unsigned line_sizes[3]);
+/* A group's formula has #1 to #4 for the constants that events/metrics.h lists. It is refused if it
+ * needs one that is 0. */
+#define METRIC_CONSTANTS 4
+const struct named_formula *compile_with_constants(const char *text,
+                                                   const unsigned constants[METRIC_CONSTANTS]);
+/* The same where all caches have one size of line, and the reference clock is unknown. */
+const struct named_formula *compile_with_line(const char *text, unsigned line_bytes);
 
 /* The way back, such as "A + 2 * B". Braces make any name safe to compile again. */
 const char *formula_as_text(const struct pmud_formula *formula, const char *const *names,

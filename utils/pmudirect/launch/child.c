@@ -168,7 +168,7 @@ void share_childs_interrupt(void)
     raise(SIGINT);
 }
 
-char *output_of(char *const *words)
+static char *capture(char *const *words, bool with_stderr, bool *has_succeeded)
 {
     const sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
     const struct child child = fork_with_channel();
@@ -178,6 +178,8 @@ char *output_of(char *const *words)
 
     if (child.id == 0) {
         dup2(child.gate, STDOUT_FILENO);
+        if (with_stderr)
+            dup2(child.gate, STDERR_FILENO);
         become(words);
     }
     FILE *stream = allocated(fdopen(child.gate, "r"));
@@ -185,8 +187,19 @@ char *output_of(char *const *words)
     fclose(stream);
     const bool has_ended = TEMP_FAILURE_RETRY(waitpid(child.id, &status, 0)) == child.id;
     signal(SIGCHLD, inherited);
-    if (has_ended && status == 0 && has_text)
+    *has_succeeded = has_ended && status == 0;
+    if (has_text && (*has_succeeded || with_stderr))
         return text;
     free(text);
     return NULL;
+}
+
+char *output_of(char *const *words)
+{
+    return capture(words, false, &(bool){false});
+}
+
+char *all_output_of(char *const *words, bool *has_succeeded)
+{
+    return capture(words, true, has_succeeded);
 }

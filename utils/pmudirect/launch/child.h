@@ -40,5 +40,7 @@ void share_childs_interrupt(void);
 
 /* All that the command prints on stdout, or NULL if it fails. */
 char *output_of(char *const *words);
+/* The same with its stderr, whether or not it succeeds. NULL if it prints nothing. */
+char *all_output_of(char *const *words, bool *has_succeeded);
 
 #endif

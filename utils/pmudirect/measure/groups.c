@@ -3,35 +3,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "events/metrics.h"
-#include "src/base/files.h"
 #include "utils/pmudirect/common/text.h"
 #include "utils/pmudirect/launch/child.h"
+#include "utils/pmudirect/measure/chip_rows.h"
+#include "utils/pmudirect/measure/host_facts.h"
 
 static bool is_alternative_to(const struct pmud_metric *row, const struct pmud_metric *other)
 {
     return other != NULL && other->group != NULL && strcmp(row->name, other->name) == 0;
 }
 
-/* Variant and revision together, so that r1p0 comes after r0p3. */
-static unsigned long arm_revision(void)
-{
-    char text[32];
-
-    return pmud_read_text(text, sizeof text,
-                          "/sys/devices/system/cpu/cpu0/regs/identification/midr_el1")
-               ? strtoul(text, NULL, 16) & 0xf0000f
-               : 0;
-}
-
 static bool is_for_chip(const struct counts *counts, const struct pmud_metric *row)
 {
-    const struct pmud_cpu *cpu = counts->target.resolver.cpu;
-
-    if (row->below_revision != 0 && arm_revision() >= row->below_revision)
-        return false;
-    return row->chips == NULL || is_among(cpu->chip->name, row->chips) ||
-           is_among(cpu->chip->vendor, row->chips);
+    return is_row_for(row, counts->target.resolver.cpu,
+                      row->below_revision != 0 ? arm_revision() : 0);
 }
 
 static enum pmud_status add_events_of(struct counts *counts, const struct named_formula *formula,
@@ -47,6 +32,20 @@ static enum pmud_status add_events_of(struct counts *counts, const struct named_
         if (status != PMUD_OK)
             return pmud_refuse(status, "%s", explain_refused_event(&counts->target, *name));
     }
+    return PMUD_OK;
+}
+
+/* What a row needs besides its events. */
+static enum pmud_status check_setting(const struct counts *counts, const struct pmud_metric *row)
+{
+    if (row->needs_nps1 && !has_one_node_a_socket())
+        return pmud_refuse(PMUD_UNSUPPORTED,
+                           "AMD's formula for these memory channels holds only with one NUMA node "
+                           "on each socket" PMUD_FIX "choose NPS1 in the firmware");
+    if (counts->result->origin.cpus != NULL && strstr(row->formula, "TASK-CLOCK") != NULL)
+        return pmud_refuse(PMUD_UNSUPPORTED,
+                           "a CPU's clock runs while it is idle, and its cycles do not" PMUD_FIX
+                           "leave out -a and -C");
     return PMUD_OK;
 }
 
@@ -67,9 +66,12 @@ static bool add_row(struct counts *counts, const struct pmud_metric *row, bool m
 {
     const unsigned term_count = counts->term_count;
     const size_t event_count = counts->result->event_count;
-    const struct named_formula *formula = compile_with_lines(row->formula, counts->line_sizes);
+    const unsigned *lines = counts->line_sizes;
+    const unsigned khz = strstr(row->formula, "#4") != NULL ? reference_khz() : 0;
+    const struct named_formula *formula =
+        compile_with_constants(row->formula, (unsigned[]){lines[0], lines[1], lines[2], khz});
 
-    if (has_or_adds(counts, formula, may_add_events) &&
+    if (has_or_adds(counts, formula, may_add_events) && check_setting(counts, row) == PMUD_OK &&
         (row->needs == NULL || has_or_adds(counts, compile_formula(row->needs), may_add_events))) {
         add_metric(counts,
                    (struct column){row->name, row->unit, .group = row->group, .formula = formula});
@@ -95,39 +97,69 @@ static bool is_mere_absence(enum pmud_status status)
     return status == PMUD_OK || status == PMUD_UNKNOWN_EVENT || status == PMUD_ABSENT_EVENT;
 }
 
-/* Tries the rows of that name. The reason stays PMUD_OK if none is for this chip. */
-static bool add_first_of(struct counts *counts, const struct pmud_metric *first,
-                         struct pmud_reason *reason)
+static bool is_asked(struct items groups, const char *group)
 {
+    FOR_EACH(each, groups.each, groups.count)
+        if (strcasecmp(*each, group) == 0)
+            return true;
+    return false;
+}
+
+static bool is_needless(const struct counts *counts, const struct pmud_metric *row)
+{
+    FOR_EACH_METRIC(metric, counts->result)
+        if (row->instead_of != NULL && is_among(metric->name, row->instead_of))
+            return true;
+    return false;
+}
+
+/* Tries the rows of that name. The reason stays PMUD_OK if there is nothing to tell. */
+static bool add_first_of(struct counts *counts, const struct pmud_metric *first,
+                         struct items groups, struct pmud_reason *reason)
+{
+    bool has_row = false;
+
     if (find_metric(counts->result, first->name) != NULL)
         return true;
     for (const struct pmud_metric *row = first; is_alternative_to(first, row); row++) {
-        if (!is_for_chip(counts, row))
+        if (!is_for_chip(counts, row) || is_needless(counts, row))
             continue;
-        if (add_row(counts, row, true))
+        has_row = true;
+        if (row->with_group != NULL && !is_asked(groups, row->with_group)) {
+            if (counts->is_for_papi)
+                continue;
+            pmud_record_refusal(PMUD_UNSUPPORTED,
+                                "it needs the events of another group" PMUD_FIX "add -g %s",
+                                row->with_group);
+        } else if (add_row(counts, row, true)) {
             return true;
+        }
         if (is_mere_absence(reason->status))
             *reason = *pmud_last_refusal();
+        /* The next row may be for a machine with fewer kinds of controller than this one has. */
+        if (!is_mere_absence(reason->status) && strstr(row->formula, "/}") != NULL)
+            break;
     }
+    if (!has_row && first->otherwise != NULL)
+        pmud_keep_reason(reason, pmud_refuse(PMUD_UNSUPPORTED, "%s", first->otherwise));
     return false;
 }
 
 static _Noreturn void refuse_group(const struct counts *counts, const char *group)
 {
     const struct pmud_reason *hardware = &counts->target.machine.hardware;
-    const struct pmud_real_group *real = pmud_real_groups;
+    const struct pmud_real_group *real = real_group_for(group, counts->target.resolver.cpu->chip);
 
-    while (real->name != NULL && strcasecmp(real->name, group) != 0)
-        real++;
-    if (!counts->target.is_this_machine && real->name != NULL)
+    if (!counts->target.is_this_machine && real != NULL)
         quit(EXIT_NOT_RUN, "the simulator has no model for the group %s" PMUD_FIX "leave out --sim",
              group);
-    if (counts->target.is_this_machine && hardware->status != PMUD_OK && !real->needs_no_core)
+    if (counts->target.is_this_machine && hardware->status != PMUD_OK &&
+        (real == NULL || !real->needs_no_core))
         quit(EXIT_NOT_RUN, "the group %s needs hardware events%s: %s", group,
-             real->name == NULL ? ", or --sim" : "", hardware->text);
+             real == NULL ? ", or --sim" : "", hardware->text);
     FOR_EACH(notice, counts->result->notices.each, counts->result->notices.count)
         complain("%s", *notice);
-    if (real->name != NULL)
+    if (real != NULL)
         quit(EXIT_NOT_RUN, "the group %s needs %s" PMUD_FIX "%s", group, real->source, real->fix);
     quit(EXIT_NOT_RUN, "no metric of the group %s can be had here" PMUD_FIX "try --sim", group);
 }
@@ -145,7 +177,7 @@ static void tell_of_missing(struct counts *counts, const char *name, const char 
         *last = kept("%.*s or %s%s", (int)(end - *last), *last, name, end);
 }
 
-void add_group(struct counts *counts, const char *group)
+static void add_group(struct counts *counts, const char *group, struct items groups)
 {
     bool exists = false, has_any = false;
 
@@ -156,7 +188,7 @@ void add_group(struct counts *counts, const char *group)
             (row != pmud_metrics() && is_alternative_to(row, row - 1)))
             continue;
         exists = true;
-        if (add_first_of(counts, row, &reason))
+        if (add_first_of(counts, row, groups, &reason))
             has_any = true;
         else if (reason.status != PMUD_OK)
             tell_of_missing(counts, row->name, reason.text);
@@ -165,6 +197,12 @@ void add_group(struct counts *counts, const char *group)
         refuse_unknown_group(group);
     if (!has_any)
         refuse_group(counts, group);
+}
+
+void add_groups(struct counts *counts, struct items groups)
+{
+    FOR_EACH(group, groups.each, groups.count)
+        add_group(counts, *group, groups);
 }
 
 void add_own_metric(struct counts *counts, const char *definition)
@@ -192,7 +230,7 @@ void add_own_metric(struct counts *counts, const char *definition)
 void complete_metrics(struct counts *counts)
 {
     for (const struct pmud_metric *row = pmud_metrics(); row->group != NULL; row++)
-        if (!row->is_estimate && is_for_chip(counts, row) &&
+        if (!row->is_only_asked && is_for_chip(counts, row) &&
             find_metric(counts->result, row->name) == NULL)
             add_row(counts, row, false);
     FOR_EACH(quantity, counts->quantities, counts->result->event_count)

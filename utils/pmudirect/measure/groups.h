@@ -2,10 +2,12 @@
 #ifndef PMUD_UTILS_MEASURE_GROUPS_H
 #define PMUD_UTILS_MEASURE_GROUPS_H
 
+#include "utils/pmudirect/common/text.h"
 #include "utils/pmudirect/measure/counts.h"
 
-/* Adds what the group's metrics need, and tells of those that cannot be had. Quits if none can. */
-void add_group(struct counts *counts, const char *group);
+/* Adds what the groups' metrics need, and tells of those that cannot be had. Quits if a group has
+ * none that can. */
+void add_groups(struct counts *counts, struct items groups);
 /* NAME=FORMULA, with its events. Quits if that is malformed, or cannot be counted. */
 void add_own_metric(struct counts *counts, const char *definition);
 

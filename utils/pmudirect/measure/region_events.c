@@ -44,8 +44,7 @@ void set_events_of_groups(struct items groups, const struct simulation *simulati
     const char *events = NULL;
 
     counts_open(&counts, simulation->is_wanted ? &simulation->geometry : NULL);
-    FOR_EACH(group, groups.each, groups.count)
-        add_group(&counts, *group);
+    add_groups(&counts, groups);
     FOR_EACH(notice, counts.result->notices.each, counts.result->notices.count)
         complain("%s", *notice);
     FOR_EACH_EVENT(event, counts.result)

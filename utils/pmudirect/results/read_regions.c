@@ -295,11 +295,10 @@ void add_group_metrics(struct result *result, unsigned line_bytes)
     const unsigned line = line_bytes != 0 ? line_bytes : USUAL_LINE;
 
     for (const struct pmud_metric *row = pmud_metrics(); row->group != NULL; row++) {
-        const struct named_formula *formula =
-            compile_with_lines(row->formula, (unsigned[]){line, line, line});
+        const struct named_formula *formula = compile_with_line(row->formula, line);
 
-        if (row->chips != NULL || row->is_estimate || find_metric(result, row->name) != NULL ||
-            !has_events_of(result, formula))
+        if (row->chips != NULL || row->is_only_asked || find_metric(result, row->name) != NULL ||
+            !has_events_of(result, formula) || drops_for_prefetches(result, row->name, formula))
             continue;
         add_metric_column(
             result, (struct column){row->name, row->unit, .group = row->group, .formula = formula});

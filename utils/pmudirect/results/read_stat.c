@@ -218,10 +218,9 @@ static const struct named_formula *guess_formula(const struct result *result, co
 
     for (const struct pmud_metric *row = pmud_metrics(); row->group != NULL; row++)
         for (size_t i = 0; i < LENGTH(sizes) && strcmp(row->name, name) == 0; i++) {
-            const struct named_formula *formula =
-                compile_with_lines(row->formula, (unsigned[]){sizes[i], sizes[i], sizes[i]});
+            const struct named_formula *formula = compile_with_line(row->formula, sizes[i]);
 
-            if (has_events_of(result, formula) &&
+            if (formula != NULL && has_events_of(result, formula) &&
                 !(fabs(formula_value(result, &result->whole, formula) - value) >
                   1e-6 * fabs(value)))
                 return formula;
@@ -229,9 +228,60 @@ static const struct named_formula *guess_formula(const struct result *result, co
     return NULL;
 }
 
+/* Before 0.2.0 these names had several meanings, which a part of the unit tells apart. */
+static const struct renaming {
+    const char *old_name, *in_unit, *name, *unit;
+} renamings[] = {
+    {"intensity", "that L3 missed", "intensity_l3", "operations per byte that L3 missed"},
+    {"intensity", "that L2 missed", "intensity_l2", "operations per byte that L2 missed"},
+    {"memory_bytes", "from L3's misses", "l3_miss_bytes", "bytes that L3 missed"},
+    {"memory_bytes", "from L2's misses", "l2_miss_bytes", "bytes that L2 missed"},
+    {"memory_bytes", "from L1's fills", "l1_fill_bytes", "bytes that L1 fetched from memory"},
+    {"memory_bandwidth", "from L3's misses", "l3_miss_bandwidth", "MB/s that L3 missed"},
+    {"memory_bandwidth", "from L2's misses", "l2_miss_bandwidth", "MB/s that L2 missed"},
+    {"memory_bandwidth", "from L1's fills", "l1_fill_bandwidth",
+     "MB/s that L1 fetched from memory"},
+    {"frontend_bound", "% of cycles", "frontend_stalled", "% of cycles"},
+    {"backend_bound", "% of cycles", "backend_stalled", "% of cycles"},
+};
+
+static struct column named_as_today(const char *name, const char *unit)
+{
+    FOR_EACH(row, renamings, unit != NULL ? LENGTH(renamings) : 0)
+        if (strcmp(name, row->old_name) == 0 && strstr(unit, row->in_unit) != NULL)
+            return (struct column){row->name, .unit = row->unit};
+    return (struct column){name, .unit = unit};
+}
+
+/* Our files tell a Zen by the preset's note, and PAPI's by the name of the CPU. */
+bool drops_for_prefetches(struct result *result, const char *name,
+                          const struct named_formula *formula)
+{
+    bool is_short = false;
+
+    if (strcmp(name, "intensity_l2") != 0)
+        return false;
+    FOR_EACH(term, formula->names, formula->name_count) {
+        const struct column *event = find_event(result, *term);
+
+        if (starts_with(*term, "L2_PF_"))
+            return false;
+        is_short |= starts_with(*term, "PAPI_L2_") &&
+                    (strstr(kept_or_empty(event->note), "own prefetcher") != NULL ||
+                     strstr(kept_or_empty(result->origin.cpu), "AMD") != NULL);
+    }
+    if (is_short)
+        add_notice(result,
+                   "no intensity_l2: on AMD, PAPI's misses of L2 leave out its prefetches" PMUD_FIX
+                   "count again with -g flops");
+    return is_short;
+}
+
 void read_metric(struct reader *reader, json_object *row)
 {
-    const char *name = get_name(reader, row), *text = get_text(reader, row, "formula");
+    const char *stored_name = get_name(reader, row), *text = get_text(reader, row, "formula");
+    const struct column today = named_as_today(stored_name, get_text(reader, row, "unit"));
+    const char *name = today.name;
     const struct named_formula *formula =
         text != NULL
             ? compile_formula(text)
@@ -241,10 +291,11 @@ void read_metric(struct reader *reader, json_object *row)
         add_notice(reader->result, "no %.100s: it cannot be computed from the events", name);
         return;
     }
-    struct column *metric =
-        add_metric_column(reader->result, (struct column){name, get_text(reader, row, "unit"),
-                                                          .group = get_text(reader, row, "group"),
-                                                          .formula = formula});
+    if (drops_for_prefetches(reader->result, name, formula))
+        return;
+    struct column *metric = add_metric_column(
+        reader->result, (struct column){name, today.unit, .group = get_text(reader, row, "group"),
+                                        .formula = formula});
     if (metric == NULL)
         flaw(reader, "it has over %d metrics", MOST_COLUMNS);
     else

@@ -97,6 +97,16 @@ struct column *add_metric_column(struct result *result, struct column metric)
     return known != NULL ? known : add_column(result->metrics, &result->metric_count, metric);
 }
 
+const struct column *find_intensity(const struct result *result)
+{
+    static const char *const names[] = {"intensity", "intensity_l3", "intensity_l2"};
+    const struct column *metric = NULL;
+
+    for (size_t i = 0; i < LENGTH(names) && metric == NULL; i++)
+        metric = find_metric(result, names[i]);
+    return metric;
+}
+
 struct part *append_part(struct result *result, struct part key)
 {
     struct parts *parts = &result->parts[key.kind];

@@ -133,6 +133,9 @@ struct column *add_metric_column(struct result *result, struct column metric);
 const struct column *find_event(const struct result *result, const char *name);
 const struct column *find_metric(const struct result *result, const char *name);
 
+/* Of the operations per byte, that of the level nearest to memory; or NULL. */
+const struct column *find_intensity(const struct result *result);
+
 struct part *append_part(struct result *result, struct part part);
 /* The part of that kind, name, file and parent. The second adds it if it is new. */
 struct part *find_part(const struct result *result, struct part key);

@@ -246,8 +246,7 @@ const char *functions_caption(const struct result *result)
 
 struct table functions_table(const struct result *result, size_t most)
 {
-    const struct column *shares = share_event_of(result),
-                        *intensity = find_metric(result, "intensity");
+    const struct column *shares = share_event_of(result), *intensity = find_intensity(result);
     const struct column *columns[EVENTS_OF_FUNCTIONS + 1] = {order_of(result)};
     struct table table = {0};
     size_t count = columns[0] != NULL;

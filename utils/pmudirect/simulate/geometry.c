@@ -82,32 +82,49 @@ void geometry_choose(struct geometry *geometry, enum pmud_sim_cache cache, const
         misuse("--%s %s: %s", geometry->caches[cache].name, value, fault);
 }
 
-static void choose_hosts(struct geometry *geometry, enum pmud_sim_cache cache)
+/* One of the files in which Linux describes that cache, or NULL. */
+static const char *hosts(enum pmud_sim_cache cache, const char *file)
 {
     static const char *const wanted[TRUE_CACHES][2] = {
         {"1", "Instruction"}, {"1", "Data"}, {"2", "Unified"}, {"3", "Unified"}};
-    const char *name = pmud_sim_default_geometry(cache).name;
-    char level[16], type[16], size[16], ways[16], line[16], text[64];
+    char level[16], type[16], text[4096];
 
-    for (unsigned i = 0; pmud_read_text(level, sizeof level, HOST_CACHE, i, "level"); i++) {
-        if (!pmud_read_text(type, sizeof type, HOST_CACHE, i, "type") ||
-            strcmp(level, wanted[cache][0]) != 0 || strcmp(type, wanted[cache][1]) != 0 ||
-            !pmud_read_text(size, sizeof size, HOST_CACHE, i, "size") ||
-            !pmud_read_text(ways, sizeof ways, HOST_CACHE, i, "ways_of_associativity") ||
-            !pmud_read_text(line, sizeof line, HOST_CACHE, i, "coherency_line_size"))
-            continue;
-        snprintf(text, sizeof text, "%s,%s,%s", size, ways, line);
-        const char *fault = parse(cache, text, &geometry->caches[cache]);
-        if (fault != NULL)
-            quit(EXIT_NOT_RUN,
-                 "Linux says that this machine's %s is %s, but %s" PMUD_FIX
-                 "add --%s SIZE,WAYS,LINE",
-                 name, text, fault, name);
-        return;
-    }
-    quit(EXIT_NOT_RUN,
-         "Linux does not describe this machine's %s" PMUD_FIX "add --%s SIZE,WAYS,LINE", name,
-         name);
+    for (unsigned i = 0; pmud_read_text(level, sizeof level, HOST_CACHE, i, "level"); i++)
+        if (pmud_read_text(type, sizeof type, HOST_CACHE, i, "type") &&
+            strcmp(level, wanted[cache][0]) == 0 && strcmp(type, wanted[cache][1]) == 0 &&
+            pmud_read_text(text, sizeof text, HOST_CACHE, i, file))
+            return intern(text);
+    return NULL;
+}
+
+uint64_t host_cache_bytes(enum pmud_sim_cache cache)
+{
+    const char *size = hosts(cache, "size");
+
+    return size != NULL ? take_size(&size, '\0') : 0;
+}
+
+const char *host_cache_cpus(enum pmud_sim_cache cache)
+{
+    return hosts(cache, "shared_cpu_list");
+}
+
+static void choose_hosts(struct geometry *geometry, enum pmud_sim_cache cache)
+{
+    const char *name = pmud_sim_default_geometry(cache).name, *size = hosts(cache, "size"),
+               *ways = hosts(cache, "ways_of_associativity"),
+               *line = hosts(cache, "coherency_line_size");
+
+    if (size == NULL || ways == NULL || line == NULL)
+        quit(EXIT_NOT_RUN,
+             "Linux does not describe this machine's %s" PMUD_FIX "add --%s SIZE,WAYS,LINE", name,
+             name);
+    const char *text = kept("%s,%s,%s", size, ways, line);
+    const char *fault = parse(cache, text, &geometry->caches[cache]);
+    if (fault != NULL)
+        quit(EXIT_NOT_RUN,
+             "Linux says that this machine's %s is %s, but %s" PMUD_FIX "add --%s SIZE,WAYS,LINE",
+             name, text, fault, name);
 }
 
 static const struct machine *find_machine(const char *name)

@@ -1,5 +1,6 @@
 /* Operations per second against operations per byte, under the machine's two limits. */
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "src/base/job.h"
@@ -19,7 +20,21 @@ struct point {
     double operations, intensity, gflops; /* the last is NaN without real time */
 };
 
+/* Each intensity has a roof of its own. */
+static const struct slope {
+    const char *metric;
+    enum traffic traffic;
+    const char *limit, *label, *option, *caveat;
+} slopes[] = {
+    {"intensity", MEMORY_TRAFFIC, "memory", "to and from memory", "--peak-bandwidth", ""},
+    {"intensity_l3", MEMORY_READS, "memory", "from memory", "--peak-bandwidth",
+     "That leaves out write-backs, so a loop that stores is nearer to its limit than it looks. "},
+    {"intensity_l2", L3_READS, "L3", "into L2", "--peak-l3-bandwidth",
+     "The roof is L3's, so a loop far below it may still be limited by memory. "},
+};
+
 struct plot {
+    const struct slope *slope;
     struct point points[MOST_POINTS + 1]; /* those with most operations, and room for one to drop */
     size_t count;
     struct roofs roofs;
@@ -139,11 +154,11 @@ static void draw_roofs(const struct plot *plot, FILE *out)
             "<path class=\"mean\" d=\"M%.1f %.1fV%.0f\"/>\n"
             "<text x=\"%.1f\" y=\"%.0f\">ridge %.3g</text>\n"
             "<text class=\"end\" x=\"%.0f\" y=\"%.1f\">%.4g GFLOP/s</text>\n"
-            "<text transform=\"translate(%.0f %.1f) rotate(%.1f)\" x=\"8\" y=\"-15\">%.4g GB/s"
+            "<text transform=\"translate(%.0f %.1f) rotate(%.1f)\" x=\"8\" y=\"-15\">%.4g GB/s %s"
             "</text>\n",
             LEFT, foot, x, y, RIGHT, x, y, BOTTOM, x + 5, BOTTOM - 6, ridge_of(plot), RIGHT - 4,
             y - 14, plot->roofs.gflops, LEFT, foot, atan2(y - foot, x - LEFT) * 180 / M_PI,
-            plot->roofs.gbytes);
+            plot->roofs.gbytes, plot->slope->label);
 }
 
 static const char *name_of(const struct point *point)
@@ -175,18 +190,20 @@ static struct table legend_of(const struct plot *plot)
     FOR_EACH(point, plot->points, plot->count)
         table_add(&table, kept("%td", point - plot->points + 1), name_of(point),
                   grouped(point->operations), kept("%.3g", point->intensity),
-                  point->intensity < ridge_of(plot) ? "memory" : "compute",
+                  point->intensity < ridge_of(plot) ? plot->slope->limit : "compute",
                   isnan(point->gflops) ? "" : kept("%.3f", point->gflops),
                   percent(point->gflops / roof_at(plot, point->intensity)));
     return table;
 }
 
 static void explain(const struct result *result, const struct column *intensity,
-                    const struct roofs *given, unsigned threads, FILE *out)
+                    const struct slope *slope, const struct roofs *given, unsigned threads,
+                    FILE *out)
 {
     const char *host = intern(pmud_this_job().host);
 
-    fprintf(out, "<p class=\"aside\">The intensity is in %s. ", escaped(intensity->unit));
+    fprintf(out, "<p class=\"aside\">The points are %s, in %s. %s", slope->metric,
+            escaped(intensity->unit), slope->caveat);
     if (threads > 0)
         fprintf(out, "%s measured on %s, with %u thread%s. ",
                 given->gflops > 0   ? "The roof of bandwidth was"
@@ -196,9 +213,8 @@ static void explain(const struct result *result, const struct column *intensity,
     if (given->is_disturbed)
         fputs("<b>That is too low, because other programs were using the CPUs.</b> ", out);
     if (threads > 0 && texts_differ(host, result->origin.host))
-        fputs("<b>The job ran elsewhere:</b> give its roofs with --peak-flops and "
-              "--peak-bandwidth. ",
-              out);
+        fprintf(out, "<b>The job ran elsewhere:</b> give its roofs with --peak-flops and %s. ",
+                slope->option);
     if (result->origin.is_simulated)
         fputs("A simulated run has no real time, so each point shows only its intensity against "
               "the ridge, and lies on the roof that this allows.",
@@ -210,14 +226,25 @@ static void explain(const struct result *result, const struct column *intensity,
 
 bool draw_roofline(const struct result *result, struct roofs roofs, FILE *out)
 {
-    const struct column *intensity = find_metric(result, "intensity");
-    struct plot plot = {.roofs = roofs};
+    const struct column *intensity = find_intensity(result);
+    struct plot plot = {.slope = slopes};
 
     if (intensity != NULL)
         find_points(&plot, result, intensity->formula);
     if (plot.count == 0)
         return false;
-    const unsigned threads = measure_roofs(&plot.roofs);
+    while (strcasecmp(plot.slope->metric, intensity->name) != 0)
+        plot.slope++;
+    if (plot.slope->traffic == L3_READS)
+        roofs.gbytes = roofs.l3_gbytes;
+    plot.roofs = roofs;
+    const unsigned threads = measure_roofs(&plot.roofs, plot.slope->traffic);
+    if (plot.roofs.gbytes == 0) {
+        fputs("<p class=\"aside\">There is no roofline, because Linux does not give the size of "
+              "this machine's L2. Add --peak-l3-bandwidth.</p>\n",
+              out);
+        return false;
+    }
     fit_axes(&plot);
     fputs("<h2>Roofline</h2>\n<div class=\"roofline\">\n", out);
     fputs("<svg viewBox=\"0 0 600 318\" role=\"img\" aria-label=\"roofline\">\n", out);
@@ -228,7 +255,7 @@ bool draw_roofline(const struct result *result, struct roofs roofs, FILE *out)
     fputs("</svg><div>\n", out);
     html_table(legend_of(&plot), out);
     roofs.is_disturbed = plot.roofs.is_disturbed;
-    explain(result, intensity, &roofs, threads, out);
+    explain(result, intensity, plot.slope, &roofs, threads, out);
     fputs("</div></div>\n", out);
     return true;
 }
