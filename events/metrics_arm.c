@@ -96,16 +96,17 @@ const struct pmud_metric pmud_arm_metrics[] = {
     FLUSH_TOPDOWN(10, "neoverse_v3"),
     FLUSH_TOPDOWN(5, "neoverse_n3"),
 
-    /* A thread of Olympus has half the slots while SMT is in use, and r1e1, CPU_SLOT, counts them.
-     * r1e2 is STALL_SLOT_FRONTEND_WITHOUT_MISPRED. */
-    {"topdown", "frontend_bound", "100 * (r1e2 / r1e1)", "% of slots", .chips = "olympus"},
-    {"topdown", "bad_speculation",
-     "100 * (1 - (r1e2 + STALL_SLOT_BACKEND) / r1e1 - OP_RETIRED / OP_SPEC * (1 - STALL_SLOT / "
-     "r1e1))",
+    /* A thread of Olympus has half the slots while SMT is in use, so they are counted. */
+    {"topdown", "frontend_bound", "100 * (STALL_SLOT_FRONTEND_WITHOUT_MISPRED / CPU_SLOT)",
      "% of slots", .chips = "olympus"},
-    {"topdown", "backend_bound", "100 * (STALL_SLOT_BACKEND / r1e1)", "% of slots",
+    {"topdown", "bad_speculation",
+     "100 * (1 - (STALL_SLOT_FRONTEND_WITHOUT_MISPRED + STALL_SLOT_BACKEND) / CPU_SLOT - "
+     "OP_RETIRED / OP_SPEC * (1 - STALL_SLOT / "
+     "CPU_SLOT))",
+     "% of slots", .chips = "olympus"},
+    {"topdown", "backend_bound", "100 * (STALL_SLOT_BACKEND / CPU_SLOT)", "% of slots",
      .chips = "olympus"},
-    {"topdown", "retiring", "100 * (OP_RETIRED / OP_SPEC * (1 - STALL_SLOT / r1e1))", "% of slots",
-     .chips = "olympus"},
+    {"topdown", "retiring", "100 * (OP_RETIRED / OP_SPEC * (1 - STALL_SLOT / CPU_SLOT))",
+     "% of slots", .chips = "olympus"},
     {0},
 };

@@ -55,7 +55,7 @@ const struct pmud_metric pmud_zen_metrics[] = {
 
     {"vector", "vectorised_flops",
      "100 * (1 - (" SCALAR_FLOPS(SINGLE) " + " SCALAR_FLOPS(DOUBLE) ") / PAPI_FP_OPS)",
-     "% of operations", .chips = "zen5"},
+     "% of operations", .chips = FROM_ZEN_5},
     {"vector", "vectorised_flops",
      "100 * (1 - (" SCALAR(ADD) " + " SCALAR(SUB) " + " SCALAR(MUL) " + 2 * " SCALAR(
          MAC) " + " SCALAR(DIV) " + " SCALAR(SQRT) ") / PAPI_FP_OPS)",
