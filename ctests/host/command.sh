@@ -34,7 +34,7 @@ expect_status 2 "stat needs a command" "command is missing" pmudirect stat -e PA
 expect_status 2 "a misspelt event gets a suggestion" "did you mean PAPI_TOT_INS" \
     pmudirect stat -e PAPI_TOT_INZ touch ran
 expect_status 2 "an empty name is refused" "empty name" pmudirect stat -e , touch ran
-expect_status 2 "the groups are listed" "ipc cache branch tlb flops" pmudirect stat -g ipx touch ran
+expect_status 2 "the groups are listed" "ipc clock cache branch tlb flops" pmudirect stat -g ipx touch ran
 expect_status 2 "one form at a time" "not both" pmudirect stat --csv --json touch ran
 expect "misuse ran nothing" '^$' sh -c 'test ! -e ran && echo'
 
