@@ -15,7 +15,7 @@ struct pmud_metric {
     const char *unit;
 
     const char *chips;  /* their names or vendors, separated by spaces; NULL for all */
-    const char *not_on; /* the same, for those on which it would be wrong */
+    const char *not_on; /* the same, for those on which it would be wrong, or that have their own */
     const struct pmud_code_range *models; /* on x86, the row is only for these; or NULL */
     unsigned below_revision; /* on Arm, the row is only for r0p0 up to before this; or 0 */
     bool needs_nps1;         /* AMD's mode with one NUMA node on each socket */
@@ -28,6 +28,8 @@ struct pmud_metric {
 
     const char *otherwise; /* on a name's first row: why a chip that has no row lacks it */
 };
+
+#define PMUD_ZEN_2_TO_4 "zen2 zen3 zen4"
 
 /* The rows that follow from a formula for the operations and one for the bytes. Some chips count
  * all operations, and some only each precision. */

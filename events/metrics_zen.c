@@ -2,7 +2,6 @@
  * Linux's tools/perf/pmu-events. */
 #include "events/metrics.h"
 
-#define ZEN_2_TO_4 "zen2 zen3 zen4"
 #define FROM_ZEN_5 "zen5 zen6"
 
 /* A CAS command moves 64 bytes. */
@@ -24,7 +23,7 @@ static const struct pmud_code_range rome[] = {{0x31, 0x31}, {0, 0}},
 #define L2_MISSES(prefetchers)                                                                     \
     "(PAPI_L2_TCM + L2_PF_MISS_L2_HIT_L3." prefetchers " + L2_PF_MISS_L2_L3." prefetchers ")"
 /* Only from Zen 5 on does a core know where each of those lines came from. */
-#define L3_MISSES "(L2_FILL_RSP_SRC.DRAM_IO_NEAR + L2_FILL_RSP_SRC.DRAM_IO_FAR)"
+#define L3_MISSES "L2_FILL_RSP_SRC.DRAM_IO_ALL"
 #define L3_LOOKUPS(mask) "{amd_l3/event=4,umask=" #mask "/}"
 
 #define SCALAR(kind) "FP_OPS_RETIRED_BY_TYPE.SCALAR_" #kind
@@ -42,16 +41,18 @@ const struct pmud_metric pmud_zen_metrics[] = {
     PMUD_L3_INTENSITY(L3_MISSES, .chips = FROM_ZEN_5),
     PMUD_MISSED_BYTES(2, L2_MISSES("L2_HWPF"), .chips = FROM_ZEN_5),
     PMUD_L2_INTENSITY(L2_MISSES("L2_HWPF"), .chips = FROM_ZEN_5),
-    PMUD_MISSED_BYTES(2, L2_MISSES("ALL"), .chips = ZEN_2_TO_4),
-    PMUD_L2_INTENSITY(L2_MISSES("ALL"), .chips = ZEN_2_TO_4),
-    /* The other events of -g flops fill all six counters. */
+    PMUD_MISSED_BYTES(2, L2_MISSES("ALL"), .chips = PMUD_ZEN_2_TO_4),
+    PMUD_L2_INTENSITY(L2_MISSES("ALL"), .chips = PMUD_ZEN_2_TO_4),
+    /* FLOPs and L2's misses fill the five counters that the NMI watchdog leaves. */
+    {"flops", "flops_per_cycle", "PAPI_FP_OPS / PAPI_TOT_CYC", "operations per cycle",
+     .chips = PMUD_ZEN_2_TO_4, .with_group = "ipc"},
     PMUD_PER_BYTE("intensity_l1", "#1 * PAPI_L1_DCM", "operations per byte that L1 missed",
-                  .chips = ZEN_2_TO_4, .with_group = "cache"),
+                  .chips = PMUD_ZEN_2_TO_4, .with_group = "cache"),
 
     {"memory", "l3_accesses", L3_LOOKUPS(0xff), "accesses, of the whole machine",
-     .chips = ZEN_2_TO_4 " " FROM_ZEN_5},
+     .chips = PMUD_ZEN_2_TO_4 " " FROM_ZEN_5},
     {"memory", "l3_miss_ratio", "100 * " L3_LOOKUPS(1) " / " L3_LOOKUPS(0xff),
-     "% of the whole machine's accesses", .chips = ZEN_2_TO_4 " " FROM_ZEN_5},
+     "% of the whole machine's accesses", .chips = PMUD_ZEN_2_TO_4 " " FROM_ZEN_5},
 
     {"vector", "vectorised_flops",
      "100 * (1 - (" SCALAR_FLOPS(SINGLE) " + " SCALAR_FLOPS(DOUBLE) ") / PAPI_FP_OPS)",

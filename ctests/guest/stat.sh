@@ -132,9 +132,10 @@ read_bytes "without it there is only DDR" "1[23].,"
 SCRIPT
 
 in_guest "Rome" amd64 --cpu zen2 <<'SCRIPT'
-sysctl -q kernel.nmi_watchdog=0
-succeeds "flops has L2's prefetches, and fits the counters" "^event,L2_PF_MISS_L2_L3.ALL,[0-9]*,events,1" \
+sysctl -q kernel.nmi_watchdog=1
+succeeds "flops has L2's prefetches, and fits beside the watchdog" "^event,L2_PF_MISS_L2_L3.ALL,[0-9]*,events,1" \
     pmudirect stat --csv -g flops known_work 200
+succeeds "intensity names what it lacks" "no intensity.* here: amd_df" pmudirect stat -g flops,memory true
 succeeds "the clock needs no reference cycles" "^metric,clock,\(9[5-9].\|10[0-4].\)\." \
     pmudirect stat --csv -g clock known_work 2000
 succeeds "but then a user needs the kernel's" "fix: .*paranoid" su tester -c '! pmudirect stat -g clock true'

@@ -61,8 +61,9 @@ static bool has_or_adds(struct counts *counts, const struct named_formula *formu
                                        : has_events_of(counts->result, formula));
 }
 
-/* With all its events, or not at all. */
-static bool add_row(struct counts *counts, const struct pmud_metric *row, bool may_add_events)
+/* With all its events, or not at all. On failure, `found` gains the number that could be had. */
+static bool add_row(struct counts *counts, const struct pmud_metric *row, bool may_add_events,
+                    unsigned *found)
 {
     const unsigned term_count = counts->term_count;
     const size_t event_count = counts->result->event_count;
@@ -77,6 +78,8 @@ static bool add_row(struct counts *counts, const struct pmud_metric *row, bool m
                    (struct column){row->name, row->unit, .group = row->group, .formula = formula});
         return true;
     }
+    for (unsigned i = 0; formula != NULL && i < formula->name_count; i++)
+        *found += counts_find(counts, formula->names[i]) != NULL;
     counts_cut_back(counts, term_count, event_count);
     return false;
 }
@@ -113,17 +116,20 @@ static bool is_needless(const struct counts *counts, const struct pmud_metric *r
     return false;
 }
 
-/* Tries the rows of that name. The reason stays PMUD_OK if there is nothing to tell. */
+/* Tries the rows of that name. The reason is that of the row which came nearest, and stays
+ * PMUD_OK if there is nothing to tell. */
 static bool add_first_of(struct counts *counts, const struct pmud_metric *first,
                          struct items groups, struct pmud_reason *reason)
 {
     bool has_row = false;
+    unsigned most_found = 0;
 
     if (find_metric(counts->result, first->name) != NULL)
         return true;
     for (const struct pmud_metric *row = first; is_alternative_to(first, row); row++) {
         if (!is_for_chip(counts, row) || is_needless(counts, row))
             continue;
+        unsigned found = 0;
         has_row = true;
         if (row->with_group != NULL && !is_asked(groups, row->with_group)) {
             if (counts->is_for_papi)
@@ -131,11 +137,14 @@ static bool add_first_of(struct counts *counts, const struct pmud_metric *first,
             pmud_record_refusal(PMUD_UNSUPPORTED,
                                 "it needs the events of another group" PMUD_FIX "add -g %s",
                                 row->with_group);
-        } else if (add_row(counts, row, true)) {
+        } else if (add_row(counts, row, true, &found)) {
             return true;
         }
-        if (is_mere_absence(reason->status))
+        if (is_mere_absence(reason->status) &&
+            (found >= most_found || !is_mere_absence(pmud_last_refusal()->status))) {
             *reason = *pmud_last_refusal();
+            most_found = found;
+        }
         /* The next row may be for a machine with fewer kinds of controller than this one has. */
         if (!is_mere_absence(reason->status) && strstr(row->formula, "/}") != NULL)
             break;
@@ -232,7 +241,7 @@ void complete_metrics(struct counts *counts)
     for (const struct pmud_metric *row = pmud_metrics(); row->group != NULL; row++)
         if (!row->is_only_asked && is_for_chip(counts, row) &&
             find_metric(counts->result, row->name) == NULL)
-            add_row(counts, row, false);
+            add_row(counts, row, false, &(unsigned){0});
     FOR_EACH(quantity, counts->quantities, counts->result->event_count)
         pmud_group_event(&counts->grouping, quantity->formula, quantity->positions);
     FOR_EACH_METRIC(metric, counts->result) {

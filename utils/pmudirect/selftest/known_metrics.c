@@ -133,6 +133,15 @@ static const char *busy_machine(const struct bench *bench, const struct runs *ru
                : NULL;
 }
 
+/* A group may give another's metrics too, where it has their events. */
+static bool is_judged(const struct bench *bench, const char *name, const struct stream *stream)
+{
+    FOR_EACH(judgement, bench->judgements, bench->count)
+        if (judgement->loop == stream->name && strcmp(judgement->name, name) == 0)
+            return true;
+    return false;
+}
+
 static void judge(struct bench *bench, const struct runs *runs, struct truth truth)
 {
     const struct outcome outcome = outcome_of(runs, truth.name);
@@ -140,7 +149,7 @@ static void judge(struct bench *bench, const struct runs *runs, struct truth tru
                              (outcome.is_multiplexed ? MULTIPLEXED : 0);
     const double margin = tolerance * (truth.value != 0 ? truth.value : truth.scale);
 
-    if (outcome.formula != NULL)
+    if (outcome.formula != NULL && !is_judged(bench, truth.name, runs->stream))
         add_judgement(bench, (struct judgement){
                                  truth.name, runs->stream->name, outcome.formula,
                                  outcome.is_of_host ? busy_machine(bench, runs) : NULL, truth.value,
