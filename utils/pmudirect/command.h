@@ -14,7 +14,7 @@
 
 /* `each` points to one element after the other. The array may be NULL if the count is 0. */
 #define FOR_EACH(each, array, count)                                                               \
-    for (__typeof__(&*(array)) each = (array); /* NOLINT(bugprone-macro-parentheses) */            \
+    for (__typeof__(*(array)) *each = (array); /* NOLINT(bugprone-macro-parentheses) */            \
          (count) > 0 && (each) < (array) + (count); (each)++)
 /* Adds an element to an array on the heap, which may move, and gives its address. */
 #define PUSH(array, count)                                                                         \
