@@ -75,6 +75,14 @@ expect "the tree gives each caller its own subtree, and folds recursion" \
     '^first_caller/shared/leaf=1000 first_caller/shared=1001 recursive/leaf=14000 second_caller/shared=2001$' \
     paths_to_leaf
 
+roofline_names() {
+    pmudirect stat --sim -g flops --profile /dev/null --json -o flops.json -- ./trees &&
+        cp flops.json copy.json &&
+        pmudirect report --peak-flops 1 --peak-bandwidth 1 --html - flops.json copy.json |
+        sed -n 's/.*<title>\([^ ]*\) .* operations per byte<.*/\1/p' | grep -xE 'leaf|main' | xargs
+}
+expect "a merge's roofline has each function once, by its own work" '^leaf$' roofline_names
+
 operations 3100 "--only counts a function and its tail call" --only tail_caller ./trees
 operations 440 "and ends at a longjmp" --only jumped_over ./trees
 operations 12200 "and includes handlers" --only interrupted ./trees

@@ -29,7 +29,7 @@ static const char head[] =
     "table{border-collapse:collapse;font-size:14px;font-variant-numeric:tabular-nums}\n"
     "td,th{text-align:left;padding:.2em 1.1em .2em 0;vertical-align:top}\n"
     ".rows{overflow-x:auto;margin:.6em 0 1em}.rows tr{border-bottom:1px solid var(--rule)}\n"
-    ".rows td,th{white-space:pre}.rows "
+    ".rows td,th{white-space:pre}.rows td:not(.r){white-space:pre-wrap}.rows "
     "td:last-child{white-space:normal;overflow-wrap:anywhere}\n"
     ".rows td:last-child{min-width:9em}.r{text-align:right}\n"
     ".facts tr{display:inline-block}.facts "

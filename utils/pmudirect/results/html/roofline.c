@@ -75,9 +75,12 @@ static void consider(struct plot *plot, const struct result *result, const struc
 static void find_points(struct plot *plot, const struct result *result,
                         const struct named_formula *intensity)
 {
+    static const enum part_kind kinds[] = {REGION, FUNCTION, RUN};
+
     consider(plot, result, &result->whole, intensity);
-    for (enum part_kind kind = REGION; kind <= (result->files > 1 ? RUN : FUNCTION); kind++)
-        FOR_EACH(part, result->parts[kind].each, result->parts[kind].count)
+    /* The run of a single file is the whole. */
+    FOR_EACH(kind, kinds, LENGTH(kinds) - (result->files == 1))
+        FOR_EACH(part, result->parts[*kind].each, result->parts[*kind].count)
             consider(plot, result, *part, intensity);
 }
 
