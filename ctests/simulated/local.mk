@@ -37,4 +37,5 @@ endif
 ## ctests/host/profile.sh and callers.sh build these themselves.
 EXTRA_DIST += ctests/simulated/preloaded.c ctests/simulated/triad.c \
 	ctests/simulated/call_trees.c ctests/simulated/exceptions.cc ctests/simulated/flops.h \
-	ctests/simulated/module.f90 ctests/simulated/parts.c ctests/simulated/ranks.c
+	ctests/simulated/module.f90 ctests/simulated/parts.c ctests/simulated/ranks.c \
+	ctests/simulated/external.f90 ctests/simulated/overloads.cc ctests/simulated/reduction.c

@@ -32,6 +32,16 @@ FUNCTION void check(void)
     flops(2);
 }
 
+FUNCTION void nest(void)
+{
+#pragma omp parallel num_threads(2)
+    {
+        solve();
+#pragma omp barrier
+        check();
+    }
+}
+
 FUNCTION void sweep(void)
 {
     for (size_t i = 0; i < sizeof array; i += 64)
@@ -68,6 +78,8 @@ int main(int argc, char **argv)
             solve();
         else if (strcmp(*step, "check") == 0)
             check();
+        else if (strcmp(*step, "nest") == 0)
+            nest();
         else if (strcmp(*step, "sweep") == 0)
             sweep();
         else if (strcmp(*step, "resweep") == 0)

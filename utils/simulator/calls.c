@@ -73,12 +73,14 @@ static struct call *new_call(struct context *from, const struct line *site, stru
     return *link = newest = call;
 }
 
-struct call *calls_find(const struct stack *stack, const struct line *site)
+struct call *calls_find(const struct stack *stack, const struct line *site, unsigned hidden)
 {
     const struct frame *frame = stack->top, *outer = frame - 1;
 
     /* A handler's caller is the function that it interrupts. */
     if (stack->signal_frame != 0 && outer == stack->frames + stack->signal_frame)
+        outer--;
+    while (outer != stack->frames && (outer->inside & hidden) != 0)
         outer--;
     struct function *caller = outer != stack->frames ? outer->function : NULL;
 

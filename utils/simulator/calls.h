@@ -42,8 +42,9 @@ extern struct call **calls_by_hash; /* NULL without a profile */
 
 void calls_enable(uint64_t events);
 
-/* The call that made the running thread's top frame. */
-struct call *calls_find(const struct stack *stack, const struct line *site);
+/* The call that made the running thread's top frame. A frame that is inside `hidden` is no caller.
+ */
+struct call *calls_find(const struct stack *stack, const struct line *site, unsigned hidden);
 /* The caches' counters have changed, while the frames up to `last` were open. */
 void calls_note_traffic(struct stack *stack, const struct frame *last, const struct counts *counts);
 

@@ -23,6 +23,7 @@ struct frame {
     bool is_plain;     /* it has a call, and is inside just what its caller is */
     struct call *call; /* NULL if it collects no counts */
     struct context *context;
+    const struct function *body; /* of the parallel region that it starts, or NULL */
 };
 
 /* A call has the thread's counts subtracted as it begins, and added as it ends. For the counters of
@@ -39,6 +40,7 @@ struct stack {
     struct open_calls open_calls;
     const struct line *site; /* of its last call, while another thread runs */
     bool is_toggled;         /* by CALLGRIND_TOGGLE_COLLECT */
+    bool has_found_team;     /* by a region's body */
     ThreadId creator;
     /* While a handler runs on the alternate signal stack, the index of a frame that marks its
      * start. */

@@ -12,7 +12,9 @@ static const struct {
     enum owner owner;
 } owners[] = {
     {"libmpi.so*", "*", MPI},
-    {"libmpi_*", "*", MPI},
+    {"libmpi_mpifh*", "*", MPI},
+    {"libmpi_usempi*", "*", MPI},
+    {"libmpi_cxx*", "*", MPI},
     {"libmpich*", "*", MPI},
     {"libmpifort*", "*", MPI},
     {"libmpicxx*", "*", MPI},
@@ -38,6 +40,15 @@ static const struct {
     {"librt-2*", "*", SYSTEM},
     {"libhwloc*", "*", SYSTEM},
     {"vgpreload_*", "*", SYSTEM},
+};
+
+/* The first row that matches decides. */
+static const struct {
+    const char *function;
+    int argument;
+} callbacks[] = {
+    {"*MPI_Op_create*", 0},  {"*GOMP_parallel_end*", -1}, {"*GOMP_parallel*", 0},
+    {"*GOMP_teams_reg*", 0}, {"__kmpc_fork_call*", 2},    {"__kmpc_fork_teams*", 2},
 };
 
 static struct {
@@ -78,35 +89,107 @@ static void match_spelling(struct function *function, const char *spelling)
         }
 }
 
-/* Also without its parameters, its version, or a suffix such as .constprop.0 or ._omp_fn.1. */
-static void match_with_stem(struct function *function, char *name)
+/* Of the next piece of a name in which brackets and spaces mean nothing. */
+static SizeT length_of_piece(const char *at, bool starts_word)
 {
-    char *end = name;
+    static const char anonymous[] = "(anonymous namespace)";
+    const char *sign = at + sizeof "operator" - 1;
 
-    match_spelling(function, name);
-    while (*end != '\0' && (VG_(strchr)(".@(", *end) == NULL || VG_STREQN(10, end, "(anonymous")))
-        end++;
-    if (end == name)
-        return;
-    *end = '\0';
-    match_spelling(function, name);
+    if (VG_STREQN(sizeof anonymous - 1, at, anonymous))
+        return sizeof anonymous - 1;
+    if (!starts_word || !VG_STREQN((SizeT)(sign - at), at, "operator"))
+        return 1;
+    sign += VG_STREQN(2, sign, "()") ? 2 : VG_(strspn)(sign, "<");
+    sign += VG_(strspn)(sign, ">=!+-*/%&|^~[],");
+    return (SizeT)(sign - at) + (*sign == ' ');
 }
 
-static void match_patterns(struct function *function)
+/* Drops a name's result type, parameters, ABI tags, version, and a suffix such as .constprop.0 or
+ * ._omp_fn.1; and if asked, the arguments of its templates. */
+static void cut_to_stem(char *name, bool keeps_templates)
+{
+    char *end = name;
+    int depth = 0;
+
+    for (const char *at = name; *at != '\0';) {
+        const SizeT length = length_of_piece(at, end == name || end[-1] == ':');
+
+        if (length == 1 && depth == 0 && VG_(strchr)(".@(", *at) != NULL)
+            break;
+        if (VG_STREQN(5, at, "[abi:")) {
+            at += VG_(strcspn)(at, "]");
+            at += *at != '\0';
+            continue;
+        }
+        depth += *at == '<';
+        const bool is_kept = keeps_templates || depth == 0;
+
+        depth -= *at == '>';
+        if (depth == 0 && *at == ' ')
+            end = name;
+        else if (is_kept)
+            end = (char *)VG_(memmove)(end, at, length) + length;
+        at += length;
+    }
+    while (end > name && end[-1] == ' ')
+        end--;
+    *end = '\0';
+}
+
+/* It leaves the stem in `name`. */
+static void match_with_stem(struct function *function, char *name)
+{
+    match_spelling(function, name);
+    for (int keeps_templates = true; keeps_templates >= false; keeps_templates--) {
+        cut_to_stem(name, keeps_templates);
+        if (*name != '\0')
+            match_spelling(function, name);
+    }
+}
+
+static bool is_fortran_at(Addr address)
+{
+    uint64_t line;
+    const char *suffix = VG_(strrchr)(source_file_at(address, &line), '.');
+
+    return suffix != NULL && VG_(tolower)(suffix[1]) == 'f';
+}
+
+/* A pattern may spell a name as the tables do: see utils/pmudirect/results/names.c. */
+static void match_in_module(struct function *function, const char *symbol, const char *prefix,
+                            const char *divider)
+{
+    if (!VG_STREQN(VG_(strlen)(prefix), symbol, prefix))
+        return;
+    const char *module = symbol + VG_(strlen)(prefix), *end = VG_(strstr)(module, divider);
+
+    if (end == NULL || end == module)
+        return;
+    char *name = VG_(malloc)("name", VG_(strlen)(symbol) + 2);
+
+    VG_(strcpy)(name, module);
+    VG_(sprintf)(name + (end - module), "::%s", end + VG_(strlen)(divider));
+    match_with_stem(function, name);
+    VG_(free)(name);
+}
+
+static void match_patterns(struct function *function, Addr address)
 {
     const char *symbol = function->names[PMUD_SIM_FUNCTION];
-    const char *divider = VG_(strstr)(symbol, "_MOD_");
     char *name = VG_(strdup)("name", symbol);
 
     match_with_stem(function, name);
     /* Of a function's two names, Valgrind keeps this one. */
     if (VG_STREQN(5, symbol, "PMPI_"))
         match_spelling(function, symbol + 1);
-    /* gfortran's __module_MOD_procedure */
-    if (VG_STREQN(2, symbol, "__") && divider != NULL && divider > symbol + 2) {
-        VG_(strcpy)(name, symbol + 2);
-        VG_(sprintf)(name + (divider - symbol - 2), "::%s", divider + 5);
-        match_with_stem(function, name);
+    match_in_module(function, symbol, "__", "_MOD_");
+    match_in_module(function, symbol, "_QM", "P");
+
+    const SizeT length = VG_(strlen)(name); /* of the stem */
+    if (length > 1 && name[length - 1] == '_' && is_fortran_at(address)) {
+        name[length - 1] = '\0';
+        match_spelling(function, name);
+        match_in_module(function, name, "", "_mp_");
     }
     VG_(free)(name);
 }
@@ -120,6 +203,14 @@ static enum owner owner_of(const struct function *function)
             VG_(string_match)(owners[i].function, function->names[PMUD_SIM_FUNCTION]))
             return owners[i].owner;
     return PROGRAM;
+}
+
+int callback_among_arguments(const struct function *function)
+{
+    for (unsigned i = 0; i < sizeof callbacks / sizeof *callbacks; i++)
+        if (VG_(string_match)(callbacks[i].function, function->names[PMUD_SIM_FUNCTION]))
+            return callbacks[i].argument;
+    return -1;
 }
 
 static const char *keep(const char *name)
@@ -211,7 +302,7 @@ struct function *function_at(Addr address)
     *function = key;
     function->owner = owner_of(function);
     if (has_symbol && pattern_count > 0)
-        match_patterns(function);
+        match_patterns(function, address);
     VG_(OSetGen_Insert)(functions, function);
     return function;
 }

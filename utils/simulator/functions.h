@@ -18,6 +18,10 @@ struct function {
     enum owner owner;
     bool is_only, is_skipped; /* a pattern of that option matches it */
     bool is_plt;
+    /* The program has handed it to that runtime, as a reduction or a parallel region's body.
+     * Otherwise PROGRAM. */
+    enum owner callback_of;
+    bool is_translated;
 
     Addr stack_limit; /* its code calls `arrive`, in stacks.c, if the stack pointer is above this */
     unsigned frames;  /* on the running thread's stack */
@@ -30,6 +34,8 @@ bool functions_have_pattern(bool skips);
 /* A bit for each pattern, in order, that has matched code which ran. */
 uint64_t functions_matched_patterns(void);
 
+/* Which argument, from 0, is a function that this one has the runtime call back; else -1. */
+int callback_among_arguments(const struct function *function);
 struct function *function_at(Addr address);
 bool is_start_of_function(Addr address);
 /* The name is kept, like a function's. */

@@ -4,10 +4,12 @@
 #include "utils/simulator/models.h"
 
 uint64_t shares_is_own, shares_were_counted;
+bool shares_were_own;
 
 void shares_enter(struct shares *shares, enum share share)
 {
     shares_is_own = share == OWN;
+    shares_were_own |= share == OWN;
     shares_were_counted |= share != LEFT_OUT;
     if (share == shares->present)
         return;

@@ -21,6 +21,8 @@ struct shares {
 extern uint64_t shares_is_own;
 /* Set whenever a thread runs in a share that is reported. */
 extern uint64_t shares_were_counted;
+/* Whether any thread ever did work of its own. */
+extern bool shares_were_own;
 
 /* For the running thread. */
 void shares_enter(struct shares *shares, enum share share);

@@ -25,7 +25,8 @@ static struct stack *running;
 static const struct line *site;
 static unsigned at_start, waits;
 /* Without a profile or a pattern, blocks go unchecked until MPI or OpenMP first runs. */
-static bool are_followed, must_translate_anew;
+static bool are_followed;
+static uint64_t must_translate_anew; /* a word, for translated code */
 
 void stacks_enable(bool with_waiting)
 {
@@ -52,6 +53,7 @@ void stacks_begin(struct stack *stack, ThreadId id)
     *stack->top =
         (struct frame){&nobody, ABOVE_ALL, birth.inside | at_start, .context = &calls_empty_path};
     stack->is_toggled = birth.is_toggled;
+    stack->has_found_team = false;
     stack->creator = birth.creator;
 }
 
@@ -120,7 +122,7 @@ static inline void pop_frame(struct stack *stack)
 }
 
 /* The frame at which the thread first went from the program into the OpenMP runtime. */
-static const struct frame *start_of_region(const struct stack *stack)
+static const struct frame *entry_to_runtime(const struct stack *stack)
 {
     for (const struct frame *frame = stack->frames + 1; frame <= stack->top; frame++)
         if (frame->inside & ~frame[-1].inside & IN_OPENMP)
@@ -128,21 +130,51 @@ static const struct frame *start_of_region(const struct stack *stack)
     return NULL;
 }
 
-/* An OpenMP worker that takes up the program's code is inside what its team's first thread was. */
-static void join_team(struct stack *stack)
+static const struct frame *start_in(const struct thread *thread, const struct function *body)
 {
-    const struct thread *creator = threads_with_id(stack->creator);
+    for (const struct frame *frame = thread->stack.top; frame > thread->stack.frames; frame--)
+        if (frame->body == body)
+            return frame;
+    return NULL;
+}
 
+/* GNU's workers serve the thread that created them. LLVM's go from one team to another. */
+static const struct frame *start_of_region(const struct thread *creator,
+                                           const struct function *body)
+{
+    const struct frame *start = creator != NULL ? start_in(creator, body) : NULL;
+
+    for (const struct thread *thread = threads_first(); thread != NULL && start == NULL;
+         thread = thread->next)
+        start = start_in(thread, body);
+    return start;
+}
+
+static void take_over(struct stack *stack, const struct frame *start, bool is_toggled)
+{
+    stack->is_toggled = is_toggled;
+    for (struct frame *frame = stack->frames; frame <= stack->top; frame++)
+        frame->inside = start->inside | IN_OPENMP;
+}
+
+/* An OpenMP worker that takes up the program's code is inside what its team's first thread was. */
+static void join_team(struct stack *stack, const struct function *function)
+{
     for (const struct frame *frame = stack->frames; frame <= stack->top; frame++)
         if ((frame->inside & IN_OPENMP) == 0)
             return;
-    if (creator == NULL)
-        return;
-    const struct frame *start = start_of_region(&creator->stack);
+    const struct thread *creator = threads_with_id(stack->creator);
+    const struct frame *start =
+        function->callback_of == OPENMP ? start_of_region(creator, function) : NULL;
 
-    stack->is_toggled = start != NULL ? start->was_toggled : creator->stack.is_toggled;
-    for (struct frame *frame = stack->frames; frame <= stack->top; frame++)
-        frame->inside = (start != NULL ? start : creator->stack.top)->inside | IN_OPENMP;
+    /* Tasks may follow the body, in the same team. */
+    stack->has_found_team |= start != NULL;
+    if (!stack->has_found_team && creator != NULL)
+        start = entry_to_runtime(&creator->stack);
+    if (start != NULL)
+        take_over(stack, start, start->was_toggled);
+    else if (!stack->has_found_team && creator != NULL)
+        take_over(stack, creator->stack.top, creator->stack.is_toggled);
 }
 
 static void make_room(struct stack *stack)
@@ -157,7 +189,7 @@ static void make_room(struct stack *stack)
 static unsigned inside_after(unsigned inside, const struct function *function)
 {
     if (function->owner == PROGRAM)
-        inside &= ~(unsigned)IN_OPENMP;
+        inside &= ~(unsigned)(IN_OPENMP | (function->callback_of == MPI ? IN_MPI : 0));
     return inside | (function->owner == MPI ? IN_MPI : 0) |
            (function->owner == OPENMP ? IN_OPENMP : 0) | (function->is_only ? IN_ONLY : 0) |
            (function->is_skipped ? IN_SKIPPED : 0);
@@ -168,7 +200,7 @@ static void push_frame(struct stack *stack, struct function *function, Addr stac
     if (stack->top + 1 == stack->end)
         make_room(stack);
     if ((stack->top->inside & IN_OPENMP) != 0 && function->owner == PROGRAM)
-        join_team(stack);
+        join_team(stack, function);
 
     const struct frame *caller = stack->top;
     struct frame *frame = ++stack->top;
@@ -183,7 +215,7 @@ static void push_frame(struct stack *stack, struct function *function, Addr stac
     if (!profile_is_enabled() || function == &any_system ||
         (frame->inside & (IN_SKIPPED | (waits & IN_MPI))) != 0)
         return;
-    struct call *call = calls_find(stack, site);
+    struct call *call = calls_find(stack, site, waits & IN_MPI);
 
     if (frame->is_repeat) {
         call->times += shares_is_own;
@@ -356,19 +388,50 @@ static IRExpr *emit_stack_pointer(IRSB *out, Addr address)
 #endif
 }
 
+/* A callback needs frames of its own, which its code may have been translated without. */
+static void note_callback(const struct function *taker, Addr address)
+{
+    struct function *function = function_at(address);
+
+    must_translate_anew |= function->is_translated && function->callback_of == PROGRAM;
+    if (function->callback_of != MPI)
+        function->callback_of = taker->owner;
+    if (taker->owner == OPENMP)
+        running->top->body = function;
+}
+
+#define OFFSET(field) offsetof(GUEST_STATE, field)
+
+static void emit_note_of_callback(IRSB *out, const struct function *taker, Addr entry)
+{
+    static const Int offsets[] = {ARGUMENTS(OFFSET)};
+    const int argument = callback_among_arguments(taker);
+
+    if (argument < 0)
+        return;
+    emit_call(out, NULL, note_callback,
+              mkIRExprVec_2(constant((Addr)taker),
+                            emit_value(out, IRExpr_Get(offsets[argument], Ity_I64))));
+    IRExpr *must_yield = emit_load(out, constant((Addr)&must_translate_anew));
+
+    emit_yield(out, emit_binary(out, Iop_CmpNE64, must_yield, constant(0)), entry);
+}
+
 void stacks_emit_check(IRSB *out, struct function *function, Addr address, Addr entry)
 {
     const bool is_runtime = function->owner == MPI || function->owner == OPENMP;
 
-    if (!are_followed && is_runtime && waits != 0) {
-        are_followed = must_translate_anew = true;
+    if (!are_followed && is_runtime) {
+        must_translate_anew = are_followed = true;
         emit_yield(out, IRExpr_Const(IRConst_U1(True)), entry);
     }
     if (!are_followed)
         return;
     bool is_midway = *function->names[PMUD_SIM_FUNCTION] != '\0' && !function->is_plt &&
                      !is_start_of_function(address);
-    if (!profile_is_enabled() && !is_runtime && !function->is_only && !function->is_skipped) {
+    function->is_translated = true;
+    if (!profile_is_enabled() && !is_runtime && !function->is_only && !function->is_skipped &&
+        function->callback_of == PROGRAM) {
         function = function->owner == SYSTEM ? &any_system : &any_program;
         is_midway = false;
     }
@@ -381,6 +444,8 @@ void stacks_emit_check(IRSB *out, struct function *function, Addr address, Addr 
               : profile_is_enabled() ? arrive_at_start
                                      : arrive_unprofiled,
               mkIRExprVec_2(constant((Addr)function), stack_pointer));
+    if (is_runtime && !is_midway)
+        emit_note_of_callback(out, function, entry);
 }
 
 void stacks_emit_site(IRSB *out, const struct line *line)

@@ -250,7 +250,9 @@ void totals_send(int32_t processes, bool was_signalled)
     add_rest((struct pmud_sim_record){.kind = PMUD_SIM_WAITING}, WAITING);
     unsent_processes += processes;
     add_rest((struct pmud_sim_record){PMUD_SIM_OWN_WORK, .was_signalled = was_signalled,
-                                      .has_marks = marks_were_met(), .processes = unsent_processes,
+                                      .has_marks = marks_were_met(),
+                                      .has_own_work = shares_were_own,
+                                      .processes = unsent_processes,
                                       .matched_patterns = functions_matched_patterns()},
              OWN);
     flush();

@@ -97,7 +97,8 @@ struct pmud_sim_record {
     uint16_t kind;
     uint16_t was_signalled; /* in the last */
     uint16_t has_failed;    /* the simulator has, and this last record lacks the counts */
-    uint16_t has_marks;     /* Callgrind's or Cachegrind's, in the program */
+    uint8_t has_marks;      /* Callgrind's or Cachegrind's, in the program */
+    uint8_t has_own_work;   /* something ran that was neither left out nor waiting */
     int32_t processes;      /* 1 for a child, and -1 in the last */
     int32_t sender;
     uint32_t line;
