@@ -83,6 +83,29 @@ roofline_names() {
 }
 expect "a merge's roofline has each function once, by its own work" '^leaf$' roofline_names
 
+# Each of 150 functions calls each of 150 others, and those call five: 112,500 paths.
+python3 - >paths.c <<'END'
+def function(name, body):
+    print("__attribute__((noipa)) void %s(void) { %s; sum++; }" % (name, "; ".join(body)))
+print("volatile double product = 1; volatile long sum;")
+for i in range(5):
+    function("leaf%d" % i, ["product *= 1.5"])
+function("rare", ["for (int i = 0; i < 100; i++) leaf0()"])
+function("common", ["leaf%d()" % i for i in range(5)])
+for i in range(150):
+    function("inner%d" % i, ["common()"])
+function("fan", ["inner%d()" % i for i in range(150)])
+for i in range(150):
+    function("outer%d" % i, ["fan()"])
+print("int main(void) { rare(); %s }" % "".join("outer%d(); " % i for i in range(150)))
+END
+gcc -O1 paths.c -o paths
+pmudirect stat --sim -e PAPI_DP_OPS --profile profile -o paths.txt ./paths
+inclusive PAPI_DP_OPS profile >functions
+expect "a process with too many paths of calls says so" '^Note: there were too many paths of calls' cat paths.txt
+with_callees "and its functions stay exact" main=112600 outer149=750 inner149=750 common=112500 leaf0=22600
+expect "as does the chief caller, though the tree has only another" ' 22,600  leaf0 (paths)  common, 99.6%$' cat paths.txt
+
 operations 3100 "--only counts a function and its tail call" --only tail_caller ./trees
 operations 440 "and ends at a longjmp" --only jumped_over ./trees
 operations 12200 "and includes handlers" --only interrupted ./trees
@@ -94,8 +117,32 @@ expect "the report names them" "^Note: only a part was counted: --only main --sk
     pmudirect stat --sim --only main --skip 'le*' ./parts 1
 expect_status 125 "a pattern that never matched is an error" '--skip check matched no function' \
     pmudirect stat --sim --only solve --skip check ./parts solve
+expect_status 125 "and so are patterns that leave nothing" 'left nothing to count' \
+    pmudirect stat --sim --only solve --skip main ./parts solve
 operations 3001 "one process's match is enough" --only solve sh -c './parts 5; ./parts solve'
 expect_status 2 "a pattern needs --sim" '--only needs --sim' pmudirect stat --only main true
+
+# gate_between OLD NEW: each is the options and the command of a run.
+gate_between() {
+    # shellcheck disable=SC2086
+    pmudirect stat --sim -e PAPI_DP_OPS --json -o old.json $1 &&
+        pmudirect stat --sim -e PAPI_DP_OPS --json -o new.json $2 &&
+        pmudirect diff --fail-above 1% old.json new.json
+}
+expect_status 2 "a part does not pass a gate for the whole" 'the whole run in OLD, --skip check in NEW' \
+    gate_between './parts check' '--skip check ./parts check 5'
+expect_status 2 "nor a marked one" 'the whole run in OLD, what the program marks in NEW' \
+    gate_between './parts 5' './parts 50 zero 5'
+expect_status 2 "nor a fast-forwarded one for one that was not" 'cannot judge: the two count different parts' \
+    gate_between '--only leaf ./parts 5' '--only leaf --fast-forward ./parts 5'
+expect "the order of patterns does not matter" '^No event rose' \
+    gate_between '--only leaf --skip check ./parts 5 check' '--skip check --only leaf --only leaf ./parts 5 check'
+expect "waiting is added where only one run has it in its totals" "OLD counts waiting" \
+    gate_between '-e PAPI_BR_INS --with-waiting ./parts 5000000 check' '-e PAPI_BR_INS ./parts 5000000 check'
+
+gcc -O2 -fopenmp -shared -fPIC -Dmain=run "$sources/parts.c" -o libmpi_solver.so
+gcc -x c - -o caller -L. -lmpi_solver -Wl,-rpath,"$PWD" <<<'int run(int, char **); int main(int n, char **v) { return run(n, v); }'
+operations 3001 "a user's library is not taken for MPI by its name" ./caller solve
 
 if has g++ "C++"; then
     g++ -O2 -g "$sources/exceptions.cc" -o exceptions
@@ -103,11 +150,17 @@ if has g++ "C++"; then
     inclusive PAPI_DP_OPS profile >functions
     with_callees "C++ exceptions" thrower=2000 unwound=6000 catcher=14000 main=14009
     operations 6000 "--only takes a C++ name without its parameters" --only unwound ./exceptions
+    g++ -O2 "$sources/overloads.cc" -o overloads
+    operations 111 "and takes in templates and tagged overloads" --only space::solve ./overloads
+    operations 10 "or one instance" --only 'space::solve<int>' ./overloads
+    operations 11000 "or operators" --only 'space::box::operator()' --only 'space::operator<<' ./overloads
 fi
 if has gfortran Fortran; then
     gfortran "$sources/module.f90" -o module
     operations 1000 "--only takes module::procedure" --only physics::step ./module
     operations 10 "and --skip its symbol" --skip __physics_MOD_step ./module
+    gfortran -g "$sources/external.f90" -o external
+    operations 7 "an external procedure goes by the name in the table" --only advance ./external
 fi
 
 # teams RUNTIME PROGRAM
@@ -115,6 +168,7 @@ teams() {
     operations 6002 "$1: a team is inside what started its region" \
         --only solve "$2" check solve check solve 5
     operations 69 "$1: for --skip too" --skip solve "$2" solve check solve check 5
+    OMP_MAX_ACTIVE_LEVELS=2 operations 15005 "$1: and for nested teams" --only solve "$2" nest solve nest check
     operations 3001 "$1: and for a toggle" "$2" check toggle solve toggle check
     OMP_WAIT_POLICY=active GOMP_SPINCOUNT=100000 KMP_BLOCKTIME=1 \
         expect "$1: spinning is no work of the program's" '^same$' spins_apart "$2"
@@ -131,6 +185,7 @@ spins_apart() {
     ((spinning == passive && all > spinning + 5000)) && echo same
 }
 teams libgomp ./parts
+operations 3001 "a toggle reaches the team with --with-waiting too" --with-waiting ./parts check toggle solve toggle check
 if clang -O2 -fopenmp -Dnoipa=noinline "$sources/parts.c" -o parts-llvm 2>/dev/null; then
     teams libomp ./parts-llvm
 else
@@ -201,4 +256,10 @@ END
 if has mpicc.mpich MPI; then
     mpicc.mpich -O2 "$sources/ranks.c" -o ranks
     expect "even ranks have the same work in every run, however long they wait" 'within 0.1%' even_ranks
+    mpicc.mpich -O2 -g "$sources/reduction.c" -o reduction && strip -o stripped reduction
+    export UCX_TLS=self,posix
+    operations 3000 "the program's reduction is its own work, though MPI calls it" ./reduction
+    operations 3000 "with no symbols too" ./stripped
+    pmudirect stat --sim -e PAPI_DP_OPS --profile profile -o report.txt ./reduction 2>/dev/null
+    expect "its caller is the function that called MPI" ' 3,000  add .* combine, 66.7%$' cat report.txt
 fi

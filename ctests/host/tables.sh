@@ -9,7 +9,7 @@ import json
 NAMES = "PAPI_FP_OPS", "PAPI_TOT_CYC", "PAPI_TOT_INS", "BYTES"
 def counts(*values):
     return {"events": [{"name": name, "value": value} for name, value in zip(NAMES, values)]}
-def write(path, rank=0, slow=1, more=1, polls=1, formula="PAPI_TOT_CYC / PAPI_TOT_INS"):
+def write(path, rank=0, slow=1, more=1, polls=1, formula="PAPI_TOT_CYC / PAPI_TOT_INS", **facts):
     own = {"main": (0, 995, 1000, 0), "__solver_MOD_step._omp_fn.0": (8000, 3000 * slow, 2000 * more, 1000),
            "memset": (0, 6000, 1000, 9000), "tiny|<b>": (5000, 5, 4, 1)}
     total = lambda *names: [sum(own[name][i] for name in names) for i in range(4)]
@@ -23,13 +23,19 @@ def write(path, rank=0, slow=1, more=1, polls=1, formula="PAPI_TOT_CYC / PAPI_TO
         "inclusive": [part(main, total(*own)), part(step, under_step), part(memset, own[memset])],
         "tree": [part(main, total(*own), parent=None), part(step, under_step, parent=0),
                  part(memset, most, parent=1), part(memset, rest, parent=0), part(tiny, own[tiny], parent=0)],
-        "waiting": [{"name": "MPI and OpenMP", **counts(0, 10000 * polls, 4004 * polls, 0)}]}, open(path, "w"))
+        "callers": [part(caller, values, callee=callee, callee_file="a.f90") for caller, callee, values in
+                    ((main, step, under_step), (step, memset, most), (main, memset, rest))],
+        "waiting": [{"name": "MPI and OpenMP", **counts(0, 10000 * polls, 4004 * polls, 0)}], **facts}, open(path, "w"))
 write("old.json")
 write("slow.json", slow=7.5, more=2)
 write("polling.json", polls=3)
 write("other-formula.json", formula="2 * PAPI_TOT_CYC / PAPI_TOT_INS")
 write("rank1.json", rank=1, slow=3, polls=3)
 write("even1.json", rank=1, polls=3)
+write("part1.json", rank=1, part="--skip memset")
+write("released1.json", rank=1, more=3.002, version="0.1.0", waiting=[])
+write("one-of-2.json", ranks=2)
+write("other-of-2.json", rank=1, ranks=2)
 END
 
 functions() {
@@ -47,6 +53,13 @@ expect "the imbalance names its event" 'imbalance of PAPI_TOT_CYC  max at' pmudi
 expect "and is that event's" ' 50.0%  rank 1  solver::step' pmudirect report old.json rank1.json
 pmudirect report --json old.json rank1.json >saved.json
 expect "a saved report keeps the callers" '^46.2%  *80.8% .* solver::step' pmudirect report saved.json
+
+expect "and merges them" 'memset (a.f90)  *solver::step \[OpenMP 0], 75.0%$' pmudirect report saved.json
+expect_status 1 "a rank that counts another part is left out" \
+    'left out part1.json: it counts --skip memset, and old.json counts the whole run' pmudirect report old.json part1.json
+expect_status 1 "and one that takes waiting for work" 'left out released1.json: only one of' \
+    pmudirect report old.json released1.json
+expect "unless all do" '^PAPI_TOT_INS  *16,01[56] ' pmudirect report --with-waiting old.json released1.json
 
 expect "waiting is no part of the imbalance" '^PAPI_TOT_INS  *8,008  .* 0.0%$' pmudirect report old.json even1.json
 expect "but stands apart" '^PAPI_TOT_INS  *16,016  *66.7%  *4,004  *12,012  rank 1$' pmudirect report old.json even1.json
@@ -77,12 +90,22 @@ gate 0 "which outranks the bare one" '^No count rose' \
     --fail-above 60% --fail-above 'papi_tot_cyc = 195%' old.json slow.json
 gate 2 "and is given once" 'has two limits' --fail-above cpi=1 --fail-above cpi=2 old.json slow.json
 gate 1 "a metric is judged by name" '^cpi .* rose by more than 50%' --fail-above cpi=50% old.json slow.json
+gate 1 "in any case of letters" '^cpi .* rose by more than 50%' --fail-above CPI=50% old.json slow.json
 gate 1 "or by -e" '^1 of 1 counts rose' -e cpi --fail-above 50% old.json slow.json
 gate 0 "and not otherwise" '^PAPI_TOT_INS did not rise' --fail-above PAPI_TOT_INS=50% old.json slow.json
 gate 2 "nor with two formulas" 'cannot judge: cpi has two' --fail-above cpi=500% old.json other-formula.json
 gate 2 "a mistyped name does not pass" 'PAPI_TOT_CY is not counted in both' --fail-above PAPI_TOT_CY=2% old.json slow.json
 gate 0 "waiting is shown, and not judged" '^PAPI_TOT_INS  *4,004  *12,012  *+200.00%$' --fail-above 0% old.json polling.json
 gate 1 "unless that is asked for" 'counts rose' --with-waiting --fail-above 1% old.json polling.json
+gate 1 "a baseline of release 0.1.0 includes waiting, so a rise cannot hide in the difference" \
+    '^PAPI_TOT_INS  *8,00[78]  *10,008 ' --fail-above PAPI_TOT_INS=1% released1.json slow.json
+gate 0 "and that is said" "NEW counts waiting .* added to OLD's totals" --fail-above PAPI_TOT_INS=1% old.json released1.json
+pmudirect report --with-waiting --json old.json >absorbed.json
+gate 0 "a saved report knows that it includes waiting" 'OLD counts waiting' --fail-above 0% absorbed.json old.json
+pmudirect report --json ./*-of-2.json >job.json
+gate 2 "one rank does not pass for its job" 'the job differs: 2 ranks in OLD, one rank of 2 in NEW' \
+    --fail-above 1% job.json one-of-2.json
+gate 0 "but for another rank" '^No event rose' --fail-above 1% other-of-2.json one-of-2.json
 
 markdown() {
     pmudirect diff --markdown "$@" | sed -n '1p; /^| *event/,+3p; /^| function/p' | paste -sd ' '
@@ -91,4 +114,5 @@ markdown() {
 expect_status 1 "Markdown leads with the verdict, and has a table for each part" \
     '^### 1 of 1 counts rose .* | event | old | new | change |  *| |---|--:|--:|--:|---| .* | +195.00% | \*\*rose by more than 2%\*\* | .*| function solver::step \\\[OpenMP' \
     markdown --fail-above PAPI_TOT_CYC=2% old.json slow.json
-expect "and the warnings" '^- warning: the formula of cpi differs: PAPI\\_TOT' pmudirect diff --markdown old.json other-formula.json
+expect_status 2 "or with a name that is missing" '^### Cannot judge: cpu is not' markdown --fail-above cpu=2% old.json slow.json
+expect "and has the warnings" '^- warning: the formula of cpi differs: PAPI\\_TOT' pmudirect diff --markdown old.json other-formula.json

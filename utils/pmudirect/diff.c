@@ -272,6 +272,36 @@ static bool warn_if_different(struct comparison *comparison, const char *subject
     return texts_differ(old, new);
 }
 
+static bool is_one_rank(const struct origin *origin)
+{
+    FOR_EACH_FACT(fact)
+        if (fact->offset == offsetof(struct origin, rank))
+            return number_of_fact(origin, fact) >= 0 && origin->ranks > 1;
+    return false;
+}
+
+static const char *ranks_of(const struct origin *origin)
+{
+    if (origin->ranks < 0)
+        return NULL;
+    return is_one_rank(origin) ? kept("one rank of %ld", origin->ranks)
+                               : kept("%ld rank%s", origin->ranks, origin->ranks == 1 ? "" : "s");
+}
+
+/* Waiting cannot be taken out of a total, but it can be put back into the other. */
+static void match_waiting(struct comparison *comparison)
+{
+    const bool is_in_old = lacks_waiting_of(comparison->new, comparison->old);
+
+    if (!is_in_old && !lacks_waiting_of(comparison->old, comparison->new))
+        return;
+    warn(comparison,
+         "%s counts waiting in " WAITING_NAME " as work, so it is added to %s's totals too, and "
+         "they may vary from run to run",
+         is_in_old ? "OLD" : "NEW", is_in_old ? "NEW" : "OLD");
+    absorb_waiting(is_in_old ? comparison->new : comparison->old);
+}
+
 static void warn_of_origins(struct comparison *comparison)
 {
     const struct origin *old = &comparison->old->origin, *new = &comparison->new->origin;
@@ -284,9 +314,12 @@ static void warn_of_origins(struct comparison *comparison)
     warn_if_different(comparison, "the machine", old->host, new->host);
     warn_if_different(comparison, "the machine's CPU", old->cpu, new->cpu);
     warn_if_different(comparison, "the simulated geometry", model_of(old), model_of(new));
-    warn_if_different(comparison, "the waiting in " WAITING_NAME,
-                      comparison->old->parts[WAITING].count > 0 ? "left out" : "counted or absent",
-                      comparison->new->parts[WAITING].count > 0 ? "left out" : "counted or absent");
+    if (warn_if_different(comparison, "the part that was counted", part_of(old), part_of(new)))
+        comparison->doubt = "the two count different parts of a run";
+    /* A job may have been resized on purpose, but one rank is no measure of a whole job. */
+    if (warn_if_different(comparison, "the job", ranks_of(old), ranks_of(new)) &&
+        is_one_rank(old) != is_one_rank(new) && old->ranks == new->ranks)
+        comparison->doubt = "one is a whole job, and the other a single rank";
     if (old->is_simulated && new->is_simulated && old->has_geometry != new->has_geometry)
         warn(comparison, "%s does not give its simulated geometry, which may differ",
              old->has_geometry ? "NEW" : "OLD");
@@ -307,15 +340,21 @@ static bool has_value(const struct result *result, const struct column *column)
     return !isnan(value_of(result, &result->whole, column));
 }
 
-/* A name that is mistyped must not pass a gate. */
+/* A name that is mistyped must not pass a gate. Its case is ignored, as in gate.c. */
 static void require_in_both(const struct comparison *comparison, const char *name)
 {
     const struct result *old = comparison->old, *new = comparison->new;
 
-    if (name != NULL &&
-        !(has_value(old, find_event(old, name)) && has_value(new, find_event(new, name))) &&
-        !(has_value(old, find_metric(old, name)) && has_value(new, find_metric(new, name))))
-        quit(EXIT_TROUBLE, "%s is not counted in both", name);
+    if (name == NULL ||
+        (has_value(old, find_event(old, name)) && has_value(new, find_event(new, name))))
+        return;
+    FOR_EACH_METRIC(metric, old)
+        if (strcasecmp(metric->name, name) == 0 && has_value(old, metric) &&
+            has_value(new, twin_in(new, metric)))
+            return;
+    if (comparison->as_markdown)
+        print_line(comparison, "### ", kept("Cannot judge: %s is not counted in both.", name));
+    quit(EXIT_TROUBLE, "%s is not counted in both", name);
 }
 
 static void warn_of_contents(struct comparison *comparison)
@@ -353,6 +392,7 @@ static struct result *read_side(struct comparison *comparison, char *path)
         merge_files(&path, 1,
                     (struct merge_options){.tells_faults = true,
                                            .is_rank_enough = true,
+                                           .omits_callers = true,
                                            .with_waiting = comparison->with_waiting,
                                            .ranks = -1});
 
@@ -412,6 +452,7 @@ static int run(int argc, char **argv)
         misuse("give two reports, or two folders of them");
     comparison.old = read_side(&comparison, argv[optind]);
     comparison.new = read_side(&comparison, argv[optind + 1]);
+    match_waiting(&comparison);
     warn_of_origins(&comparison);
     warn_of_contents(&comparison);
     compare(&comparison);

@@ -57,6 +57,11 @@ static const char *misfit(const struct survey *survey, const struct result *file
                     origin->is_high_level ? "only regions" : "a whole run", first->path);
     if (texts_differ(model_of(origin), model_of(first)))
         return kept("its simulated geometry is not that of %s", first->path);
+    if (texts_differ(part_of(origin), part_of(first)))
+        return kept("it counts %s, and %s counts %s", part_of(origin), first->path, part_of(first));
+    if (lacks_waiting_of(file, survey->sum) || lacks_waiting_of(survey->sum, file))
+        return kept("only one of it and %s counts waiting as work" PMUD_FIX "add --with-waiting",
+                    first->path);
     if (origin->rank >= 0 && isset(survey->has_rank, origin->rank))
         return kept("rank %ld is in an earlier file too", origin->rank);
     return lack_of_room(survey->sum, file);
@@ -145,6 +150,8 @@ static void take_file(struct survey *survey, const char *path)
     if (reader.has_only_name && survey->options.ranks < 0 &&
         reader.result->origin.rank > 100 * (long)survey->listed_files)
         reader.result->origin.rank = -1;
+    if (fault == NULL && survey->options.with_waiting)
+        absorb_waiting(reader.result);
     if (fault == NULL && !reader.is_saved_sum && survey->saved_count > 0)
         drop_saved_sums(survey);
     if (fault != NULL) {
@@ -154,8 +161,6 @@ static void take_file(struct survey *survey, const char *path)
     } else if ((fault = misfit(survey, reader.result)) != NULL) {
         add_fault(survey->sum, "left out %s: %s", path, fault);
     } else {
-        if (survey->options.with_waiting)
-            absorb_waiting(reader.result);
         add_file(survey, reader.result);
         if (reader.is_saved_sum)
             *PUSH(survey->saved_sums, survey->saved_count) = path;

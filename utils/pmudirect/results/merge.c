@@ -107,6 +107,9 @@ static struct part *twin_of(struct merge *merge, const struct part *part)
     if (part->kind == WHOLE)
         return &merge->sum->whole;
     struct part key = {part->kind, part->name, .file = part->file};
+    if (part->kind == CALLER)
+        key.parent = named_part(
+            merge->sum, (struct part){INCLUSIVE, part->parent->name, .file = part->parent->file});
     if (part->kind != CALL)
         return named_part(merge->sum, key);
     key.parent =
@@ -201,7 +204,15 @@ static bool has_spread(const struct merge *merge, const struct part *part)
 {
     if (part->kind == FUNCTION)
         return !merge->options.is_one_file;
-    return part->kind != INCLUSIVE && (part->kind != CALL || merge->file->parts[REGION].count > 0);
+    return part->kind != INCLUSIVE && part->kind != CALLER &&
+           (part->kind != CALL || merge->file->parts[REGION].count > 0);
+}
+
+static size_t count_to_merge(const struct merge *merge, enum part_kind kind)
+{
+    if (merge->options.omits_callers && (kind == INCLUSIVE || kind == CALLER))
+        return 0;
+    return kind == WHOLE ? 1 : merge->file->parts[kind].count;
 }
 
 static void merge_parts(struct merge *merge)
@@ -211,7 +222,7 @@ static void merge_parts(struct merge *merge)
     struct member member = is_by_thread ? (struct member){0} : next_member(merge, NULL);
 
     for (enum part_kind kind = WHOLE; kind <= WAITING; kind++)
-        for (size_t i = 0; i < (kind == WHOLE ? 1 : merge->file->parts[kind].count); i++) {
+        for (size_t i = 0; i < count_to_merge(merge, kind); i++) {
             const struct part *part =
                 kind == WHOLE ? &merge->file->whole : merge->file->parts[kind].each[i];
             struct part *twin = twin_of(merge, part);

@@ -27,6 +27,7 @@ struct bars {
 struct merge_options {
     bool is_over_threads, keeps_bars;
     bool is_one_file, with_waiting;
+    bool omits_callers;  /* and inclusive counts, to save memory */
     const char *order;   /* of --sort, or NULL */
     bool tells_faults;   /* on stderr, because the report's form does not show them */
     bool is_rank_enough; /* a single file need not be a whole job */

@@ -14,6 +14,8 @@ const struct fact facts[] = {
     {"route", "route", TEXT(route), .on_difference = KEEP_FIRST_AND_TELL},
     {NULL, "CPU", TEXT(cpu), .on_difference = KEEP_FIRST_AND_TELL},
     {"cpus", "", TEXT(cpus), LEAVE_OUT, .is_optional = true},
+    {"part", "", TEXT(part), LEAVE_OUT, .is_optional = true},
+    {"totals", "", TEXT(totals), LEAVE_OUT, .is_optional = true},
     {"host", "host", TEXT(host), .on_difference = LEAVE_OUT},
     {"rank", "rank", NUMBER(rank), LEAVE_OUT, .usual = -1},
     {"ranks", "ranks", NUMBER(ranks), TAKE_LARGEST, .usual = -1},
@@ -54,6 +56,16 @@ const char *scope_of(const struct origin *origin)
 const char *model_of(const struct origin *origin)
 {
     return origin->has_geometry ? geometry_as_text(&origin->geometry) : NULL;
+}
+
+const char *part_of(const struct origin *origin)
+{
+    return origin->part != NULL ? origin->part : "the whole run";
+}
+
+bool includes_waiting(const struct origin *origin)
+{
+    return origin->totals != NULL && strcmp(origin->totals, WITH_WAITING) == 0;
 }
 
 bool texts_differ(const char *first, const char *second)

@@ -6,11 +6,16 @@
 
 #include "utils/pmudirect/simulate/geometry.h"
 
+#define WITH_WAITING "with waiting"
+#define WITHOUT_WAITING "without waiting"
+
 /* An unknown text is NULL, and an unknown number -1. */
 struct origin {
     const char *path;     /* of its file */
     const char **command; /* on the heap, up to a NULL */
     const char *command_line, *route, *host, *cpu, *cpus;
+    const char *part;   /* what --only, --skip and marks chose; NULL is all of the run */
+    const char *totals; /* of a simulated run of stat's: WITH_WAITING or WITHOUT_WAITING */
     long rank, ranks, repeats, exit_status;
     long line_bytes; /* of a cache line, in our high-level files; else 0 */
     const pid_t *pids;
@@ -54,6 +59,9 @@ long number_of_fact(const struct origin *origin, const struct fact *fact);
 /* These two are NULL if there is nothing to say. The first is what -p, -a or -C chose. */
 const char *scope_of(const struct origin *origin);
 const char *model_of(const struct origin *origin);
+/* For people, and never NULL. */
+const char *part_of(const struct origin *origin);
+bool includes_waiting(const struct origin *origin);
 /* NULL is unknown, and differs from nothing. */
 bool texts_differ(const char *first, const char *second);
 

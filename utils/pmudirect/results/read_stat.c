@@ -179,9 +179,16 @@ static struct part *part_for(struct reader *reader, enum part_kind kind, json_ob
                            (struct part){CALL, get_name(reader, object),
                                          get_text(reader, object, "file"), .parent = parent});
     }
+    struct part *callee =
+        kind == CALLER
+            ? named_part(result,
+                         (struct part){INCLUSIVE, kept_or_empty(get_text(reader, object, "callee")),
+                                       .file = get_text(reader, object, "callee_file")})
+            : NULL;
     if (kind != INTERVAL)
-        return named_part(result, (struct part){kind, get_name(reader, object),
-                                                .file = get_text(reader, object, "file")});
+        return named_part(result,
+                          (struct part){kind, get_name(reader, object),
+                                        get_text(reader, object, "file"), .parent = callee});
     struct part *interval = append_part(result, (struct part){.kind = INTERVAL});
     const size_t n = interval->position;
 
@@ -311,6 +318,10 @@ void read_stat_rest(struct reader *reader)
 
     take_columns(reader);
     read_origin(reader, reader->top, &result->origin);
+    /* Release 0.1.0 took all for work. */
+    if (origin->is_simulated && origin->totals == NULL &&
+        starts_with(kept_or_empty(get_text(reader, reader->top, "version")), "0.1."))
+        result->origin.totals = WITH_WAITING;
     read_counts(reader, reader->top, &result->whole);
     /* Ranks may have counted different CPUs. */
     const bool is_by_cpu =

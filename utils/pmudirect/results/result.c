@@ -220,10 +220,17 @@ void add_value(struct result *result, struct part *part, const struct column *ev
                                    : (struct range){value.total, value.total, value.total, 1});
 }
 
+bool lacks_waiting_of(const struct result *result, const struct result *other)
+{
+    return result->parts[WAITING].count > 0 && includes_waiting(&other->origin);
+}
+
 void absorb_waiting(struct result *result)
 {
     struct parts *all = &result->parts[WAITING];
 
+    if (result->origin.totals != NULL || all->count > 0)
+        result->origin.totals = WITH_WAITING;
     while (all->count > 0) {
         struct part *waiting = all->each[--all->count];
 

@@ -63,6 +63,7 @@ enum part_kind {
     FUNCTION,
     CALL,      /* a region or function, where it stands in the tree of calls */
     INCLUSIVE, /* a function with all that it calls */
+    CALLER,    /* what a function's calls of its parent, an INCLUSIVE, came to */
     WAITING,   /* in MPI and OpenMP, on the simulator; the whole is without it */
     RUN,       /* in a merge, a file that names no rank */
     THREAD,
@@ -149,6 +150,8 @@ unsigned depth_of(const struct part *call);
 struct value *place_of(struct result *result, struct part *part, const struct column *event);
 void add_value(struct result *result, struct part *part, const struct column *event,
                struct value value);
+/* Whether its totals leave out waiting, where the other's would include it. */
+bool lacks_waiting_of(const struct result *result, const struct result *other);
 /* Counts the waiting as part of the whole after all. */
 void absorb_waiting(struct result *result);
 void widen(struct range *range, struct range more);

@@ -7,6 +7,7 @@
 #include "utils/pmudirect/simulate/simulation.h"
 
 #define LEAST_SHARE 0.001
+#define LONGEST_CALLER 50
 #define DEEPEST_INDENT 20
 #define EVENTS_OF_FUNCTIONS 6
 
@@ -198,39 +199,25 @@ struct table waiting_table(const struct result *result)
     return table;
 }
 
-/* Such as "solve, 80.0%". NULL if the profile has no calls. */
-static const char *chief_caller(const struct result *result, const struct part *function,
+/* Such as "solve, 80.0%". NULL if the profile names no caller of it. */
+static const char *chief_caller(const struct result *result, const struct part *inclusive,
                                 const struct column *event)
 {
     const struct part *chief = NULL;
-    struct {
-        const struct part *caller;
-        long double count;
-    } *callers = NULL;
-    long double all = 0, most = 0;
-    size_t count = 0;
+    long double most = 0;
 
-    FOR_EACH(call, result->parts[CALL].each, result->parts[CALL].count) {
-        const struct part *caller = (*call)->parent;
-        size_t n = 0;
+    FOR_EACH(caller, result->parts[CALLER].each, result->parts[CALLER].count)
+        if ((*caller)->parent == inclusive && stored_value(*caller, event).total > most) {
+            chief = *caller;
+            most = stored_value(chief, event).total;
+        }
+    if (chief == NULL)
+        return NULL;
+    const char *name = readable_name(chief);
+    const long double all = stored_value(inclusive, event).total;
 
-        if ((*call)->name != function->name || (*call)->file != function->file ||
-            caller->kind != CALL)
-            continue;
-        while (n < count &&
-               (callers[n].caller->name != caller->name || callers[n].caller->file != caller->file))
-            n++;
-        if (n == count)
-            *PUSH(callers, count) = (__typeof__(*callers)){caller, 0};
-        callers[n].count += fmaxl(0, stored_value(*call, event).total);
-        all += fmaxl(0, stored_value(*call, event).total);
-        chief = callers[n].count > most ? caller : chief;
-        most = fmaxl(most, callers[n].count);
-    }
-    free(callers);
-    return chief != NULL ? kept("%.50s%s", readable_name(chief),
-                                most < all ? kept(", %s", percent((double)(most / all))) : "")
-                         : NULL;
+    return joined(kept("%.*s%s", LONGEST_CALLER, name, strlen(name) > LONGEST_CALLER ? "..." : ""),
+                  ", ", most < all ? percent((double)(most / all)) : NULL);
 }
 
 const char *functions_caption(const struct result *result)
@@ -272,15 +259,15 @@ struct table functions_table(const struct result *result, size_t most)
             break;
         if (!(largest_share(result, function) >= LEAST_SHARE))
             continue;
+        const struct part *inclusive =
+            find_part(result, (struct part){INCLUSIVE, function->name, .file = function->file});
+
         table_add(&table, percent(share_of(result, function, shares)),
-                  percent(share_of(result,
-                                   find_part(result, (struct part){INCLUSIVE, function->name,
-                                                                   .file = function->file}),
-                                   shares)));
+                  percent(share_of(result, inclusive, shares)));
         FOR_EACH(column, columns, count)
             table_add(&table, value_or_blank(*column, value_of(result, function, *column)));
         table_add(&table, percent(summary.imbalance), summary.max_at, title_of(function),
-                  chief_caller(result, function, shares));
+                  chief_caller(result, inclusive, shares));
     }
     return table;
 }

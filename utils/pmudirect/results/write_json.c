@@ -3,14 +3,14 @@
 #include "utils/pmudirect/results/forms.h"
 
 const char *const list_names[PART_KINDS] = {
-    [REGION] = "regions",      [FUNCTION] = "functions", [CALL] = "tree",
-    [INCLUSIVE] = "inclusive", [WAITING] = "waiting",    [THREAD] = "threads",
-    [INTERVAL] = "intervals"};
+    [REGION] = "regions", [FUNCTION] = "functions", [CALL] = "tree",      [INCLUSIVE] = "inclusive",
+    [CALLER] = "callers", [WAITING] = "waiting",    [THREAD] = "threads", [INTERVAL] = "intervals"};
 
 /* These lists of a profile are long, and have only the events' values. */
 static bool is_bare(const struct result *result, const struct part *part)
 {
-    return part->kind == INCLUSIVE || (part->kind == CALL && result->parts[REGION].count == 0);
+    return part->kind == INCLUSIVE || part->kind == CALLER ||
+           (part->kind == CALL && result->parts[REGION].count == 0);
 }
 
 static void add_column(json_object *list, const struct result *result, const struct part *part,
@@ -80,6 +80,10 @@ static json_object *part_as_json(const struct result *result, const struct part 
         json_string(object, "name", part->name);
     if (part->kind == FUNCTION || *part->file != '\0')
         json_text(object, "file", part->file);
+    if (part->kind == CALLER) {
+        json_string(object, "callee", part->parent->name);
+        json_text(object, "callee_file", part->parent->file);
+    }
     if (part->kind == CALL)
         json_integer(object, "parent",
                      part->parent->kind == CALL ? (long double)part->parent->position : NAN);

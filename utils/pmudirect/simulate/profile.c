@@ -4,7 +4,8 @@
 
 /* What has no debugging information has this name, as in Valgrind's own tools. */
 #define UNKNOWN_NAME "???"
-/* The tree of calls leaves out what has less than this share of every event. */
+/* The tree of calls and the list of callers leave out what has less than this share of every event.
+ */
 #define LEAST_SHARE 0.0005
 
 /* What a process means by an id. */
@@ -158,14 +159,20 @@ void take_simulated(const struct counts *counts, const uint64_t *events, struct 
                 (struct reading){.count = events[counts->terms[i].event.selector], .share = 1};
 }
 
+static struct part *part_of_function(struct counts *counts, enum part_kind kind,
+                                     const struct function *function, struct part *parent)
+{
+    const char *file =
+        strcmp(function->file, UNKNOWN_NAME) != 0 ? function->file : function->object;
+
+    return named_part(counts->result, (struct part){kind, function->name, file, .parent = parent});
+}
+
 static struct part *record_function(struct counts *counts, enum part_kind kind,
                                     const struct function *function, struct part *parent,
                                     const uint64_t *events)
 {
-    const char *file =
-        strcmp(function->file, UNKNOWN_NAME) != 0 ? function->file : function->object;
-    struct part *part =
-        named_part(counts->result, (struct part){kind, function->name, file, .parent = parent});
+    struct part *part = part_of_function(counts, kind, function, parent);
     struct reading readings[PMUD_MAX_EVENTS] = {0};
 
     take_simulated(counts, events, readings);
@@ -185,10 +192,22 @@ static bool matters(const struct counts *counts, const uint64_t *events)
     return false;
 }
 
+/* The tree cannot tell a function's callers: a small one, such as malloc, is spread over many
+ * branches that it lacks. */
+static void record_callers(const struct profile *profile, struct counts *counts)
+{
+    FOR_EACH(caller, profile->functions, profile->count)
+        for (const struct source_line *line = (*caller)->lines; line != NULL; line = line->next)
+            if (line->callee != NULL && line->callee->lists_callers && has_events(line->events))
+                record_function(counts, CALLER, *caller,
+                                part_of_function(counts, INCLUSIVE, line->callee, NULL),
+                                line->events);
+}
+
 void profile_record(const struct profile *profile, struct counts *counts)
 {
     FOR_EACH(each, profile->functions, profile->count) {
-        const struct function *function = *each;
+        struct function *function = *each;
         uint64_t events[PMUD_SIM_EVENTS] = {0};
 
         for (const struct source_line *line = function->lines; line != NULL; line = line->next)
@@ -196,9 +215,11 @@ void profile_record(const struct profile *profile, struct counts *counts)
                 add_events(events, line->events);
         if (!has_events(events) && !has_events(function->inclusive))
             continue;
+        function->lists_callers = matters(counts, events);
         record_function(counts, FUNCTION, function, NULL, events);
         record_function(counts, INCLUSIVE, function, NULL, function->inclusive);
     }
+    record_callers(profile, counts);
     FOR_EACH(each, profile->contexts, profile->context_count) {
         struct context *context = *each;
         struct part *parent =

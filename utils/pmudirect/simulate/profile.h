@@ -20,6 +20,7 @@ struct function {
     struct source_line *lines;
     void *line_tree;
     uint64_t inclusive[PMUD_SIM_EVENTS];
+    bool lists_callers;
 };
 
 /* A function, as it was reached by one path of calls. */

@@ -1,5 +1,8 @@
 #include "utils/pmudirect/simulate/selection.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static void add_pattern(struct selection *selection, const char *option)
 {
     if (*optarg == '\0')
@@ -41,21 +44,51 @@ void selection_add_words(const struct selection *selection, struct items *comman
         *PUSH(command->each, command->count) = "--with-waiting=yes";
 }
 
+static const char *pattern_as_text(const struct pattern *pattern)
+{
+    return shell_line((const char *[]){pattern->option, pattern->text, NULL});
+}
+
+static int compare_options(const void *one, const void *other)
+{
+    return strcmp(*(const char *const *)one, *(const char *const *)other);
+}
+
+/* The same for the same choice, in whatever order it was given. NULL if there is no pattern. */
+static const char *patterns_as_text(const struct selection *selection)
+{
+    const char *options[PMUD_SIM_MOST_PATTERNS], *text = NULL;
+
+    for (size_t i = 0; i < selection->pattern_count; i++)
+        options[i] = pattern_as_text(&selection->patterns[i]);
+    qsort(options, selection->pattern_count, sizeof *options, compare_options);
+    FOR_EACH(option, options, selection->pattern_count)
+        if (option == options || strcmp(*option, option[-1]) != 0)
+            text = joined(text, " ", *option);
+    return text;
+}
+
 void selection_judge(const struct selection *selection, const struct tally *tally,
                      struct result *result)
 {
-    const char *options = NULL;
+    const char *options = patterns_as_text(selection);
+    const char *part = joined(options, ", ", tally->has_marks ? "what the program marks" : NULL);
 
-    FOR_EACH(pattern, selection->patterns, selection->pattern_count) {
-        const char *option = shell_line((const char *[]){pattern->option, pattern->text, NULL});
-
-        options = joined(options, " ", option);
+    result->origin.part = joined(part, ", ", selection->fast_forwards ? "fast-forwarded" : NULL);
+    result->origin.totals = selection->with_waiting ? WITH_WAITING : WITHOUT_WAITING;
+    FOR_EACH(pattern, selection->patterns, selection->pattern_count)
         if ((tally->matched_patterns & PMUD_BIT(pattern - selection->patterns)) == 0)
             add_fault(result,
                       "%s matched no function that ran" PMUD_FIX "take a name from --profile; a "
                       "function that was inlined or stripped has none",
-                      option);
-    }
+                      pattern_as_text(pattern));
+    /* Two counts of nothing would pass any gate. */
+    if (options != NULL && !tally->has_own_work && result->faults.count == 0)
+        add_fault(result,
+                  "%s left nothing to count" PMUD_FIX
+                  "see whether it runs only inside what is skipped, "
+                  "unmarked or waiting; MPI and the OpenMP runtime need --with-waiting",
+                  options);
     if (options != NULL)
         add_notice(result, "only a part was counted: %s", options);
     if (tally->has_marks)

@@ -74,6 +74,7 @@ static void take_record(struct tally *tally, const struct pmud_sim_record *recor
     tally->signalled += record->was_signalled;
     tally->failed += record->has_failed;
     tally->has_marks |= record->has_marks != 0;
+    tally->has_own_work |= record->has_own_work != 0;
     tally->matched_patterns |= record->matched_patterns;
     if (record->kind == PMUD_SIM_OWN_WORK) {
         add_events(tally->counts, record->counts);

@@ -16,7 +16,7 @@ struct tallied_thread {
 struct tally {
     uint64_t counts[PMUD_SIM_EVENTS], waiting[PMUD_SIM_EVENTS];
     uint64_t matched_patterns;
-    bool has_marks;
+    bool has_marks, has_own_work;
     int64_t missing;   /* the processes that did not send their last record */
     int64_t signalled; /* those that did, but were ended by a signal */
     int64_t failed;    /* those in which the simulator itself failed */
