@@ -44,6 +44,16 @@ variant("old-zen.json", """e[1].update(name="PAPI_L2_DCM", note="Leaves out the 
 r.update(functions=[], intervals=[], threads=[])
 r["metrics"][0].update(unit="operations per byte that L2 missed", formula="PAPI_FP_OPS / (64 * PAPI_L2_DCM)")""",
         "alone.json")
+variant("old-hybrid.json", """e[1].update(name="PAPI_L1_DCM", note="Only loads that missed: E cores cannot count")
+r.update(functions=[], intervals=[], threads=[])
+r["metrics"][0].update(name="intensity_l1", formula="PAPI_FP_OPS / (64 * PAPI_L1_DCM)")""", "alone.json")
+for name, cpu in ("zen-regions", "AMD EPYC"), ("simulated-on-zen", "AMD EPYC (Simulated by pmudirect)"):
+    variant(f"{name}.json", f"""r["cpu_info"] = "{cpu}"
+for event in "PAPI_L2_TCM", "PAPI_TOT_INS":
+    r["event_definitions"][event] = r["event_definitions"]["PAPI_FP_OPS"]
+    for thread in r["threads"].values():
+        for region in thread["regions"].values():
+            region[event] = region["PAPI_FP_OPS"]""", "regions.json")
 variant("old-estimate.json", """r["metrics"][0].update(name="memory_bytes", formula="64 * PAPI_L3_TCM",
     unit="bytes, estimated from L3's misses, without write-backs")""", "alone.json")
 variant("long-lines.json", """e[6]["value"] = 2362 * 256
@@ -248,8 +258,15 @@ expect "which is measured if it is not given" 'roof of bandwidth was measured\|n
     pmudirect report --html - "${roofs[@]}" old-l2.json
 expect "each has its name of today" '^0.5 0.5$' merged 'm["intensity_l2"], m["intensity_l3"]' old-l2.json old-l3.json
 expect "so has an estimate of the memory's bytes" '^l3_miss_bytes ' merged '*m' old-estimate.json
-expect "one without Zen's prefetches is left out, with the reason" '^False no intensity_l2: on AMD' \
-    merged 'any("intensity" in name for name in m), *r["notices"]' old-zen.json
+expect "one without Zen's prefetches keeps its value, and says what it lacks" '^intensity_l2_demand 0.5$' \
+    merged '*[word for pair in m.items() if "intensity" in pair[0] for word in pair]' old-zen.json
+expect "but gets no roof" 'no roofline' pmudirect report --html - "${roofs[@]}" old-zen.json
+expect "nor does a hybrid's pass for that of all L1's misses" '^0.5 False$' \
+    merged 'm["intensity_l1_loads"], "intensity_l1" in m' old-hybrid.json
+expect "PAPI's regions on a Zen get those names too" '^intensity_l2_demand l2_demand_misses$' \
+    merged '*sorted(name for name in m if "l2" in name)' zen-regions.json
+expect "but not on a simulator that runs on one" '^intensity_l2 l2_misses$' \
+    merged '*sorted(name for name in m if "l2" in name)' simulated-on-zen.json
 
 gate() {
     pmudirect diff --fail-above 2% "$@"

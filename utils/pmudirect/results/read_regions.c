@@ -298,10 +298,13 @@ void add_group_metrics(struct result *result, unsigned line_bytes)
         const struct named_formula *formula = compile_with_line(row->formula, line);
 
         if (row->chips != NULL || row->is_only_asked || find_metric(result, row->name) != NULL ||
-            !has_events_of(result, formula) || drops_for_prefetches(result, row->name, formula))
+            !has_events_of(result, formula))
             continue;
-        add_metric_column(
+        const struct column metric = named_for_its_events(
             result, (struct column){row->name, row->unit, .group = row->group, .formula = formula});
+        if (find_metric(result, metric.name) != NULL)
+            continue;
+        add_metric_column(result, metric);
         if (line_bytes == 0 && strcmp(formula->text, row->formula) != 0)
             add_notice(result,
                        "PAPI's files do not give the size of a cache line, so it is taken as "

@@ -260,34 +260,50 @@ static struct column named_as_today(const char *name, const char *unit)
     return (struct column){name, .unit = unit};
 }
 
-/* Our files tell a Zen by the preset's note, and PAPI's by the name of the CPU. */
-bool drops_for_prefetches(struct result *result, const char *name,
-                          const struct named_formula *formula)
+/* Where a preset has only a part of a cache's misses, what is made of it has another name. stat's
+ * files tell such a preset by its note, and those of regions by the name of the CPU. */
+static const struct narrowing {
+    const char *wide_name, *presets, *in_note, *in_cpu, *name, *unit;
+} narrowings[] = {
+    {"intensity_l2", "PAPI_L2_", "own prefetcher", "AMD", "intensity_l2_demand",
+     "operations per byte that L2 missed, without its prefetches"},
+    {"l2_misses", "PAPI_L2_", "own prefetcher", "AMD", "l2_demand_misses",
+     "per 1000 instructions, without L2's prefetches"},
+    {"intensity_l1", "PAPI_L1_DCM", "Only loads", NULL, "intensity_l1_loads",
+     "operations per byte that loads missed in L1"},
+};
+
+static bool is_narrow(const struct result *result, const struct named_formula *formula,
+                      const struct narrowing *row)
 {
-    bool is_short = false;
+    const bool is_such_cpu = row->in_cpu != NULL && !result->origin.is_simulated &&
+                             strstr(kept_or_empty(result->origin.cpu), row->in_cpu) != NULL;
+    bool has_preset = false;
 
-    if (strcmp(name, "intensity_l2") != 0)
-        return false;
     FOR_EACH(term, formula->names, formula->name_count) {
-        const struct column *event = find_event(result, *term);
-
         if (starts_with(*term, "L2_PF_"))
             return false;
-        is_short |= starts_with(*term, "PAPI_L2_") &&
-                    (strstr(kept_or_empty(event->note), "own prefetcher") != NULL ||
-                     strstr(kept_or_empty(result->origin.cpu), "AMD") != NULL);
+        has_preset |= starts_with(*term, row->presets) &&
+                      (is_such_cpu || strstr(kept_or_empty(find_event(result, *term)->note),
+                                             row->in_note) != NULL);
     }
-    if (is_short)
-        add_notice(result,
-                   "no intensity_l2: on AMD, PAPI's misses of L2 leave out its prefetches" PMUD_FIX
-                   "count again with -g flops");
-    return is_short;
+    return has_preset;
+}
+
+struct column named_for_its_events(const struct result *result, struct column metric)
+{
+    FOR_EACH(row, narrowings, LENGTH(narrowings))
+        if (strcmp(metric.name, row->wide_name) == 0 && is_narrow(result, metric.formula, row)) {
+            metric.name = row->name;
+            metric.unit = row->unit;
+        }
+    return metric;
 }
 
 void read_metric(struct reader *reader, json_object *row)
 {
     const char *stored_name = get_name(reader, row), *text = get_text(reader, row, "formula");
-    const struct column today = named_as_today(stored_name, get_text(reader, row, "unit"));
+    struct column today = named_as_today(stored_name, get_text(reader, row, "unit"));
     const char *name = today.name;
     const struct named_formula *formula =
         text != NULL
@@ -298,11 +314,10 @@ void read_metric(struct reader *reader, json_object *row)
         add_notice(reader->result, "no %.100s: it cannot be computed from the events", name);
         return;
     }
-    if (drops_for_prefetches(reader->result, name, formula))
-        return;
-    struct column *metric = add_metric_column(
-        reader->result, (struct column){name, today.unit, .group = get_text(reader, row, "group"),
-                                        .formula = formula});
+    today.group = get_text(reader, row, "group");
+    today.formula = formula;
+    struct column *metric =
+        add_metric_column(reader->result, named_for_its_events(reader->result, today));
     if (metric == NULL)
         flaw(reader, "it has over %d metrics", MOST_COLUMNS);
     else

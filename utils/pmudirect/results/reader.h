@@ -25,10 +25,9 @@ const char *read_result(struct reader *reader, const char *path);
 bool read_stat_list(struct reader *reader, const char *key);
 void read_stat_rest(struct reader *reader);
 void read_metric(struct reader *reader, json_object *row);
-/* Whether that metric is far too high, for want of Zen's prefetches. A notice then says so. The
- * result must have the formula's events. */
-bool drops_for_prefetches(struct result *result, const char *name,
-                          const struct named_formula *formula);
+/* The metric, under a name that says so if its events have only some of the misses. The result must
+ * have those events. */
+struct column named_for_its_events(const struct result *result, struct column metric);
 void read_regions_threads(struct reader *reader);
 void read_regions_rest(struct reader *reader);
 /* High-level files have no metrics, so a merge of them gets all that its events allow. */
