@@ -452,7 +452,7 @@ const struct pmud_chip pmud_chips[] = {
         .title = "AMD Zen 4",
         ZEN_CORE(0x19),
         .models = MODELS({0x10, 0x1f}, {0x60, 0xff}),
-        .tables = {&pmud_zen4_table, ZEN_TABLES},
+        .tables = {&pmud_zen4_table, &pmud_zen4_tags_table, ZEN_TABLES},
         .presets = {pmud_zen4_presets, ZEN_PRESETS},
     },
     {
@@ -460,7 +460,7 @@ const struct pmud_chip pmud_chips[] = {
         .title = "AMD Zen 5",
         ZEN_CORE(0x1a),
         .models = MODELS({0x00, 0x4f}, {0x60, 0x7f}),
-        .tables = {&pmud_zen5_table, &pmud_zen4_table, ZEN_TABLES},
+        .tables = {&pmud_zen5_table, &pmud_zen4_table, &pmud_zen4_tags_table, ZEN_TABLES},
         .presets = {pmud_zen5_presets, pmud_zen4_presets, ZEN_PRESETS},
     },
     {
@@ -470,7 +470,7 @@ const struct pmud_chip pmud_chips[] = {
         .models = MODELS({0x50, 0x5f}, {0x80, 0xff}),
         .tables = {&pmud_zen6_table, &pmud_zen5_table, &pmud_zen4_table, &pmud_zen_common_table,
                    &pmud_amd_zen_table},
-        .presets = {pmud_zen5_presets, pmud_zen4_presets, ZEN_PRESETS},
+        .presets = {pmud_zen6_presets, pmud_zen5_presets, pmud_zen4_presets, ZEN_PRESETS},
     },
     {
         .name = "amd_zen",

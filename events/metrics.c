@@ -4,6 +4,8 @@
 
 /* Zen's presets for L2 leave out its prefetcher, which fetches most of a stream. */
 #define ZEN "AuthenticAMD"
+/* Arm's lists say the same of these cores, and of some that count as pmuv3. */
+#define NO_L2_PREFETCHES ZEN " cortex_a76 neoverse_v1 pmuv3"
 /* Their PAPI_L1_DCM has only the loads that missed, and no prefetches. */
 #define INTEL_E_CORES                                                                              \
     "alder_lake meteor_lake lunar_lake arrow_lake panther_lake sierra_forest clearwater_forest"
@@ -56,7 +58,7 @@ const struct pmud_metric pmud_common_metrics[] = {
     {"vector", "vectorised_flops", "100 * (1 - FP_ARITH_INST_RETIRED.SCALAR / PAPI_FP_OPS)",
      "% of operations",
      .chips = "icelake_server sapphire_rapids emerald_rapids granite_rapids alder_lake_p_cores",
-     .otherwise = "this PMU does not tell scalar operations from those on vectors"},
+     .otherwise = "pmudirect knows no event here that tells scalar operations from vectors"},
     {"vector", "vectorised_instructions", "100 * PAPI_VEC_INS / PAPI_FP_INS",
      "% of floating-point instructions",
      .chips =
@@ -65,9 +67,10 @@ const struct pmud_metric pmud_common_metrics[] = {
     PMUD_OWN_MEMORY("MEMORY_READ_BYTES", "MEMORY_WRITE_BYTES", .chips = "sim",
                     .otherwise = "pmudirect knows no event that counts this chip's memory traffic"),
     PMUD_MISSED_BYTES(3, "PAPI_L3_TCM", .not_on = ZEN),
-    PMUD_MISSED_BYTES(2, "PAPI_L2_TCM", .not_on = ZEN),
-    PMUD_L2_INTENSITY("PAPI_L2_TCM", .not_on = ZEN),
-    PMUD_L2_INTENSITY("PAPI_L2_DCM", .not_on = ZEN),
+    PMUD_MISSED_BYTES(2, "PAPI_L2_TCM", .not_on = NO_L2_PREFETCHES,
+                      .otherwise = "this core's count of L2's misses may leave out prefetches"),
+    PMUD_L2_INTENSITY("PAPI_L2_TCM", .not_on = NO_L2_PREFETCHES),
+    PMUD_L2_INTENSITY("PAPI_L2_DCM", .not_on = NO_L2_PREFETCHES),
 
     {"energy", "package_energy", "{power/energy-pkg/}", .unit = "joules, of the whole machine"},
     {"energy", "package_power", "{power/energy-pkg/} / duration_time",

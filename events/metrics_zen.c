@@ -23,7 +23,7 @@ static const struct pmud_code_range rome[] = {{0x31, 0x31}, {0, 0}},
 #define L2_MISSES(prefetchers)                                                                     \
     "(PAPI_L2_TCM + L2_PF_MISS_L2_HIT_L3." prefetchers " + L2_PF_MISS_L2_L3." prefetchers ")"
 /* Only from Zen 5 on does a core know where each of those lines came from. */
-#define L3_MISSES "L2_FILL_RSP_SRC.DRAM_IO_ALL"
+#define L3_MISSES "L2_FILL_RSP_SRC.OUTSIDE_CCX"
 #define L3_LOOKUPS(mask) "{amd_l3/event=4,umask=" #mask "/}"
 
 #define SCALAR(kind) "FP_OPS_RETIRED_BY_TYPE.SCALAR_" #kind

@@ -83,7 +83,7 @@ enum pmud_interface {
 };
 
 #define PMUD_CHIP_TABLES 12
-#define PMUD_CHIP_PRESET_LISTS 4
+#define PMUD_CHIP_PRESET_LISTS 5
 
 struct pmud_chip {
     const char *name;

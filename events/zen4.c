@@ -64,6 +64,15 @@ static const struct pmud_event_row rows[] = {
 
 const struct pmud_table pmud_zen4_table = {.name = "zen4", .rows = rows};
 
+/* Zen 6 has dropped this event. */
+static const struct pmud_event_row tag_rows[] = {
+    {"IC_TAG_HIT_MISS.ALL_INSTRUCTION_CACHE_ACCESSES", 0x18e, "Lookups in the L1 instruction cache",
+     .umask = 0x1f, .alias = "IC_TAG_HIT_MISS:ALL_IC_ACCESS"},
+    {0},
+};
+
+const struct pmud_table pmud_zen4_tags_table = {.name = "zen4", .rows = tag_rows};
+
 static const char any_kind[] = "Micro-operations, including comparisons, conversions and shuffles";
 
 const struct pmud_preset_row pmud_zen4_presets[] = {
@@ -71,6 +80,9 @@ const struct pmud_preset_row pmud_zen4_presets[] = {
     {"PAPI_BR_UCN", .formula = "RETIRED_UNCONDITIONAL_BRANCH_INSTRUCTIONS"},
     {"PAPI_BR_TKN",
      .formula = "RETIRED_TAKEN_BRANCH_INSTRUCTIONS-RETIRED_UNCONDITIONAL_BRANCH_INSTRUCTIONS"},
+    /* The kernel's generic event is 0x80, which AMD's lists have only up to Zen 3. */
+    {"PAPI_L1_ICA", .formula = "IC_TAG_HIT_MISS.ALL_INSTRUCTION_CACHE_ACCESSES",
+     .note = "Leaves out the fetches that the cache of decoded operations serves"},
 
     {"PAPI_FP_INS",
      .formula = "FP_OPS_RETIRED_BY_TYPE.VECTOR_ALL+FP_OPS_RETIRED_BY_TYPE.SCALAR_ALL",

@@ -26,8 +26,9 @@ static const struct pmud_event_row rows[] = {
      .umask = 0x08},
     {"L2_FILL_RSP_SRC.DRAM_IO_FAR", 0x165, "Lines brought into L2 from another node's memory",
      .umask = 0x40},
-    {"L2_FILL_RSP_SRC.DRAM_IO_ALL", 0x165, "Lines brought into L2 from any node's memory",
-     .umask = 0x48},
+    {"L2_FILL_RSP_SRC.OUTSIDE_CCX", 0x165,
+     "Lines brought into L2 that missed its L3: from memory, CXL or another complex's cache",
+     .umask = 0xdc},
     {0},
 };
 

@@ -1,4 +1,4 @@
-/* Zen 6 keeps the codes of zen5.c. These are the names that perf has changed. */
+/* Zen 6 keeps the codes of zen5.c. These are the names that perf has changed, and what it lacks. */
 #include "events/table.h"
 #include "events/tables.h"
 
@@ -19,3 +19,8 @@ static const struct pmud_event_row rows[] = {
 };
 
 const struct pmud_table pmud_zen6_table = {.name = "zen6", .rows = rows};
+
+const struct pmud_preset_row pmud_zen6_presets[] = {
+    {"PAPI_L1_ICA", .note = "this core has no event for accesses to its instruction cache"},
+    {0},
+};

@@ -101,6 +101,13 @@ TEST_MODEL(bergamo, 0x19, 0xa0, IS("PAPI_FP_OPS", 0x1f03), IS("PAPI_REF_CYC", 0x
 TEST_MODEL(turin, 0x1a, 0x02, IS("PAPI_FP_OPS", 0x0f03), SUM("PAPI_DP_OPS", 0x8f03, 0xaf03))
 TEST_MODEL(strix, 0x1a, 0x24, IS("PAPI_L1_DCM", 0xe060), SUM("PAPI_SP_OPS", 0x4f03, 0x6f03))
 TEST_MODEL(venice, 0x1a, 0x50, IS("PAPI_L1_DCM", 0xe060), SUM("PAPI_DP_OPS", 0x8f03, 0xaf03))
+TEST_MODEL(turin_dense, 0x1a, 0x11, IS("PAPI_L1_ICA", 0x100001f8e))
+
+TEST(zen_6_says_that_it_cannot_count_instruction_cache_accesses)
+{
+    boot_model(0x1a, 0x50);
+    check_preset_absent(PAPI_L1_ICA, "no event for accesses to its instruction cache");
+}
 
 TEST(a_later_zen_keeps_only_what_never_changed)
 {

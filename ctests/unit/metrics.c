@@ -146,7 +146,21 @@ TEST(what_could_be_far_off_is_not_given)
     CHECK(row_on("zen3", 0x21, "memory_bytes", 0) == NULL);
     CHECK(row_on("zen4", 0, "intensity_l3", 0) == NULL);
     CHECK(row_on("meteor_lake", 0, "intensity_l1", 0) == NULL);
+    CHECK(row_on("neoverse_v1", 0, "l2_miss_bytes", 0) == NULL);
+    CHECK(row_on("neoverse_v1", 0, "intensity_l2", 0) == NULL);
     CHECK(strstr(row_on("zen4", 0, "intensity_l2", 0)->formula, "L2_PF_MISS_L2_L3") != NULL);
+}
+
+/* Linux's masks are 0xde for all sources, and 0x02 for the core's own complex. */
+TEST(zens_misses_of_l3_are_all_that_its_own_complex_did_not_have)
+{
+    const char *formula = row_on("zen5", 0, "l3_miss_bytes", 0)->formula;
+    struct pmud_event event;
+    struct pmud_cpu cpu;
+
+    pmud_cpu_of_chip(&cpu, pmud_chip_named("zen5"));
+    CHECK_EQ(pmud_encode(&cpu, compile_with_line(formula, 64)->names[0], &event), PMUD_OK);
+    CHECK_EQ(event.perf.config, 0x100000065 | (0xde & ~0x02) << 8);
 }
 
 TEST(vectors_have_what_scalars_leave)
