@@ -71,6 +71,9 @@ TEST(another_releases_number_gets_both_versions_though_nothing_is_verbose)
     const char *said = captured();
     CHECK_STR_HAS(said, "built for PAPI 6.0");
     CHECK_STR_HAS(said, ours);
+    CHECK(strstr(said, "build pmudirect") == NULL); /* it needs PAPI 7 */
+    CHECK_EQ(PAPI_library_init(PAPI_VERSION_NUMBER(7, 99, 0, 0)), PAPI_EINVAL);
+    CHECK_STR_HAS(captured(), "or build pmudirect from");
     CHECK_EQ(PAPI_library_init(7), PAPI_EINVAL);
     CHECK_STR_HAS(captured(), "pass PAPI_VER_CURRENT");
     init_papi();
@@ -92,6 +95,8 @@ TEST(a_component_that_is_not_built_in_is_named_once_with_its_fix)
     CHECK_STR_HAS(captured(), "--with-components=topdown, from PAPI 7.2 or later");
     CHECK_EQ(PAPI_query_named_event("topdown:::TOPDOWN_BAD_SPEC_PERC"), PAPI_ENOEVNT);
     CHECK(strstr(captured(), "topdown") == NULL);
+    CHECK_EQ(PAPI_query_named_event("vmware:::HOST_TSC"), PAPI_ENOEVNT);
+    CHECK_STR_HAS(captured(), "--with-components=vmware");
 }
 
 TEST(a_second_set_names_the_one_that_runs)

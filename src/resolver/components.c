@@ -1,19 +1,61 @@
 #include "src/resolver/components.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
-/* PAPI's optional components for Linux, each between spaces. */
-static const struct {
-    const char *names, *release;
+static const char from_7_2[] = ", from PAPI 7.2 or later", later[] = ", from a PAPI later than 7.2";
+
+/* PAPI's optional components for Linux. */
+static struct optional {
+    const char *name, *release;
+    atomic_bool was_named;
 } optional[] = {
-    {" appio coretemp cuda example host_micpower infiniband intel_gpu io libmsr lmsensors lustre "
-     "micpower mx net nvml pcp powercap powercap_ppc rapl rocm rocm_smi sde sensors_ppc stealtime "
-     "vmware ",
-     ""},
-    {" rocp_sdk topdown ", ", from PAPI 7.2 or later"},
-    {" amd_smi gaudi2 ", ", from a PAPI later than 7.2"},
+    {.name = "appio"},
+    {.name = "coretemp"},
+    {.name = "cuda"},
+    {.name = "example"},
+    {.name = "host_micpower"},
+    {.name = "infiniband"},
+    {.name = "intel_gpu"},
+    {.name = "io"},
+    {.name = "libmsr"},
+    {.name = "lmsensors"},
+    {.name = "lustre"},
+    {.name = "micpower"},
+    {.name = "mx"},
+    {.name = "net"},
+    {.name = "nvml"},
+    {.name = "pcp"},
+    {.name = "powercap"},
+    {.name = "powercap_ppc"},
+    {.name = "rapl"},
+    {.name = "rocm"},
+    {.name = "rocm_smi"},
+    {.name = "sde"},
+    {.name = "sensors_ppc"},
+    {.name = "stealtime"},
+    {.name = "vmware"},
+    {"rocp_sdk", .release = from_7_2},
+    {"topdown", .release = from_7_2},
+    {"amd_smi", .release = later},
+    {"gaudi2", .release = later},
 };
+
+static struct optional *find_optional(const char *component)
+{
+    for (size_t i = 0; i < sizeof optional / sizeof *optional; i++)
+        if (strcmp(optional[i].name, component) == 0)
+            return &optional[i];
+    return NULL;
+}
+
+bool pmud_is_first_mention(const char *component)
+{
+    struct optional *known = find_optional(component);
+
+    return known != NULL && !atomic_exchange(&known->was_named, true);
+}
 
 bool pmud_component_of(const char *name, char component[PMUD_COMPONENT_NAME_SIZE])
 {
@@ -26,15 +68,13 @@ bool pmud_component_of(const char *name, char component[PMUD_COMPONENT_NAME_SIZE
 
 enum pmud_status pmud_refuse_missing_component(const char *component)
 {
-    char word[PMUD_COMPONENT_NAME_SIZE + 2];
+    const struct optional *known = find_optional(component);
 
-    snprintf(word, sizeof word, " %s ", component);
-    for (size_t i = 0; i < sizeof optional / sizeof *optional; i++)
-        if (strchr(component, ' ') == NULL && strstr(optional[i].names, word) != NULL)
-            return pmud_refuse(PMUD_ABSENT_EVENT,
-                               "PAPI's %s component is not built into this libpapi" PMUD_FIX
-                               "build it with PAPI_CONFIGURE_FLAGS=--with-components=%s%s",
-                               component, component, optional[i].release);
+    if (known != NULL)
+        return pmud_refuse(PMUD_ABSENT_EVENT,
+                           "PAPI's %s component is not built into this libpapi" PMUD_FIX
+                           "build it with PAPI_CONFIGURE_FLAGS=--with-components=%s%s",
+                           component, component, known->release != NULL ? known->release : "");
     return pmud_refuse(PMUD_UNKNOWN_EVENT,
                        "PAPI has no component named %s" PMUD_FIX
                        "papi_component_avail lists those that are built in",

@@ -15,5 +15,7 @@ enum pmud_status pmud_refuse_missing_component(const char *component);
 
 /* For one that is built in. The reason is NULL unless it is disabled. */
 enum pmud_status pmud_refuse_event_of(const char *component, const char *disabled_reason);
+/* True once for each of PAPI's optional components, and never for another name. */
+bool pmud_is_first_mention(const char *component);
 
 #endif

@@ -1,7 +1,6 @@
 /* Overrides of what PAPI knows of its components. overrides.h says why. */
 #include "components/pmudirect/papi_fixes/overrides.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 #include "components/pmudirect/control.h"
@@ -138,18 +137,18 @@ int pmud_name_to_code(const char *in, int *out)
     return result < PAPI_OK && has_unknown_pmu(in, length) ? refuse_name(in, no_such_pmu) : result;
 }
 
-/* "Event does not exist" would send the user looking for a misspelling. Once is enough, since a
- * tool may try many names. */
+/* "Event does not exist" would send the user looking for a misspelling. Once for each component is
+ * enough, since a tool may try many names. */
 PMUD_EXPORTED int PAPI_event_name_to_code(const char *in, int *out)
 {
-    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
     const int result = pmud_name_to_code(in, out);
     char prefix[PMUD_COMPONENT_NAME_SIZE];
 
     if (result == PAPI_ENOEVNT && pmud_component_of(in, prefix) && find_component(prefix) == NULL &&
-        pmud_refuse_missing_component(prefix) == PMUD_ABSENT_EVENT && !pmud_log_is_verbose() &&
-        !atomic_flag_test_and_set(&has_warned))
+        !pmud_log_is_verbose() && pmud_is_first_mention(prefix)) {
+        pmud_refuse_missing_component(prefix);
         pmud_warn("%.128s: %s", in, pmud_last_refusal()->text);
+    }
     return result;
 }
 

@@ -18,9 +18,9 @@ PMUD_EXPORTED int PAPI_library_init(int version)
                   PAPI_VERSION_MINOR(PAPI_VERSION), (unsigned)PAPI_VER_CURRENT);
     else if (version != PAPI_VER_CURRENT)
         pmud_warn("the caller was built for PAPI %d.%d, and this is PAPI %d.%d" PMUD_FIX
-                  "build it again with this one, or build pmudirect from PAPI %d.%d",
+                  "build it again with this one%s",
                   major, minor, PAPI_VERSION_MAJOR(PAPI_VERSION), PAPI_VERSION_MINOR(PAPI_VERSION),
-                  major, minor);
+                  major >= 7 ? ", or build pmudirect from the caller's release" : "");
     return pmud_papis_library_init(version);
 }
 
