@@ -15,9 +15,14 @@ static unsigned native_count;
 static void *names; /* a search tree of the natives' names */
 static _Thread_local int last_lookup_error = PAPI_ENOEVNT;
 
-const struct pmud_native *pmud_native_at(unsigned number)
+static struct pmud_native *native_at(unsigned number)
 {
     return chunks[number / CHUNK][number % CHUNK];
+}
+
+const struct pmud_native *pmud_native_at(unsigned number)
+{
+    return native_at(number);
 }
 
 const struct pmud_native *pmud_native_of_code(int papi_code)
@@ -121,8 +126,10 @@ void pmud_natives_clear(void)
 {
     tdestroy(names, keep_name);
     names = NULL;
-    for (unsigned number = 0; number < native_count; number++)
-        free(chunks[number / CHUNK][number % CHUNK]);
+    for (unsigned number = 0; number < native_count; number++) {
+        free(native_at(number)->description);
+        free(native_at(number));
+    }
     for (unsigned chunk = 0; chunk < MAX_CHUNKS; chunk++) {
         free(chunks[chunk]);
         chunks[chunk] = NULL;
@@ -162,22 +169,32 @@ int pmud_native_repeat_refusal(const char *name, unsigned *number)
     return error;
 }
 
+static int copy_text(char *to, const char *from, int size)
+{
+    if (memccpy(to, from, '\0', (size_t)size) != NULL)
+        return PAPI_OK;
+    to[size - 1] = '\0';
+    return PAPI_EBUF;
+}
+
 int pmud_native_code_to_name(unsigned number, char *name, int size)
 {
-    const char *own = pmud_native_at(number)->name;
-
-    if (memccpy(name, own, '\0', (size_t)size) != NULL)
-        return PAPI_OK;
-    name[size - 1] = '\0';
-    return PAPI_EBUF;
+    return copy_text(name, native_at(number)->name, size);
 }
 
 int pmud_native_code_to_descr(unsigned number, char *text, int size)
 {
-    const struct pmud_native *native = pmud_native_at(number);
+    struct pmud_native *native = native_at(number);
 
     _papi_hwi_lock(NAMELIB_LOCK);
-    pmud_describe(&pmud_machine, &native->cursor, native->name, text, (size_t)size);
+    if (native->description != NULL) {
+        copy_text(text, native->description, size);
+    } else {
+        pmud_describe(&pmud_machine, &native->cursor, native->name, text, (size_t)size);
+        /* A listed event's cursor has its texts already. A smaller room may have cut the text. */
+        if (native->cursor.description == NULL && size == PAPI_HUGE_STR_LEN)
+            native->description = strdup(text);
+    }
     _papi_hwi_unlock(NAMELIB_LOCK);
     return PAPI_OK;
 }
@@ -206,6 +223,8 @@ static int step(struct pmud_cursor cursor, bool to_attribute, unsigned *number)
             return pmud_report(status, listed.name);
     }
     native->cursor = cursor;
+    free(native->description);
+    native->description = NULL;
     return answer(native, number);
 }
 

@@ -11,6 +11,7 @@ struct pmud_native {
     enum pmud_status encoding; /* a name is listed without one if it lacks a unit mask */
     bool is_countable;         /* if false, it is not known to be */
     struct pmud_cursor cursor;
+    char *description; /* what the cursor gave when it was first asked, or NULL */
     unsigned number;
     int papi_code;
     char name[];

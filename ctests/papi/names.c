@@ -235,6 +235,18 @@ TEST(modifiers_are_listed_with_descriptions)
     CHECK_STR_HAS(info.long_descr, "masks:monitor at user level");
 }
 
+TEST(an_events_description_is_the_same_when_asked_for_again)
+{
+    static PAPI_event_info_t first, again;
+
+    init_papi();
+    const int code = code_of(FAULTS ":u=1");
+    CHECK_OK(PAPI_get_event_info(code, &first));
+    CHECK_OK(PAPI_get_event_info(code, &again));
+    CHECK_STR_HAS(first.long_descr, "masks:monitor at user level");
+    CHECK_EQ(strcmp(first.long_descr, again.long_descr), 0);
+}
+
 TEST(without_hardware_the_cause_is_not_a_misspelling)
 {
     static PAPI_event_info_t info;

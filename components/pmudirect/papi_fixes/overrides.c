@@ -11,30 +11,29 @@
 
 /* The number of native events */
 
-static bool native_count_is_due;
+static atomic_bool native_count_is_due;
 
 void pmud_native_count_set_due(bool due)
 {
     native_count_is_due = due;
 }
 
-static void count_natives(const PAPI_component_info_t *info)
+static PMUD_COLD const PAPI_component_info_t *count_natives(void)
 {
-    if (info != &pmud_cpu_vector.cmp_info)
-        return;
     _papi_hwi_lock(NAMELIB_LOCK);
     if (native_count_is_due)
         pmud_cpu_vector.cmp_info.num_native_events = (int)pmud_count_listed(&pmud_machine);
     native_count_is_due = false;
     _papi_hwi_unlock(NAMELIB_LOCK);
+    return &pmud_cpu_vector.cmp_info;
 }
 
 PMUD_EXPORTED const PAPI_component_info_t *PAPI_get_component_info(int cidx)
 {
-    const PAPI_component_info_t *info = pmud_papis_get_component_info(cidx);
-
-    count_natives(info);
-    return info;
+    if (cidx < 0 || cidx >= papi_num_components)
+        return NULL;
+    return _papi_hwd[cidx] == &pmud_cpu_vector && native_count_is_due ? count_natives()
+                                                                      : &_papi_hwd[cidx]->cmp_info;
 }
 
 PMUD_EXPORTED int PAPI_get_cmp_opt(int option, PAPI_option_t *ptr, int cidx)
@@ -45,7 +44,7 @@ PMUD_EXPORTED int PAPI_get_cmp_opt(int option, PAPI_option_t *ptr, int cidx)
     const int result = pmud_papis_get_cmp_opt(option, ptr, cidx);
 
     if (result == PAPI_OK && option == PAPI_COMPONENTINFO)
-        count_natives(ptr->cmp_info);
+        ptr->cmp_info = (PAPI_component_info_t *)PAPI_get_component_info(cidx);
     return result;
 }
 
