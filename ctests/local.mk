@@ -64,6 +64,8 @@ ctests_papi_causes_LDADD = $(PAPI_LDADD)
 ctests_papi_reload_LDADD = ctests/libharness.a -ldl
 ctests_papi_reload_LDFLAGS = $(UNINSTALLED_RUNPATH) -Wl,--disable-new-dtags
 ctests_papi_set_states_LDADD = $(PAPI_LDADD)
+check_PROGRAMS += ctests/papi/together
+ctests_papi_together_LDADD = $(PAPI_LDADD)
 check_PROGRAMS += ctests/papi/event_files
 ctests_papi_event_files_LDADD = $(PAPI_LDADD)
 
