@@ -1,5 +1,7 @@
 /* Many threads, many sets, many cycles, and too few descriptors. */
+#include <malloc.h>
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdint.h>
@@ -236,6 +238,58 @@ TEST(unregistering_takes_only_the_threads_own_record_and_sets)
         CHECK_OK(PAPI_list_threads(NULL, &listed));
         CHECK_EQ(listed, registered);
     }
+}
+
+static atomic_ulong target_id;
+
+static void *unregister_once_attached_to(void *spins)
+{
+    CHECK_OK(PAPI_register_thread());
+    target_id = small_id();
+    while (target_id != 0)
+        sched_yield();
+    for (volatile int i = *(int *)spins; i > 0; i--)
+        continue;
+    CHECK_OK(PAPI_unregister_thread());
+    sem_wait(&has_arrived);
+    return NULL;
+}
+
+TEST(a_thread_may_unregister_while_sets_that_are_attached_to_it_are_freed)
+{
+    enum {
+        SETS = 8
+    };
+    int sets[SETS], listed;
+    pthread_t target;
+
+    init_papi();
+    CHECK_OK(PAPI_thread_init(small_id));
+    sem_init(&has_arrived, 0, 0);
+    /* So that a use of freed memory crashes. */
+    mallopt(M_PERTURB, 0xa5);
+    for (int round = 0; round < 1000; round++) {
+        int spins = round * 97 % 30000;
+
+        CHECK_EQ(pthread_create(&target, NULL, unregister_once_attached_to, &spins), 0);
+        for (int i = 0; i < SETS; i++)
+            sets[i] = NEW_SET(FAULTS);
+        while (target_id == 0)
+            sched_yield();
+        for (int i = 0; i < SETS; i++)
+            CHECK_OK(PAPI_attach(sets[i], target_id));
+        target_id = 0;
+        for (int i = 0; i < SETS; i++) {
+            if (round % 2)
+                CHECK_OK(PAPI_detach(sets[i]));
+            free_set(sets[i]);
+        }
+        sem_post(&has_arrived);
+        pthread_join(target, NULL);
+    }
+    CHECK_OK(PAPI_list_threads(NULL, &listed));
+    CHECK_EQ(listed, 1);
+    PAPI_shutdown();
 }
 
 TEST(of_events_added_together_those_with_a_descriptor_stay)

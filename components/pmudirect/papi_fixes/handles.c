@@ -17,6 +17,9 @@ static int *freed, freed_count, freed_room, next_new;
 static EventSetInfo_t **outgrown[sizeof(int) * CHAR_BIT];
 static unsigned outgrown_count;
 
+/* An attached set's master is its target, but the set belongs to whoever attached it. */
+static struct pmud_listed_sets attached;
+
 static void give_back(int handle)
 {
     int at = freed_count++;
@@ -117,10 +120,15 @@ int pmud_remove_set(EventSetInfo_t *set)
 void pmud_list_under_master(EventSetInfo_t *set)
 {
     struct pmud_listed_set *listed = (struct pmud_listed_set *)set;
+    struct pmud_thread_notes *notes = pmud_notes_of(set->master);
+    struct pmud_listed_sets *list = set->state & PAPI_ATTACHED ? &attached : &notes->sets;
 
+    /* A thread that attaches to the id 0 gets its own record, which is not marked yet. */
+    if (list == &attached)
+        notes->is_target = true;
     _papi_hwi_lock(INTERNAL_LOCK);
     LIST_REMOVE(listed, link);
-    LIST_INSERT_HEAD(&pmud_notes_of(set->master)->sets, listed, link);
+    LIST_INSERT_HEAD(list, listed, link);
     _papi_hwi_unlock(INTERNAL_LOCK);
 }
 
@@ -130,5 +138,6 @@ void pmud_forget_handles(void)
         free(outgrown[--outgrown_count]);
     free(freed);
     freed = NULL;
+    LIST_INIT(&attached);
     freed_count = freed_room = next_new = 0;
 }

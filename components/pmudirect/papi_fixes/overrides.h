@@ -33,7 +33,6 @@ static inline int pmud_fail(int code)
 /* overrides.c: what PAPI knows of its components */
 PMUD_ORIGINAL(event_name_to_code);
 PMUD_ORIGINAL(get_cmp_opt);
-PMUD_ORIGINAL(get_component_info);
 
 /* PAPI_event_name_to_code, for a caller that will tell the user of a refusal itself. */
 int pmud_name_to_code(const char *in, int *out);
@@ -93,8 +92,9 @@ void pmud_forget_handles(void);
 /* threads.c */
 /* What we add to PAPI's record of a thread, as the context of the component "pmudirect". */
 struct pmud_thread_notes {
-    LIST_HEAD(pmud_listed_sets, pmud_listed_set) sets; /* those whose master it is, newest first */
+    LIST_HEAD(pmud_listed_sets, pmud_listed_set) sets; /* its own, newest first */
     ThreadInfo_t *previous;                            /* see leave_ring */
+    _Atomic bool is_target;                            /* a set has been attached to it */
 };
 struct pmud_thread_notes *pmud_notes_of(const ThreadInfo_t *thread);
 /* PAPI's record of the calling thread, or null. Safe in a signal handler. */

@@ -110,7 +110,11 @@ static int attach(PAPI_option_t *value)
 
     if (result == PAPI_OK)
         pmud_list_under_master(pmud_find_set(value->attach.eventset));
-    return result;
+    if (result != PAPI_ENOMEM)
+        return result;
+    /* PAPI leaves the set attached if it cannot make a record for the target. */
+    pmud_papis_set_opt(PAPI_DETACH, value);
+    return pmud_fail(result);
 }
 
 static int detach(PAPI_option_t *value)

@@ -20,6 +20,10 @@ static _Thread_local struct {
 static ThreadInfo_t nobody;
 static EventSetInfo_t always_running;
 
+/* The records of unregistered threads that were the target of a PAPI_attach, linked by `next`.
+ * Whoever attached the set may use them at any time, so they stay. THREADS_LOCK guards the list. */
+static ThreadInfo_t *retired;
+
 static int installer_index;
 
 struct pmud_thread_notes *pmud_notes_of(const ThreadInfo_t *thread)
@@ -36,10 +40,29 @@ ThreadInfo_t *pmud_this_thread(void)
     return _papi_hwi_my_thread;
 }
 
+/* Marks the record before the lock is released, since its thread may be about to unregister. */
+static int find_or_add_target(ThreadInfo_t **target, int id)
+{
+    _papi_hwi_lock(THREADS_LOCK);
+    ThreadInfo_t *const head = (ThreadInfo_t *)_papi_hwi_thread_head, *found = head;
+    while (found != NULL && found->tid != (unsigned long)id)
+        found = found->next != head ? found->next : NULL;
+    if (found != NULL)
+        pmud_notes_of(found)->is_target = true;
+    _papi_hwi_unlock(THREADS_LOCK);
+
+    const int result = found != NULL ? PAPI_OK : _papi_hwi_initialize_thread(&found, id);
+    if (result == PAPI_OK)
+        *target = found;
+    return result;
+}
+
 static PMUD_NOINLINE int look_for_thread(ThreadInfo_t **thread, int id)
 {
+    if (id != 0)
+        return find_or_add_target(thread, id);
     pmud_this_thread();
-    const int result = _papi_hwi_lookup_or_create_thread(thread, id);
+    const int result = _papi_hwi_lookup_or_create_thread(thread, 0);
     mine.record = _papi_hwi_my_thread;
     return result;
 }
@@ -174,12 +197,9 @@ static void part_with_sets(ThreadInfo_t *thread)
     while (move_first(sets, &oldest_first) != NULL)
         continue;
     for (EventSetInfo_t *set; (set = move_first(&oldest_first, &cleaned)) != NULL;) {
-        /* Such a set is listed under its target, but belongs to whoever attached it. */
-        const bool is_attached = set->state & PAPI_ATTACHED;
-
-        if (!is_attached && (set->state & PAPI_RUNNING))
+        if (set->state & PAPI_RUNNING)
             PAPI_stop(set->EventSetIndex, NULL);
-        if (!is_attached && frees_sets) {
+        if (frees_sets) {
             PAPI_cleanup_eventset(set->EventSetIndex);
         } else {
             set->master = &nobody;
@@ -207,12 +227,22 @@ int pmud_unregister_thread(ThreadInfo_t *thread, int force)
     leave_ring(thread);
     part_with_sets(thread);
     _papi_hwi_my_thread = mine.record = NULL;
-    return free_record(thread);
+    if (!pmud_notes_of(thread)->is_target)
+        return free_record(thread);
+    _papi_hwi_lock(THREADS_LOCK);
+    thread->next = retired;
+    retired = thread;
+    _papi_hwi_unlock(THREADS_LOCK);
+    return PAPI_OK;
 }
 
 static void drop_records(void)
 {
     pmud_hl_forget_sets();
+    for (ThreadInfo_t *next; retired != NULL; retired = next) {
+        next = retired->next;
+        free_record(retired);
+    }
     empty_record(&nobody);
     pmud_forget_handles();
     generation++;
