@@ -29,7 +29,7 @@ function print_row(r,    peer, c, value, ratio, behind) {
         printf " %11s", value
         if (is_peer(columns[c]))
             continue
-        ratio = peer != "" && is_number(value) && value + 0 > 0 ? sprintf("%.2fx", peer / value) : ""
+        ratio = peer + 0 > 0 && is_number(value) && value + 0 > 0 ? sprintf("%.2fx", peer / value) : ""
         printf " %10s", ratio != "" ? "(" ratio ")" : ""
         if (peer != "" && (value == "fails" || (ratio != "" && peer / value < 2)))
             behind = behind "; " columns[c] " " (ratio != "" ? ratio : value)

@@ -125,7 +125,10 @@ static void high_level(void)
 
     snprintf(events, sizeof events, "%s,%s", first, second);
     setenv("PAPI_EVENTS", events, 1);
-    calls = calls / 4 + 1;
+    require(enter_and_leave(), "the first region");
+    /* All the other calls that get a record. A short round would gain or lose a page fault. */
+    rounds = 1;
+    calls = 9999;
     MEASURE("high-level region", enter_and_leave());
 }
 
