@@ -68,7 +68,8 @@ END
 in_guest_with_costs a53 arm64 "${module[@]}" <<'END'
 load_module
 within module 280 135 235 108
-functions 3 50 PAPI_TOT_INS PAPI_TOT_CYC 1 | judge functions "PAPI_get_real_nsec=150|PAPI_get_real_usec=150"
+functions 3 50 PAPI_TOT_INS PAPI_TOT_CYC 1 | judge functions \
+    "PAPI_get_real_nsec=150|PAPI_get_real_usec=150|PAPI_get_component_info=35|PAPI_library_init=3200000"
 rm /dev/pmudirect
 insmod /modules/grant.ko
 export PAPI_PMUDIRECT_ROUTE=direct
@@ -114,9 +115,10 @@ no_dearer_than_stock "user-space reads" "read, 2 multiplexed|read, 12 multiplexe
     uses 3 200 PAPI_TOT_INS PAPI_TOT_CYC multiplexed rotating
 counts_right "perf with user-space reads"
 functions 3 50 PAPI_TOT_INS PAPI_TOT_CYC 1 | judge functions \
-    "PAPI_get_real_nsec=100|PAPI_get_real_usec=100|PAPI_get_thr_specific=55|PAPI_attach=140000"
+    "PAPI_get_real_nsec=100|PAPI_get_real_usec=100|PAPI_get_thr_specific=55|PAPI_attach=140000|PAPI_library_init=6500000"
+runs command papi_native_avail /opt/pmudirect/bin/papi_native_avail | judge utilities papi_native_avail=220000000
 functions 3 50 PAPI_TOT_INS PAPI_TOT_CYC 10 | judge "functions, tenfold" \
-    "PAPI_create_eventset=450|PAPI_unregister_thread=1400|PAPI_add_events=420000|PAPI_remove_events=200000"
+    "PAPI_create_eventset=450|PAPI_unregister_thread=1400|PAPI_add_events=420000|PAPI_remove_events=200000|PAPI_get_event_info=1400"
 uses_within threads "a thread after 300 others, in %=105" ended
 seldom 2 200 PAPI_TOT_INS PAPI_TOT_CYC | judge "user-space reads" \
     "switch, extra, once stopped=1300|counted in that region=189"
