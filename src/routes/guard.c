@@ -20,9 +20,9 @@ PMUD_ASSERT_FIELD(rseq_cs, post_commit_offset, RSEQ_CS_LENGTH, 8);
 PMUD_ASSERT_FIELD(rseq_cs, abort_ip, RSEQ_CS_ABORT, 8);
 _Static_assert(sizeof(struct rseq_cs) == RSEQ_CS_SIZE, "assembly lays an rseq_cs out");
 
-/* The linker's bounds of the section that holds all guarded code. */
-extern const char __start_pmud_guarded[] __attribute__((visibility("hidden")));
-extern const char __stop_pmud_guarded[] __attribute__((visibility("hidden")));
+/* The linker's bounds of the section that holds all guarded code. A static link may take none. */
+extern const char __start_pmud_guarded[] __attribute__((weak, visibility("hidden")));
+extern const char __stop_pmud_guarded[] __attribute__((weak, visibility("hidden")));
 
 /* The kernel's struct rseq_cs, and room for the signature that must precede an abort address. */
 struct descriptor {
@@ -32,8 +32,8 @@ struct descriptor {
     uint32_t signature;
 };
 
-extern struct descriptor *__start_pmud_descriptors[] __attribute__((visibility("hidden")));
-extern struct descriptor *__stop_pmud_descriptors[] __attribute__((visibility("hidden")));
+extern struct descriptor *__start_pmud_descriptors[] __attribute__((weak, visibility("hidden")));
+extern struct descriptor *__stop_pmud_descriptors[] __attribute__((weak, visibility("hidden")));
 static struct descriptor *heap_descriptors;
 
 static pthread_mutex_t install_lock = PTHREAD_MUTEX_INITIALIZER;
