@@ -37,7 +37,8 @@ static const char *change_as_text(long double old, long double new)
 
     if (isnan(old) || isnan(new) || old == new || old == 0)
         return old == new ? "0%" : old == 0 && !isnan(new) ? "from 0" : "";
-    return kept(fabsl(change) < 0.01L ? "%+.1Lg%%" : "%+.2Lf%%", change);
+    /* A small change keeps its first digit. */
+    return kept("%+.*Lf%%", (int)fmin(fmax(2, -floor(log10(fabs((double)change)))), 20), change);
 }
 
 static const struct column *twin_in(const struct result *result, const struct column *column)
