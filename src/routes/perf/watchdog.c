@@ -28,7 +28,7 @@ bool pmud_watchdog_holds_counter(const struct pmud_cpu *cpu)
         return false;
     /* Where we cannot tell: x86 prefers perf's detector, Arm and RISC-V seldom have the NMI for it,
      * and POWER has a detector of its own. */
-    bool holds = cpu->signature.vendor[0] != '\0';
+    bool holds = !pmud_cpu_is_arm(cpu) && cpu->signature.vendor[0] != '\0';
     FILE *config = open_kernel_config();
     char line[128];
 
