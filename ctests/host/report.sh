@@ -24,6 +24,7 @@ r["intervals"][0]["time"] = 0.5; r["intervals"][1]["time"] = 4; r["functions"][0
 variant("alone.json", "r.update(rank=None, ranks=None)")
 variant("wide.json", """r.update(rank=None, ranks=None, metrics=[], functions=[], intervals=[], threads=[],
     events=[dict(name=name, value=1000) for name in ("gr\\u00f6\\u00dfe", "\\u547d\\u4ee4", "plain")])""")
+variant("remarks.json", 'r["notices"] = [f"remark {n}" for n in range(50)]', "alone.json")
 variant("simulated.json", 'r.update(rank=1, route="sim", simulated=True)')
 variant("direct.json", 'r.update(rank=1, route="direct", host="other")')
 variant("of-eight.json", "r.update(rank=3, ranks=8)")
@@ -188,6 +189,9 @@ mkdir runs && cp alone.json runs/a.json && cp alone.json runs/b.json
 expect "a file that comes again by another name is named, and its copy is not" \
     "^\['runs/a.json is given more than once, and summed each time'\]$" \
     merged '[n for n in r["notices"] if "than once" in n]' ./runs runs/a.json
+expect "the JSON keeps every notice, once" '^50$' \
+    merged 'sum("remark" in n.split() for n in r["notices"])' remarks.json remarks.json
+expect "the text says how many it leaves out" '^Note: and 30 more$' pmudirect report remarks.json
 expect "ranks on one host share its energy" '^1.25 joules counts other programs too' \
     merged 'e["joules"]["value"], r["notices"][-1]' energy
 expect "and two hosts' is summed" '^joules  *3.750  *100.0%  *1.250  *1.875  *2.500 ' \

@@ -1,6 +1,7 @@
 /* pmudirect report */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "utils/pmudirect/common/destination.h"
 #include "utils/pmudirect/results/forms.h"
@@ -101,7 +102,7 @@ static int run(int argc, char **argv)
     choices.result = merge_files(argv + optind, (size_t)(argc - optind), choices.merging);
     const struct remarks *faults = &choices.result->faults;
     if (choices.result->files == 0) {
-        FOR_EACH(fault, faults->each, faults->are_told ? 0 : faults->count)
+        FOR_EACH(fault, faults->each, faults->are_told ? 0 : MIN(faults->count, SHOWN_REMARKS))
             complain("%s", *fault);
         quit(EXIT_FAILURE, "there is nothing to report");
     }

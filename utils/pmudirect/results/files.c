@@ -111,7 +111,7 @@ static void begin(struct survey *survey)
                               .listed_files = survey->listed_files,
                               .is_file = survey->is_file};
     survey->sum->faults.are_told = survey->options.tells_faults;
-    survey->sum->faults.tells_dropped = true;
+    survey->sum->faults.tells_unshown = true;
 }
 
 static void end(struct survey *survey)

@@ -24,10 +24,7 @@ static void tell_difference(struct merge *merge, const char *subject, const char
 {
     const char *start = kept("the files differ in %s:", subject);
 
-    FOR_EACH(notice, merge->sum->notices.each, merge->sum->notices.count)
-        if (starts_with(*notice, start))
-            return;
-    if (texts_differ(first, own))
+    if (texts_differ(first, own) && is_first_mention(&merge->sum->notices, start))
         add_notice(merge->sum, "%s %.200s in %s, %.200s in %s", start, first,
                    merge->sum->origin.path, own, merge->file->origin.path);
 }

@@ -4,6 +4,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 const char *const merging_names[] = {"sum", "reading", "formula"};
 
@@ -31,8 +32,16 @@ static void leave(void *part)
     (void)part;
 }
 
+static void free_remarks(struct remarks *remarks)
+{
+    tdestroy(remarks->seen, leave);
+    free(remarks->each);
+}
+
 void result_free(struct result *result)
 {
+    free_remarks(&result->notices);
+    free_remarks(&result->faults);
     tdestroy(result->parts_by_name, leave);
     free_values(&result->whole);
     FOR_EACH(parts, result->parts, PART_KINDS) {
@@ -244,27 +253,32 @@ void absorb_waiting(struct result *result)
     }
 }
 
+static int compare_addresses(const void *first, const void *second)
+{
+    return ((uintptr_t)first > (uintptr_t)second) - ((uintptr_t)first < (uintptr_t)second);
+}
+
+bool is_first_mention(struct remarks *remarks, const char *text)
+{
+    return tfind(text, &remarks->seen, compare_addresses) == NULL &&
+           allocated(tsearch(text, &remarks->seen, compare_addresses)) != NULL;
+}
+
 void add_remark(struct remarks *remarks, const char *text)
 {
-    bool is_new = text != NULL;
-
-    FOR_EACH(earlier, remarks->each, remarks->count)
-        is_new &= *earlier != text;
-    if (!is_new)
+    if (text == NULL || !is_first_mention(remarks, text))
         return;
-    if (remarks->count < MOST_REMARKS)
-        remarks->each[remarks->count++] = text;
-    else
-        remarks->dropped++;
-    if (remarks->are_told || (remarks->dropped > 0 && remarks->tells_dropped))
+    *PUSH(remarks->each, remarks->count) = text;
+    if (remarks->are_told || (remarks->count > SHOWN_REMARKS && remarks->tells_unshown))
         complain("%s", text);
 }
 
 const char *joined_remarks(const struct remarks *remarks)
 {
+    const size_t shown = MIN(remarks->count, SHOWN_REMARKS);
     const char *text = NULL;
 
-    FOR_EACH(remark, remarks->each, remarks->count)
+    FOR_EACH(remark, remarks->each, shown)
         text = joined(text, "; ", *remark);
-    return remarks->dropped > 0 ? kept("%s; and %zu more", text, remarks->dropped) : text;
+    return remarks->count > shown ? kept("%s; and %zu more", text, remarks->count - shown) : text;
 }

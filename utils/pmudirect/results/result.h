@@ -11,7 +11,7 @@
 
 #define MOST_COLUMNS 256 /* events, and as many metrics */
 #define MOST_VALUES 20000000
-#define MOST_REMARKS 20
+#define SHOWN_REMARKS 20
 #define WAITING_NAME "MPI and OpenMP"
 #define DEEPEST_CALL 4000
 
@@ -96,11 +96,12 @@ struct parts {
     bool is_wanted; /* stat was asked for them, so its forms have a place for them even if empty */
 };
 
-/* The first few, each once. */
+/* Each is kept once. The text and the page show only the first SHOWN_REMARKS. */
 struct remarks {
-    const char *each[MOST_REMARKS];
-    size_t count, dropped;
-    bool are_told, tells_dropped; /* on stderr, as they come: all, or those with no room */
+    const char **each;
+    size_t count;
+    void *seen;
+    bool are_told, tells_unshown; /* on stderr, as they come: all, or those past the first */
 };
 
 struct result {
@@ -157,6 +158,8 @@ void absorb_waiting(struct result *result);
 void widen(struct range *range, struct range more);
 struct spread *spread_of(struct value *value);
 
+/* True only the first time that it is asked of that kept text. */
+bool is_first_mention(struct remarks *remarks, const char *text);
 /* The text is a kept one, or NULL for none. */
 void add_remark(struct remarks *remarks, const char *text);
 #define add_notice(result, ...) add_remark(&(result)->notices, kept(__VA_ARGS__))

@@ -17,13 +17,13 @@ static void write_table(struct table table, FILE *out)
 static void write_remarks(const struct remarks *remarks, enum colour colour, const char *label,
                           FILE *out)
 {
-    for (size_t i = 0; i < remarks->count; i++) {
+    for (size_t i = 0; i < MIN(remarks->count, SHOWN_REMARKS); i++) {
         fputs(i == 0 ? "\n" : "", out);
         print_in_colour(out, colour, label);
         fprintf(out, "%s\n", printable(remarks->each[i]));
     }
-    if (remarks->dropped > 0)
-        fprintf(out, "%sand %zu more\n", label, remarks->dropped);
+    if (remarks->count > SHOWN_REMARKS)
+        fprintf(out, "%sand %zu more\n", label, remarks->count - SHOWN_REMARKS);
 }
 
 /* The widths are fixed, since later rows are not known yet. */

@@ -57,10 +57,10 @@ static const char head[] =
 static void write_remarks(const struct remarks *remarks, const char *class, const char *label,
                           FILE *out)
 {
-    FOR_EACH(remark, remarks->each, remarks->count)
+    FOR_EACH(remark, remarks->each, MIN(remarks->count, SHOWN_REMARKS))
         fprintf(out, "<p class=\"%s\"><b>%s:</b> %s</p>\n", class, label, escaped(*remark));
-    if (remarks->dropped > 0)
-        fprintf(out, "<p class=\"%s\">and %zu more</p>\n", class, remarks->dropped);
+    if (remarks->count > SHOWN_REMARKS)
+        fprintf(out, "<p class=\"%s\">and %zu more</p>\n", class, remarks->count - SHOWN_REMARKS);
 }
 
 static void write_rest(const struct parts *parts, FILE *out)
