@@ -29,6 +29,9 @@ static bool is_tested(ZydisISAExt extension)
         ZYDIS_ISA_EXT_GFNI,      ZYDIS_ISA_EXT_VAES,       ZYDIS_ISA_EXT_VPCLMULQDQ,
         ZYDIS_ISA_EXT_PCLMULQDQ, ZYDIS_ISA_EXT_SHA,        ZYDIS_ISA_EXT_SSE4A};
 
+    /* The mask instructions. A trial for AVX2 does not set their registers. */
+    if (extension == ZYDIS_ISA_EXT_AVX512VEX && !uses_avx512)
+        return false;
     for (size_t i = 0; i < sizeof tested / sizeof *tested; i++)
         if (tested[i] == extension)
             return true;
