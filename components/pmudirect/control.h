@@ -73,5 +73,8 @@ enum pmud_status pmud_mend_after_removal(EventSetInfo_t *papi_set);
 uint64_t pmud_overflow_period(const EventSetInfo_t *papi_set, int native_code);
 int pmud_overflow_set(EventSetInfo_t *papi_set, int index, int threshold);
 void pmud_overflow_dispatch(int signal, hwd_siginfo_t *info, void *context);
+/* Drops signals from here on, and waits for the handlers that other threads are in. */
+void pmud_overflow_suspend(void);
+void pmud_overflow_resume(void);
 
 #endif

@@ -1,5 +1,7 @@
 /* PAPI_overflow, and with it PAPI_profil, which PAPI's core builds on top. */
 #include <errno.h>
+#include <stdatomic.h>
+#include <time.h>
 
 #include "components/pmudirect/control.h"
 #include "components/pmudirect/papi_fixes/overrides.h"
@@ -8,6 +10,12 @@
 
 /* The bits of PAPI's overflow vector. */
 #define MAX_OVERFLOW_POSITION 63
+/* A shutdown's wait must end, since a handler may block, or have left by longjmp. */
+#define MAX_WAIT_MS 1000
+
+static atomic_bool is_suspended;
+static atomic_int threads_in_handler;
+static _Thread_local atomic_bool is_in_handler;
 
 /* By event code, since PAPI's indices go stale when an event is removed. */
 uint64_t pmud_overflow_period(const EventSetInfo_t *papi_set, int native_code)
@@ -97,10 +105,8 @@ static void tick(struct pmud_control *control, struct interruption *interruption
         pmud_set_defer_loss(set);
 }
 
-/* Both the kernel's overflow signal and PAPI's timer signal come here. */
-void pmud_overflow_dispatch(int signal, hwd_siginfo_t *info, void *context)
+static void handle(int signal, hwd_siginfo_t *info, void *context)
 {
-    const int saved_errno = errno;
     struct interruption interruption = {{.si = info, .ucontext = context}, pmud_this_thread()};
     const EventSetInfo_t *papi_set =
         interruption.thread != NULL ? interruption.thread->running_eventset[PMUD_CPU_SLOT] : NULL;
@@ -112,5 +118,35 @@ void pmud_overflow_dispatch(int signal, hwd_siginfo_t *info, void *context)
         pmud_set_overflowed(&control->set, info, deliver, &interruption);
     else if ((papi_set->overflow.flags & PAPI_OVERFLOW_HARDWARE) == 0)
         tick(control, &interruption);
+}
+
+static void note_in_handler(bool is_in)
+{
+    if (atomic_exchange(&is_in_handler, is_in) != is_in)
+        threads_in_handler += is_in ? 1 : -1;
+}
+
+/* Both the kernel's overflow signal and PAPI's timer signal come here. */
+void pmud_overflow_dispatch(int signal, hwd_siginfo_t *info, void *context)
+{
+    const int saved_errno = errno;
+
+    note_in_handler(true);
+    if (!is_suspended)
+        handle(signal, info, context);
+    note_in_handler(false);
     errno = saved_errno;
+}
+
+void pmud_overflow_suspend(void)
+{
+    is_suspended = true;
+    note_in_handler(false);
+    for (int ms = 0; threads_in_handler > 0 && ms < MAX_WAIT_MS; ms++)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+}
+
+void pmud_overflow_resume(void)
+{
+    is_suspended = false;
 }

@@ -32,8 +32,7 @@ programs() {
 # under_valgrind TOOL PROGRAM [CASE]...
 under_valgrind() {
     checked "$1: ${2#"$BUILDDIR/ctests/"}" valgrind --tool="$1" --quiet --error-exitcode=99 \
-        --log-file="$report.%p" --suppressions="$here/valgrind.supp" --num-callers=30 \
-        --fair-sched=try "${@:2}"
+        --log-file="$report.%p" --num-callers=30 --fair-sched=try "${@:2}"
 }
 
 # on_model TOOL PROGRAM CASE...

@@ -25,4 +25,4 @@ check-valgrind: check-programs
 
 EXTRA_DIST += ctests/checkers/checkers.bash ctests/checkers/fuzzer.sh \
 	ctests/checkers/helgrind.sh ctests/checkers/memcheck.sh ctests/checkers/sanitizers.sh \
-	ctests/checkers/lsan.supp ctests/checkers/valgrind.supp
+	ctests/checkers/lsan.supp

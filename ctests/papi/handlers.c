@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -104,6 +105,47 @@ TEST(a_set_overflows_in_whichever_thread_starts_it)
     CHECK_EQ(pthread_join(thread, NULL), 0);
     check_counts(set, 10);
     free_set(set);
+}
+
+static atomic_bool is_lingering, has_shut_down;
+
+static void linger(int set, void *address, long long vector, void *context)
+{
+    long long faults;
+
+    count_call(set, address, vector, context);
+    is_lingering = true;
+    usleep(20000);
+    CHECK_OK(PAPI_read(set, &faults));
+}
+
+static void *overflow_past_the_shutdown(void *unused)
+{
+    const int set = NEW_SET(FAULTS);
+
+    CHECK_OK(overflow(set, 100, 0, linger));
+    CHECK_OK(PAPI_start(set));
+    while (!has_shut_down)
+        touch_pages(100);
+    return unused;
+}
+
+TEST(a_shutdown_waits_for_another_threads_handler)
+{
+    pthread_t thread;
+
+    init_papi_for_threads();
+    CHECK_EQ(pthread_create(&thread, NULL, overflow_past_the_shutdown, NULL), 0);
+    while (!is_lingering)
+        usleep(100);
+    PAPI_shutdown();
+    has_shut_down = true;
+    CHECK_EQ(pthread_join(thread, NULL), 0);
+
+    init_papi();
+    const int set = NEW_SET(FAULTS);
+    CHECK_OK(overflow(set, 100, 0, count_call));
+    check_counts(set, 10);
 }
 
 static sigjmp_buf way_out;

@@ -292,6 +292,43 @@ TEST(a_thread_may_unregister_while_sets_that_are_attached_to_it_are_freed)
     PAPI_shutdown();
 }
 
+static void *leave_sets(void *unregisters)
+{
+    const int attached = NEW_SET(FAULTS);
+
+    CHECK_OK(PAPI_attach(attached, (unsigned long)getpid()));
+    empty_set();
+    check_counts(NEW_SET(FAULTS), 20);
+    CHECK_OK(PAPI_start(NEW_SET(FAULTS)));
+    if (*(bool *)unregisters)
+        CHECK_OK(PAPI_unregister_thread());
+    return NULL;
+}
+
+static long long heap_after_leaving_sets(int threads)
+{
+    init_papi_for_threads();
+    for (int i = 0; i < threads; i++) {
+        pthread_t thread;
+        bool unregisters = i % 2;
+
+        CHECK_EQ(pthread_create(&thread, NULL, leave_sets, &unregisters), 0);
+        pthread_join(thread, NULL);
+    }
+    PAPI_shutdown();
+    return heap_in_use();
+}
+
+TEST(a_shutdown_frees_the_sets_that_other_threads_left)
+{
+    const int descriptors = count_descriptors();
+    const long long before = heap_after_leaving_sets(10);
+
+    /* The C library's caches count as in use. One thread's sets are larger than this. */
+    CHECK(heap_after_leaving_sets(100) < before + 20000);
+    CHECK_EQ(count_descriptors(), descriptors);
+}
+
 TEST(of_events_added_together_those_with_a_descriptor_stay)
 {
     int set = PAPI_NULL;

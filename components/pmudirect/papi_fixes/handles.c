@@ -17,8 +17,7 @@ static int *freed, freed_count, freed_room, next_new;
 static EventSetInfo_t **outgrown[sizeof(int) * CHAR_BIT];
 static unsigned outgrown_count;
 
-/* An attached set's master is its target, but the set belongs to whoever attached it. */
-static struct pmud_listed_sets attached;
+struct pmud_listed_sets pmud_attached_sets;
 
 static void give_back(int handle)
 {
@@ -121,10 +120,10 @@ void pmud_list_under_master(EventSetInfo_t *set)
 {
     struct pmud_listed_set *listed = (struct pmud_listed_set *)set;
     struct pmud_thread_notes *notes = pmud_notes_of(set->master);
-    struct pmud_listed_sets *list = set->state & PAPI_ATTACHED ? &attached : &notes->sets;
+    struct pmud_listed_sets *list = set->state & PAPI_ATTACHED ? &pmud_attached_sets : &notes->sets;
 
     /* A thread that attaches to the id 0 gets its own record, which is not marked yet. */
-    if (list == &attached)
+    if (list == &pmud_attached_sets)
         notes->is_target = true;
     _papi_hwi_lock(INTERNAL_LOCK);
     LIST_REMOVE(listed, link);
@@ -138,6 +137,6 @@ void pmud_forget_handles(void)
         free(outgrown[--outgrown_count]);
     free(freed);
     freed = NULL;
-    LIST_INIT(&attached);
+    LIST_INIT(&pmud_attached_sets);
     freed_count = freed_room = next_new = 0;
 }

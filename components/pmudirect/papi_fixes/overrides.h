@@ -83,6 +83,9 @@ struct pmud_listed_set {
     EventSetInfo_t papi;
     LIST_ENTRY(pmud_listed_set) link;
 };
+LIST_HEAD(pmud_listed_sets, pmud_listed_set);
+/* An attached set's master is its target, but the set belongs to whoever attached it. */
+extern struct pmud_listed_sets pmud_attached_sets;
 int pmud_create_set(int *handle, ThreadInfo_t *thread);
 int pmud_remove_set(EventSetInfo_t *set);
 /* Follows each change of the set's master. */
@@ -92,9 +95,9 @@ void pmud_forget_handles(void);
 /* threads.c */
 /* What we add to PAPI's record of a thread, as the context of the component "pmudirect". */
 struct pmud_thread_notes {
-    LIST_HEAD(pmud_listed_sets, pmud_listed_set) sets; /* its own, newest first */
-    ThreadInfo_t *previous;                            /* see leave_ring */
-    _Atomic bool is_target;                            /* a set has been attached to it */
+    struct pmud_listed_sets sets; /* its own, newest first */
+    ThreadInfo_t *previous;       /* see leave_ring */
+    _Atomic bool is_target;       /* a set has been attached to it */
 };
 struct pmud_thread_notes *pmud_notes_of(const ThreadInfo_t *thread);
 /* PAPI's record of the calling thread, or null. Safe in a signal handler. */

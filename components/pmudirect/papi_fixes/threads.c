@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "components/pmudirect/component.h"
+#include "components/pmudirect/control.h"
 #include "components/pmudirect/high_level/high_level.h"
 #include "components/pmudirect/papi_fixes/overrides.h"
 
@@ -247,6 +247,7 @@ static void drop_records(void)
     pmud_forget_handles();
     generation++;
     pmud_this_thread();
+    pmud_overflow_resume();
 }
 
 /* A forked child initialises again without a shutdown. */
@@ -260,14 +261,34 @@ int pmud_begin_threads(void)
 
 void pmud_begin_shutdown(void)
 {
+    pmud_overflow_suspend();
     pmud_hl_forget_sets();
     pmud_end_multiplexing();
+}
+
+/* PAPI has freed only its caller's sets. Another component's may be bound to their thread, and one
+ * that PAPI multiplexes points into what it has freed by now, so those stay. */
+static void free_sets_left(struct pmud_listed_sets *sets)
+{
+    for (struct pmud_listed_set *listed; (listed = LIST_FIRST(sets)) != NULL;) {
+        EventSetInfo_t *set = &listed->papi;
+
+        LIST_REMOVE(listed, link);
+        if (set->CmpIdx < 0 || (pmud_control_of(set) != NULL && set->multiplex.mpx_evset == NULL))
+            _papi_hwi_free_EventSet(set);
+    }
 }
 
 int pmud_end_threads(void)
 {
     ThreadInfo_t *last = (ThreadInfo_t *)_papi_hwi_thread_head;
 
+    free_sets_left(&pmud_attached_sets);
+    if (nobody.context != NULL)
+        free_sets_left(&pmud_notes_of(&nobody)->sets);
+    for (ThreadInfo_t *thread = last; thread != NULL;
+         thread = thread->next != last ? thread->next : NULL)
+        free_sets_left(&pmud_notes_of(thread)->sets);
     drop_records();
     _papi_hwi_thread_head = NULL;
     if (last != NULL) {
