@@ -133,7 +133,7 @@ static bool ignores_mask(const struct step *step, const ZydisDecodedOperand *ope
         return true;
     default:
         /* Zydis 4.0 has the wrong class for these. */
-        return is_called(step, "@(gf2p8affine*|dbpsadbw)");
+        return is_called(step, "@(gf2p8affine*|dbpsadbw|cvtne2ps2bf16)");
     }
 }
 
