@@ -6,6 +6,7 @@
 
 #include "components/pmudirect/component.h"
 #include "components/pmudirect/high_level/high_level.h"
+#include "components/pmudirect/papi_fixes/overrides.h"
 #include "src/routes/guard.h"
 
 /* Destructors also run at exit, where other threads may still be counting and PAPI must stay up. */
@@ -66,6 +67,7 @@ __attribute__((destructor(102))) static void unload(void)
         return;
     if (init_level != PAPI_NOT_INITED)
         PAPI_shutdown();
+    pmud_free_left_sets();
     pmud_hl_unload();
     ignore_our_signals();
     pmud_guard_unload();

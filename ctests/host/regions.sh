@@ -129,6 +129,7 @@ PAPI_EVENTS=perf::PAGE-FAULTS,sde:::own::calling expect "a call from within anot
 PAPI_EVENTS=perf::PAGE-FAULTS,sde:::own::calling expect "nor does an exit from there lose the earlier regions" \
     "^\['earlier'\] True$" after 'list(g), "region interrupted" in r["incomplete"]' reentered 1
 expect "threads may end while PAPI shuts down" '^160 None$' after 'g["inner"]["calls"], r["incomplete"]' shutdowns 20
+expect "a region that begins during a shutdown waits for it" '^5 None$' after 'g["inner"]["calls"], r["incomplete"]' mid-shutdown
 expect "a refused beginning is named with its cause" 'region refused in thread 0: set 0 is running' "$program" gives-up
 expect "a program may exit while other threads are in regions" '^20 False$' after \
     'count("whole") // 100, "inside PAPI" in str(r["incomplete"])' exits

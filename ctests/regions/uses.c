@@ -3,11 +3,14 @@
 #include <papi.h>
 #include <pthread.h>
 #include <sde_lib.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -247,6 +250,42 @@ static void shuts_down_beside_threads(void)
     }
 }
 
+static atomic_bool is_shutting_down;
+
+/* PAPI_shutdown closes the caller's events half-way. There it lets the other thread go on. */
+int close(int fd)
+{
+    if (atomic_exchange(&is_shutting_down, false)) {
+        pthread_barrier_wait(&all_done);
+        usleep(50000);
+    }
+    return (int)syscall(SYS_close, fd);
+}
+
+static void *go_on_in_shutdown(void *unused)
+{
+    in_thread(unused);
+    pthread_barrier_wait(&all_done);
+    pthread_barrier_wait(&all_done);
+    in_thread(unused);
+    return in_thread(unused);
+}
+
+static void begins_in_shutdown(void)
+{
+    pthread_t thread;
+
+    require(pthread_barrier_init(&all_done, NULL, 2), 0);
+    in_thread(NULL);
+    require(pthread_create(&thread, NULL, go_on_in_shutdown, NULL), 0);
+    pthread_barrier_wait(&all_done);
+    is_shutting_down = true;
+    PAPI_shutdown();
+    require(is_shutting_down, false);
+    pthread_join(thread, NULL);
+    in_thread(NULL);
+}
+
 /* As a program does that checks the result. */
 static void gives_up(void)
 {
@@ -361,6 +400,7 @@ int main(int argc, char **argv)
                 {"exits", exits_beside_threads},
                 {"late", late},
                 {"shutdowns", shuts_down_beside_threads},
+                {"mid-shutdown", begins_in_shutdown},
                 {"gives-up", gives_up},
                 {"thread-forks", forks_in_thread},
                 {"reentered", reentered},

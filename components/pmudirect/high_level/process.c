@@ -20,8 +20,8 @@ _Thread_local struct pmud_hl_thread *pmud_hl_own_thread;
 
 /* Taken at a thread's first call, and at exit. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-/* A program keeps its own calls of PAPI away from PAPI_shutdown, but cannot time a thread's end. */
-static pthread_mutex_t ending = PTHREAD_MUTEX_INITIALIZER;
+/* PAPI_shutdown has it alone. Threads share it while they start or destroy their sets. */
+static pthread_rwlock_t sets_lock = PTHREAD_RWLOCK_INITIALIZER;
 static struct pmud_hl_thread *threads;
 static struct pmud_hl_process process;
 static size_t most_records;
@@ -52,11 +52,21 @@ bool pmud_hl_has_written(void)
 
 void pmud_hl_forget_sets(void)
 {
-    if (owner == 0)
-        return;
-    pthread_mutex_lock(&ending);
     pmud_hl_generation++;
-    pthread_mutex_unlock(&ending);
+}
+
+void pmud_hl_exclude_threads(void (*shut_down)(void))
+{
+    struct timespec deadline;
+
+    /* A holder may never let go: it was cancelled, or this is a signal handler that interrupted it.
+     */
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec++;
+    const bool has_lock = pthread_rwlock_timedwrlock(&sets_lock, &deadline) == 0;
+    shut_down();
+    if (has_lock)
+        pthread_rwlock_unlock(&sets_lock);
 }
 
 void pmud_hl_stop_thread(struct pmud_hl_thread *thread)
@@ -96,9 +106,9 @@ static void end_thread(void *record)
 {
     struct pmud_hl_thread *thread = record;
 
-    pthread_mutex_lock(&ending);
+    pthread_rwlock_rdlock(&sets_lock);
     pmud_hl_forget_own_sets();
-    pthread_mutex_unlock(&ending);
+    pthread_rwlock_unlock(&sets_lock);
     if (pmud_hl_take_log(thread)) {
         thread->cpu_time = pmud_clock_ns(CLOCK_THREAD_CPUTIME_ID);
         pmud_hl_give_log_back(thread);
@@ -114,7 +124,8 @@ static void identify(struct pmud_hl_thread *thread)
 /* The other threads' records stay where a leak checker finds them. */
 static void begin_child(void)
 {
-    lock = ending = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    sets_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
     owner = owner != 0 ? getpid() : 0;
     process.is_forked = true;
     process.unplaced = 0;
@@ -323,13 +334,14 @@ static const struct pmud_set *plain_set_of(int handle)
                : NULL;
 }
 
-int pmud_hl_start_thread(void)
+static int start_thread(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     struct pmud_hl_thread *thread = pmud_hl_own_thread;
     int result = PAPI_OK;
 
-    pthread_once(&once, watch_forks);
+    /* A shutdown may have come while we waited. */
+    if (thread != NULL && thread->generation != pmud_hl_generation)
+        pmud_hl_stop_thread(thread);
     /* If their set runs on, our start says so. */
     if (_papi_rate_events_running)
         PAPI_rate_stop();
@@ -362,5 +374,16 @@ int pmud_hl_start_thread(void)
         thread->plain_set = plain_set_of(thread->sets.each[0].handle);
         thread->quick_generation = thread->generation;
     }
+    return result;
+}
+
+int pmud_hl_start_thread(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, watch_forks);
+    pthread_rwlock_rdlock(&sets_lock);
+    const int result = start_thread();
+    pthread_rwlock_unlock(&sets_lock);
     return result;
 }

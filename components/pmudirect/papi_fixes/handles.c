@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "components/pmudirect/component.h"
+#include "components/pmudirect/control.h"
 #include "components/pmudirect/papi_fixes/overrides.h"
 
 #define TABLE (&_papi_hwi_system_info.global_eventset_map)
@@ -17,7 +17,12 @@ static int *freed, freed_count, freed_room, next_new;
 static EventSetInfo_t **outgrown[sizeof(int) * CHAR_BIT];
 static unsigned outgrown_count;
 
-struct pmud_listed_sets pmud_attached_sets;
+/* An attached set's master is its target, but the set belongs to whoever attached it. */
+static struct pmud_listed_sets attached;
+
+/* PAPI_shutdown frees only its caller's sets. Another thread may be in the middle of reading one of
+ * the rest, so they wait here for the next shutdown. */
+static struct pmud_listed_sets left;
 
 static void give_back(int handle)
 {
@@ -120,15 +125,41 @@ void pmud_list_under_master(EventSetInfo_t *set)
 {
     struct pmud_listed_set *listed = (struct pmud_listed_set *)set;
     struct pmud_thread_notes *notes = pmud_notes_of(set->master);
-    struct pmud_listed_sets *list = set->state & PAPI_ATTACHED ? &pmud_attached_sets : &notes->sets;
+    struct pmud_listed_sets *list = set->state & PAPI_ATTACHED ? &attached : &notes->sets;
 
     /* A thread that attaches to the id 0 gets its own record, which is not marked yet. */
-    if (list == &pmud_attached_sets)
+    if (list == &attached)
         notes->is_target = true;
     _papi_hwi_lock(INTERNAL_LOCK);
     LIST_REMOVE(listed, link);
     LIST_INSERT_HEAD(list, listed, link);
     _papi_hwi_unlock(INTERNAL_LOCK);
+}
+
+void pmud_leave_sets(struct pmud_listed_sets *sets)
+{
+    for (struct pmud_listed_set *set; (set = LIST_FIRST(sets)) != NULL;) {
+        LIST_REMOVE(set, link);
+        /* Another component may still point at its own. */
+        if (set->papi.CmpIdx < 0 || pmud_control_of(&set->papi) != NULL)
+            LIST_INSERT_HEAD(&left, set, link);
+    }
+}
+
+void pmud_leave_attached_sets(void)
+{
+    pmud_leave_sets(&attached);
+}
+
+void pmud_free_left_sets(void)
+{
+    for (struct pmud_listed_set *set; (set = LIST_FIRST(&left)) != NULL;) {
+        LIST_REMOVE(set, link);
+        /* Their counters went with the shutdown. PAPI then frees only their memory. */
+        set->papi.CmpIdx = -1;
+        set->papi.CpuInfo = NULL;
+        _papi_hwi_free_EventSet(&set->papi);
+    }
 }
 
 void pmud_forget_handles(void)
@@ -137,6 +168,6 @@ void pmud_forget_handles(void)
         free(outgrown[--outgrown_count]);
     free(freed);
     freed = NULL;
-    LIST_INIT(&pmud_attached_sets);
+    LIST_INIT(&attached);
     freed_count = freed_room = next_new = 0;
 }

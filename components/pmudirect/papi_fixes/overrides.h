@@ -84,15 +84,18 @@ struct pmud_listed_set {
     LIST_ENTRY(pmud_listed_set) link;
 };
 LIST_HEAD(pmud_listed_sets, pmud_listed_set);
-/* An attached set's master is its target, but the set belongs to whoever attached it. */
-extern struct pmud_listed_sets pmud_attached_sets;
 int pmud_create_set(int *handle, ThreadInfo_t *thread);
 int pmud_remove_set(EventSetInfo_t *set);
 /* Follows each change of the set's master. */
 void pmud_list_under_master(EventSetInfo_t *set);
+/* A shutdown sets aside the sets that PAPI did not free. The next one frees them. */
+void pmud_leave_sets(struct pmud_listed_sets *sets);
+void pmud_leave_attached_sets(void);
+void pmud_free_left_sets(void);
 void pmud_forget_handles(void);
 
 /* threads.c */
+PMUD_ORIGINAL(shutdown);
 /* What we add to PAPI's record of a thread, as the context of the component "pmudirect". */
 struct pmud_thread_notes {
     struct pmud_listed_sets sets; /* its own, newest first */
@@ -205,9 +208,11 @@ int pmud_read_derived(hwd_context_t *context, EventSetInfo_t *papi_set, long lon
 #define mpx_init pmud_begin_multiplexing
 /* PAPI_shutdown ends even the program's own timer, and frees what multiplexed sets still need. */
 #define MPX_start pmud_start_multiplexing
-/* Its first step. A thread that ends from here on must also leave the sets of its regions alone. */
+/* Its first step. From here on, overflow handlers and regions must leave their sets alone. */
 #define MPX_shutdown pmud_begin_shutdown
 
+/* A thread's next region would start PAPI again in the middle of the shutdown. */
+#define PAPI_shutdown pmud_papis_shutdown
 /* PAPI_shutdown frees every thread's record, and the other threads still point at theirs. */
 #define _papi_hwi_lookup_thread(zero) pmud_this_thread()
 #define _papi_hwi_lookup_or_create_thread pmud_find_or_add_thread

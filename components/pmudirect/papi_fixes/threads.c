@@ -266,29 +266,22 @@ void pmud_begin_shutdown(void)
     pmud_end_multiplexing();
 }
 
-/* PAPI has freed only its caller's sets. Another component's may be bound to their thread, and one
- * that PAPI multiplexes points into what it has freed by now, so those stay. */
-static void free_sets_left(struct pmud_listed_sets *sets)
+PMUD_EXPORTED void PAPI_shutdown(void)
 {
-    for (struct pmud_listed_set *listed; (listed = LIST_FIRST(sets)) != NULL;) {
-        EventSetInfo_t *set = &listed->papi;
-
-        LIST_REMOVE(listed, link);
-        if (set->CmpIdx < 0 || (pmud_control_of(set) != NULL && set->multiplex.mpx_evset == NULL))
-            _papi_hwi_free_EventSet(set);
-    }
+    pmud_hl_exclude_threads(pmud_papis_shutdown);
 }
 
 int pmud_end_threads(void)
 {
     ThreadInfo_t *last = (ThreadInfo_t *)_papi_hwi_thread_head;
 
-    free_sets_left(&pmud_attached_sets);
+    pmud_free_left_sets();
+    pmud_leave_attached_sets();
     if (nobody.context != NULL)
-        free_sets_left(&pmud_notes_of(&nobody)->sets);
+        pmud_leave_sets(&pmud_notes_of(&nobody)->sets);
     for (ThreadInfo_t *thread = last; thread != NULL;
          thread = thread->next != last ? thread->next : NULL)
-        free_sets_left(&pmud_notes_of(thread)->sets);
+        pmud_leave_sets(&pmud_notes_of(thread)->sets);
     drop_records();
     _papi_hwi_thread_head = NULL;
     if (last != NULL) {
