@@ -167,6 +167,9 @@ mkdir again && cp stat.json second.json again && pmudirect report --json again >
 incomplete "an earlier report among the ranks" "again/all.json: it is the output of 'report'" again
 expect_status 1 "and is left out" '^PAPI_FP_OPS  *32,000,000,000 ' pmudirect report again
 expect "reports alone are summed" '^PAPI_FP_OPS  *64,000,000,000 ' pmudirect report again/all.json again/all.json
+mkdir early && pmudirect report --json stat.json >early/all.json 2>/dev/null
+cp stat.json second.json early
+expect_status 1 "so is one that was saved while a rank was missing" '^PAPI_FP_OPS  *32,000,000,000 ' pmudirect report early
 
 # Prints the different columns in which the counts of those events end.
 ends_of_counts() {
@@ -192,6 +195,8 @@ expect "a file that comes again by another name is named, and its copy is not" \
 expect "the JSON keeps every notice, once" '^50$' \
     merged 'sum("remark" in n.split() for n in r["notices"])' remarks.json remarks.json
 expect "the text says how many it leaves out" '^Note: and 30 more$' pmudirect report remarks.json
+mkdir remarks && cp remarks.json remarks/a.json && cp remarks.json remarks/b.json
+expect "and so does diff" 'note on remarks: and 3[0-9] more$' pmudirect diff remarks remarks
 expect "ranks on one host share its energy" '^1.25 joules counts other programs too' \
     merged 'e["joules"]["value"], r["notices"][-1]' energy
 expect "and two hosts' is summed" '^joules  *3.750  *100.0%  *1.250  *1.875  *2.500 ' \

@@ -402,8 +402,11 @@ static struct result *read_side(struct comparison *comparison, char *path)
     /* Beside a run that was cut short, a rise means as little as a fall. */
     if (result->faults.count > 0)
         comparison->doubt = INCOMPLETE;
-    FOR_EACH(notice, result->notices.each, result->files > 1 ? result->notices.count : 0)
+    const size_t notices = result->files > 1 ? result->notices.count : 0;
+    FOR_EACH(notice, result->notices.each, MIN(notices, SHOWN_REMARKS))
         complain("note on %s: %s", path, *notice);
+    if (notices > SHOWN_REMARKS)
+        complain("note on %s: and %zu more", path, notices - SHOWN_REMARKS);
     return result;
 }
 

@@ -135,6 +135,7 @@ static void drop_saved_sums(struct survey *survey)
 
     begin(survey);
     survey->sum->faults = former.sum->faults;
+    former.sum->faults = (struct remarks){0};
     FOR_EACH(path, former.saved_sums, former.saved_count)
         leave_out_sum(survey, *path);
     result_free(former.sum);
