@@ -76,5 +76,6 @@ void pmud_overflow_dispatch(int signal, hwd_siginfo_t *info, void *context);
 /* Drops signals from here on, and waits for the handlers that other threads are in. */
 void pmud_overflow_suspend(void);
 void pmud_overflow_resume(void);
+void pmud_overflow_forget_other_threads(void);
 
 #endif

@@ -5,12 +5,13 @@
 
 #include "components/pmudirect/control.h"
 #include "components/pmudirect/papi_fixes/overrides.h"
+#include "src/base/libc.h"
 
 #include "extras.h"
 
 /* The bits of PAPI's overflow vector. */
 #define MAX_OVERFLOW_POSITION 63
-/* A shutdown's wait must end, since a handler may block, or have left by longjmp. */
+/* A shutdown's wait must end, since a handler may block, or have left by setcontext. */
 #define MAX_WAIT_MS 1000
 
 static atomic_bool is_suspended;
@@ -126,15 +127,23 @@ static void note_in_handler(bool is_in)
         threads_in_handler += is_in ? 1 : -1;
 }
 
+static void leave_handler(void *is_nested)
+{
+    note_in_handler(*(bool *)is_nested);
+}
+
 /* Both the kernel's overflow signal and PAPI's timer signal come here. */
 void pmud_overflow_dispatch(int signal, hwd_siginfo_t *info, void *context)
 {
     const int saved_errno = errno;
+    bool is_nested = is_in_handler;
+    struct _pthread_cleanup_buffer on_leaving;
 
+    _pthread_cleanup_push(&on_leaving, leave_handler, &is_nested);
     note_in_handler(true);
     if (!is_suspended)
         handle(signal, info, context);
-    note_in_handler(false);
+    _pthread_cleanup_pop(&on_leaving, true);
     errno = saved_errno;
 }
 
@@ -149,4 +158,9 @@ void pmud_overflow_suspend(void)
 void pmud_overflow_resume(void)
 {
     is_suspended = false;
+}
+
+void pmud_overflow_forget_other_threads(void)
+{
+    threads_in_handler = is_in_handler;
 }

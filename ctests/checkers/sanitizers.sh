@@ -23,7 +23,7 @@ use_regions() (
     export LD_LIBRARY_PATH=$STAGE/lib PAPI_OUTPUT_DIRECTORY=$scratch PAPI_PMUDIRECT_HL_RECORDS=300 \
         PAPI_EVENTS=perf::PAGE-FAULTS,sde:::own::level=instant
     for use in "plain 400" names "forks 2" unmatched interrupted "late 3" "shutdowns 20" mid-shutdown \
-        gives-up exits "deep 1005"; do
+        shutdown-interrupted cancels gives-up exits "deep 1005"; do
         read -ra words <<<"$use"
         with_fixed_layout "$BUILDDIR/ctests/regions/uses" "${words[@]}" || return
         echo "ok - $use"

@@ -130,6 +130,11 @@ PAPI_EVENTS=perf::PAGE-FAULTS,sde:::own::calling expect "nor does an exit from t
     "^\['earlier'\] True$" after 'list(g), "region interrupted" in r["incomplete"]' reentered 1
 expect "threads may end while PAPI shuts down" '^160 None$' after 'g["inner"]["calls"], r["incomplete"]' shutdowns 20
 expect "a region that begins during a shutdown waits for it" '^5 None$' after 'g["inner"]["calls"], r["incomplete"]' mid-shutdown
+expect "a handler's region in its own thread's shutdown is refused, and named" '^2 True$' after \
+    'g["inner"]["calls"], "region handler" in r["incomplete"]' shutdown-interrupted
+expect "a child that is forked during a shutdown neither hangs nor crashes" '^1$' after 'g["inner"]["calls"]' shutdown-forks
+expect "a thread that is cancelled in its first call blocks no other" '^1 True$' after \
+    'g["inner"]["calls"], "1 call of region inner" in r["incomplete"]' cancels
 expect "a refused beginning is named with its cause" 'region refused in thread 0: set 0 is running' "$program" gives-up
 expect "a program may exit while other threads are in regions" '^20 False$' after \
     'count("whole") // 100, "inside PAPI" in str(r["incomplete"])' exits

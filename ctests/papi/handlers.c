@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
 #ifdef __SANITIZE_ADDRESS__
@@ -108,26 +109,51 @@ TEST(a_set_overflows_in_whichever_thread_starts_it)
 }
 
 static atomic_bool is_lingering, has_shut_down;
+static atomic_int naps;
+
+/* A shutdown waits by this call. */
+__attribute__((visibility("default"))) int nanosleep(const struct timespec *requested_time,
+                                                     struct timespec *remaining)
+{
+    naps++;
+    return clock_nanosleep(CLOCK_MONOTONIC, 0, requested_time, remaining) == 0 ? 0 : -1;
+}
+
+static int naps_in_shutdown(void)
+{
+    naps = 0;
+    PAPI_shutdown();
+    return naps;
+}
 
 static void linger(int set, void *address, long long vector, void *context)
 {
+    const int signal = PAPI_get_component_info(0)->hardware_intr_sig;
     long long faults;
+    sigset_t nested;
 
     count_call(set, address, vector, context);
+    /* As the timer of another thread's set would. */
+    sigemptyset(&nested);
+    sigaddset(&nested, signal);
+    pthread_sigmask(SIG_UNBLOCK, &nested, NULL);
+    raise(signal);
+    pthread_sigmask(SIG_BLOCK, &nested, NULL);
     is_lingering = true;
-    usleep(20000);
+    while (naps == 0 && !has_shut_down)
+        usleep(1000);
     CHECK_OK(PAPI_read(set, &faults));
 }
 
-static void *overflow_past_the_shutdown(void *unused)
+static void *overflow_past_the_shutdown(void *handler)
 {
     const int set = NEW_SET(FAULTS);
 
-    CHECK_OK(overflow(set, 100, 0, linger));
+    CHECK_OK(overflow(set, 100, 0, *(PAPI_overflow_handler_t *)handler));
     CHECK_OK(PAPI_start(set));
     while (!has_shut_down)
         touch_pages(100);
-    return unused;
+    return NULL;
 }
 
 TEST(a_shutdown_waits_for_another_threads_handler)
@@ -135,10 +161,12 @@ TEST(a_shutdown_waits_for_another_threads_handler)
     pthread_t thread;
 
     init_papi_for_threads();
-    CHECK_EQ(pthread_create(&thread, NULL, overflow_past_the_shutdown, NULL), 0);
+    CHECK_EQ(pthread_create(&thread, NULL, overflow_past_the_shutdown,
+                            &(PAPI_overflow_handler_t){linger}),
+             0);
     while (!is_lingering)
         usleep(100);
-    PAPI_shutdown();
+    CHECK(naps_in_shutdown() > 0);
     has_shut_down = true;
     CHECK_EQ(pthread_join(thread, NULL), 0);
 
@@ -146,6 +174,34 @@ TEST(a_shutdown_waits_for_another_threads_handler)
     const int set = NEW_SET(FAULTS);
     CHECK_OK(overflow(set, 100, 0, count_call));
     check_counts(set, 10);
+}
+
+static void stay(int set, void *address, long long vector, void *context)
+{
+    count_call(set, address, vector, context);
+    is_lingering = true;
+    while (!has_shut_down)
+        usleep(1000);
+}
+
+TEST(a_childs_shutdown_does_not_wait_for_its_parents_handlers)
+{
+    pthread_t thread;
+    int status;
+
+    init_papi_for_threads();
+    CHECK_EQ(
+        pthread_create(&thread, NULL, overflow_past_the_shutdown, &(PAPI_overflow_handler_t){stay}),
+        0);
+    while (!is_lingering)
+        usleep(100);
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(naps_in_shutdown() > 0);
+    CHECK_EQ(waitpid(child, &status, 0), child);
+    has_shut_down = true;
+    CHECK_EQ(pthread_join(thread, NULL), 0);
+    CHECK_EQ(status, 0);
 }
 
 static sigjmp_buf way_out;
@@ -210,6 +266,26 @@ TEST(a_set_counts_on_after_a_siglongjmp_from_its_handler)
     CHECK_OK(PAPI_stop(set, values));
     CHECK_FAULTS(values[1], 1350);
     CHECK_EQ(calls, 13);
+}
+
+static void *jump_and_stop(void *unused)
+{
+    const int set = start_overflowing(100);
+
+    jump_out(true);
+    CHECK_OK(PAPI_stop(set, NULL));
+    free_set(set);
+    return unused;
+}
+
+TEST(a_shutdown_does_not_wait_for_a_handler_that_has_jumped_out)
+{
+    pthread_t thread;
+
+    init_papi_for_threads();
+    CHECK_EQ(pthread_create(&thread, NULL, jump_and_stop, NULL), 0);
+    CHECK_EQ(pthread_join(thread, NULL), 0);
+    CHECK_EQ(naps_in_shutdown(), 0);
 }
 
 TEST(a_jump_that_leaves_the_signal_blocked_counts_right_or_fails)

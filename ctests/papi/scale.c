@@ -347,3 +347,25 @@ TEST(of_events_added_together_those_with_a_descriptor_stay)
     CHECK_EQ(PAPI_num_events(set), 2);
     check_counts(set, 100);
 }
+
+static void *init_together(void *barrier)
+{
+    pthread_barrier_wait(barrier);
+    init_papi();
+    return NULL;
+}
+
+/* With PAPI's own guard, two that wait for a third go on to wait for each other. */
+TEST(threads_may_initialise_at_once)
+{
+    pthread_barrier_t barrier;
+    pthread_t threads[8];
+    const unsigned count = sizeof threads / sizeof *threads;
+
+    CHECK_EQ(pthread_barrier_init(&barrier, NULL, count), 0);
+    for (size_t i = 0; i < count; i++)
+        CHECK_EQ(pthread_create(&threads[i], NULL, init_together, &barrier), 0);
+    for (size_t i = 0; i < count; i++)
+        CHECK_EQ(pthread_join(threads[i], NULL), 0);
+    free_set(NEW_SET(FAULTS));
+}

@@ -250,16 +250,29 @@ static void shuts_down_beside_threads(void)
     }
 }
 
-static atomic_bool is_shutting_down;
+static void (*_Atomic at_close)(void);
 
-/* PAPI_shutdown closes the caller's events half-way. There it lets the other thread go on. */
 int close(int fd)
 {
-    if (atomic_exchange(&is_shutting_down, false)) {
-        pthread_barrier_wait(&all_done);
-        usleep(50000);
-    }
+    void (*const action)(void) = atomic_exchange(&at_close, NULL);
+
+    if (action != NULL)
+        action();
     return (int)syscall(SYS_close, fd);
+}
+
+/* PAPI_shutdown closes the caller's events half-way. */
+static void shut_down_with(void (*half_way)(void))
+{
+    at_close = half_way;
+    PAPI_shutdown();
+    require(at_close == NULL, true);
+}
+
+static void let_other_go_on(void)
+{
+    pthread_barrier_wait(&all_done);
+    usleep(50000);
 }
 
 static void *go_on_in_shutdown(void *unused)
@@ -279,10 +292,68 @@ static void begins_in_shutdown(void)
     in_thread(NULL);
     require(pthread_create(&thread, NULL, go_on_in_shutdown, NULL), 0);
     pthread_barrier_wait(&all_done);
-    is_shutting_down = true;
-    PAPI_shutdown();
-    require(is_shutting_down, false);
+    shut_down_with(let_other_go_on);
+    require(PAPI_library_init(PAPI_VER_CURRENT), PAPI_VER_CURRENT);
     pthread_join(thread, NULL);
+    in_thread(NULL);
+}
+
+static void begin_as_handler(void)
+{
+    require(PAPI_hl_region_begin("handler"), PAPI_EMISC);
+    require(PAPI_hl_region_end("handler") != PAPI_OK, true);
+}
+
+static void interrupts_shutdown(void)
+{
+    in_thread(NULL);
+    shut_down_with(begin_as_handler);
+    in_thread(NULL);
+}
+
+static void *fork_with_region(void *unused)
+{
+    int status;
+
+    pthread_barrier_wait(&all_done);
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        /* A late fork finds the shutdown over. */
+        const int result = PAPI_hl_region_begin("child");
+        _exit(result != PAPI_EMISC && result != PAPI_OK);
+    }
+    require(waitpid(child, &status, 0), child);
+    require(status, 0);
+    return unused;
+}
+
+/* Before the process's first region. */
+static void forks_in_shutdown(void)
+{
+    int set = PAPI_NULL;
+    pthread_t thread;
+
+    require(pthread_barrier_init(&all_done, NULL, 2), 0);
+    require(PAPI_library_init(PAPI_VER_CURRENT), PAPI_VER_CURRENT);
+    require(PAPI_create_eventset(&set), PAPI_OK);
+    require(PAPI_add_named_event(set, "perf::PAGE-FAULTS"), PAPI_OK);
+    require(pthread_create(&thread, NULL, fork_with_region, NULL), 0);
+    shut_down_with(let_other_go_on);
+    pthread_join(thread, NULL);
+    in_thread(NULL);
+}
+
+static void *begin_when_cancelled(void *unused)
+{
+    pthread_cancel(pthread_self());
+    return in_thread(unused);
+}
+
+static void cancels(void)
+{
+    alarm(60);
+    run_thread(begin_when_cancelled);
     in_thread(NULL);
 }
 
@@ -401,6 +472,9 @@ int main(int argc, char **argv)
                 {"late", late},
                 {"shutdowns", shuts_down_beside_threads},
                 {"mid-shutdown", begins_in_shutdown},
+                {"shutdown-interrupted", interrupts_shutdown},
+                {"shutdown-forks", forks_in_shutdown},
+                {"cancels", cancels},
                 {"gives-up", gives_up},
                 {"thread-forks", forks_in_thread},
                 {"reentered", reentered},

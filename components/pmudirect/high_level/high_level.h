@@ -10,8 +10,6 @@
 /* PAPI is about to drop every thread's event sets, or those of the calling thread. */
 void pmud_hl_forget_sets(void);
 void pmud_hl_forget_own_sets(void);
-/* Calls the function while no thread starts or destroys the sets of its regions. */
-void pmud_hl_exclude_threads(void (*shut_down)(void));
 
 /* At dlclose, after the file is written. */
 void pmud_hl_unload(void);

@@ -20,8 +20,6 @@ _Thread_local struct pmud_hl_thread *pmud_hl_own_thread;
 
 /* Taken at a thread's first call, and at exit. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-/* PAPI_shutdown has it alone. Threads share it while they start or destroy their sets. */
-static pthread_rwlock_t sets_lock = PTHREAD_RWLOCK_INITIALIZER;
 static struct pmud_hl_thread *threads;
 static struct pmud_hl_process process;
 static size_t most_records;
@@ -53,20 +51,6 @@ bool pmud_hl_has_written(void)
 void pmud_hl_forget_sets(void)
 {
     pmud_hl_generation++;
-}
-
-void pmud_hl_exclude_threads(void (*shut_down)(void))
-{
-    struct timespec deadline;
-
-    /* A holder may never let go: it was cancelled, or this is a signal handler that interrupted it.
-     */
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec++;
-    const bool has_lock = pthread_rwlock_timedwrlock(&sets_lock, &deadline) == 0;
-    shut_down();
-    if (has_lock)
-        pthread_rwlock_unlock(&sets_lock);
 }
 
 void pmud_hl_stop_thread(struct pmud_hl_thread *thread)
@@ -106,10 +90,11 @@ static void end_thread(void *record)
 {
     struct pmud_hl_thread *thread = record;
 
-    pthread_rwlock_rdlock(&sets_lock);
+    pmud_lock_library(PMUD_FOR_REGIONS);
     pmud_hl_forget_own_sets();
-    pthread_rwlock_unlock(&sets_lock);
-    if (pmud_hl_take_log(thread)) {
+    pmud_unlock_library();
+    /* A thread that was cancelled in a read has the log still. */
+    if (pmud_hl_take_log(thread) || (!has_written && !thread->is_changing)) {
         thread->cpu_time = pmud_clock_ns(CLOCK_THREAD_CPUTIME_ID);
         pmud_hl_give_log_back(thread);
     }
@@ -125,7 +110,6 @@ static void identify(struct pmud_hl_thread *thread)
 static void begin_child(void)
 {
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    sets_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
     owner = owner != 0 ? getpid() : 0;
     process.is_forked = true;
     process.unplaced = 0;
@@ -382,8 +366,7 @@ int pmud_hl_start_thread(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, watch_forks);
-    pthread_rwlock_rdlock(&sets_lock);
-    const int result = start_thread();
-    pthread_rwlock_unlock(&sets_lock);
+    const int result = pmud_lock_library(PMUD_FOR_REGIONS) ? start_thread() : PAPI_EMISC;
+    pmud_unlock_library();
     return result;
 }

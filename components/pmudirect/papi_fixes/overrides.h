@@ -94,6 +94,17 @@ void pmud_leave_attached_sets(void);
 void pmud_free_left_sets(void);
 void pmud_forget_handles(void);
 
+/* library_lock.c */
+enum pmud_library_use {
+    PMUD_FOR_REGIONS, /* shared with other threads' regions */
+    PMUD_FOR_INIT,
+    PMUD_FOR_SHUTDOWN
+};
+/* False if PAPI is half shut down, or this thread has the lock already, as in a signal handler.
+ * Unlock in either case. */
+bool pmud_lock_library(enum pmud_library_use use);
+void pmud_unlock_library(void);
+
 /* threads.c */
 PMUD_ORIGINAL(shutdown);
 /* What we add to PAPI's record of a thread, as the context of the component "pmudirect". */
@@ -222,7 +233,7 @@ int pmud_read_derived(hwd_context_t *context, EventSetInfo_t *papi_set, long lon
  * goes through all sets and all threads. */
 #define _papi_hwi_shutdown_thread pmud_unregister_thread
 
-/* Another release's version number gets only "Invalid argument". */
+/* Another release's version number gets only "Invalid argument", and three callers hang. */
 #define PAPI_library_init pmud_papis_library_init
 
 /* These crash before PAPI_library_init and after PAPI_shutdown. */

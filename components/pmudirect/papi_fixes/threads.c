@@ -268,7 +268,9 @@ void pmud_begin_shutdown(void)
 
 PMUD_EXPORTED void PAPI_shutdown(void)
 {
-    pmud_hl_exclude_threads(pmud_papis_shutdown);
+    pmud_lock_library(PMUD_FOR_SHUTDOWN);
+    pmud_papis_shutdown();
+    pmud_unlock_library();
 }
 
 int pmud_end_threads(void)

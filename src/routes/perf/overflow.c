@@ -1,20 +1,13 @@
 #include "src/routes/perf/overflow.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <sys/ioctl.h>
+
+#include "src/base/libc.h"
 
 /* A full queue of real-time signals turns into SIGIO, which kills. So the kernel is to stop the
  * event when this many are unhandled; the last one then says POLL_HUP. */
 #define MAX_QUEUED_SIGNALS 512
-
-/* glibc exports these but no longer declares them. Unlike pthread_cleanup_push's, their routines
- * run when a longjmp passes. */
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*routine)(void *),
-                           void *argument);
-void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute);
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 /* The group that rests while this thread's handler runs, or a short period would feed on it. */
 static _Thread_local struct {
