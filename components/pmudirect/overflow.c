@@ -11,12 +11,24 @@
 
 /* The bits of PAPI's overflow vector. */
 #define MAX_OVERFLOW_POSITION 63
-/* A shutdown's wait must end, since a handler may block, or have left by setcontext. */
+/* A shutdown's wait must end, since a handler may block, or have left by a jump. */
 #define MAX_WAIT_MS 1000
 
 static atomic_bool is_suspended;
 static atomic_int threads_in_handler;
-static _Thread_local atomic_bool is_in_handler;
+/* The signal of this thread's outermost handler, or 0. */
+static _Thread_local atomic_int outer_signal;
+
+static void note_handler(int signal)
+{
+    threads_in_handler += (signal != 0) - (atomic_exchange(&outer_signal, signal) != 0);
+}
+
+static void leave_handler(void *unused)
+{
+    (void)unused;
+    note_handler(0);
+}
 
 /* By event code, since PAPI's indices go stale when an event is removed. */
 uint64_t pmud_overflow_period(const EventSetInfo_t *papi_set, int native_code)
@@ -92,7 +104,12 @@ static int dispatch(struct interruption *interruption, long long vector)
 
 static void deliver(unsigned position, void *interruption)
 {
+    struct _pthread_cleanup_buffer on_jump;
+
+    /* Not for the timer's handlers, which may leave by setcontext: glibc would keep this buffer. */
+    _pthread_cleanup_push(&on_jump, leave_handler, NULL);
     dispatch(interruption, (long long)PMUD_BIT(position));
+    _pthread_cleanup_pop(&on_jump, false);
 }
 
 /* PAPI reads the set, and drops any error. A loss has to wait for the program's next call.
@@ -121,36 +138,27 @@ static void handle(int signal, hwd_siginfo_t *info, void *context)
         tick(control, &interruption);
 }
 
-static void note_in_handler(bool is_in)
-{
-    if (atomic_exchange(&is_in_handler, is_in) != is_in)
-        threads_in_handler += is_in ? 1 : -1;
-}
-
-static void leave_handler(void *is_nested)
-{
-    note_in_handler(*(bool *)is_nested);
-}
-
 /* Both the kernel's overflow signal and PAPI's timer signal come here. */
 void pmud_overflow_dispatch(int signal, hwd_siginfo_t *info, void *context)
 {
     const int saved_errno = errno;
-    bool is_nested = is_in_handler;
-    struct _pthread_cleanup_buffer on_leaving;
+    /* A handler that still runs has its signal blocked, unlike one that was left by a jump. */
+    const bool is_nested =
+        outer_signal != 0 && sigismember(&((ucontext_t *)context)->uc_sigmask, outer_signal) == 1;
 
-    _pthread_cleanup_push(&on_leaving, leave_handler, &is_nested);
-    note_in_handler(true);
+    if (!is_nested)
+        note_handler(signal);
     if (!is_suspended)
         handle(signal, info, context);
-    _pthread_cleanup_pop(&on_leaving, true);
+    if (!is_nested)
+        note_handler(0);
     errno = saved_errno;
 }
 
 void pmud_overflow_suspend(void)
 {
     is_suspended = true;
-    note_in_handler(false);
+    note_handler(0);
     for (int ms = 0; threads_in_handler > 0 && ms < MAX_WAIT_MS; ms++)
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
 }
@@ -162,5 +170,5 @@ void pmud_overflow_resume(void)
 
 void pmud_overflow_forget_other_threads(void)
 {
-    threads_in_handler = is_in_handler;
+    threads_in_handler = outer_signal != 0;
 }

@@ -128,17 +128,11 @@ static int naps_in_shutdown(void)
 
 static void linger(int set, void *address, long long vector, void *context)
 {
-    const int signal = PAPI_get_component_info(0)->hardware_intr_sig;
     long long faults;
-    sigset_t nested;
 
     count_call(set, address, vector, context);
     /* As the timer of another thread's set would. */
-    sigemptyset(&nested);
-    sigaddset(&nested, signal);
-    pthread_sigmask(SIG_UNBLOCK, &nested, NULL);
-    raise(signal);
-    pthread_sigmask(SIG_BLOCK, &nested, NULL);
+    raise(SIGPROF);
     is_lingering = true;
     while (naps == 0 && !has_shut_down)
         usleep(1000);
@@ -161,6 +155,9 @@ TEST(a_shutdown_waits_for_another_threads_handler)
     pthread_t thread;
 
     init_papi_for_threads();
+    const int timed = NEW_SET(FAULTS);
+    CHECK_OK(overflow(timed, 1000000, PAPI_OVERFLOW_FORCE_SW, count_call));
+    CHECK_OK(PAPI_start(timed));
     CHECK_EQ(pthread_create(&thread, NULL, overflow_past_the_shutdown,
                             &(PAPI_overflow_handler_t){linger}),
              0);
@@ -327,6 +324,31 @@ TEST(a_handler_that_leaves_by_setcontext_is_a_loss)
     CHECK_EQ(calls, 1);
     CHECK_EQ(PAPI_read(set, values), PAPI_ECLOST);
     CHECK_STR_HAS(captured(), "not restarted after its overflow");
+}
+
+static void *set_context_and_exit(void *unused)
+{
+    const int set = NEW_SET(FAULTS);
+
+    CHECK_OK(overflow(set, 1, PAPI_OVERFLOW_FORCE_SW, leave));
+    CHECK_OK(PAPI_start(set));
+    leave_by = SET_CONTEXT;
+    CHECK_EQ(getcontext(&way_round), 0);
+    while (calls < 2)
+        touch_pages(100);
+    CHECK_OK(PAPI_stop(set, NULL));
+    free_set(set);
+    pthread_exit(unused);
+}
+
+TEST(a_timers_handler_that_leaves_by_setcontext_leaves_nothing_behind)
+{
+    pthread_t thread;
+
+    init_papi_for_threads();
+    CHECK_EQ(pthread_create(&thread, NULL, set_context_and_exit, NULL), 0);
+    CHECK_EQ(pthread_join(thread, NULL), 0);
+    CHECK_EQ(naps_in_shutdown(), 0);
 }
 
 TEST(a_handler_may_destroy_its_set)

@@ -90,9 +90,9 @@ static void end_thread(void *record)
 {
     struct pmud_hl_thread *thread = record;
 
-    pmud_lock_library(PMUD_FOR_REGIONS);
+    pmud_share_library();
     pmud_hl_forget_own_sets();
-    pmud_unlock_library();
+    pmud_release_library();
     /* A thread that was cancelled in a read has the log still. */
     if (pmud_hl_take_log(thread) || (!has_written && !thread->is_changing)) {
         thread->cpu_time = pmud_clock_ns(CLOCK_THREAD_CPUTIME_ID);
@@ -366,7 +366,7 @@ int pmud_hl_start_thread(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, watch_forks);
-    const int result = pmud_lock_library(PMUD_FOR_REGIONS) ? start_thread() : PAPI_EMISC;
-    pmud_unlock_library();
+    const int result = pmud_share_library() ? start_thread() : PAPI_EMISC;
+    pmud_release_library();
     return result;
 }

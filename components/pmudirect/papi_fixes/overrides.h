@@ -95,18 +95,15 @@ void pmud_free_left_sets(void);
 void pmud_forget_handles(void);
 
 /* library_lock.c */
-enum pmud_library_use {
-    PMUD_FOR_REGIONS, /* shared with other threads' regions */
-    PMUD_FOR_INIT,
-    PMUD_FOR_SHUTDOWN
-};
-/* False if PAPI is half shut down, or this thread has the lock already, as in a signal handler.
- * Unlock in either case. */
-bool pmud_lock_library(enum pmud_library_use use);
-void pmud_unlock_library(void);
+PMUD_ORIGINAL(library_init);
+PMUD_ORIGINAL(shutdown);
+/* Holds off a shutdown. False if PAPI is half shut down, or this thread has the lock already, as in
+ * a signal handler. Release it in either case. */
+bool pmud_share_library(void);
+void pmud_release_library(void);
+int pmud_init_in_turn(int version);
 
 /* threads.c */
-PMUD_ORIGINAL(shutdown);
 /* What we add to PAPI's record of a thread, as the context of the component "pmudirect". */
 struct pmud_thread_notes {
     struct pmud_listed_sets sets; /* its own, newest first */
@@ -128,7 +125,6 @@ int pmud_adopt(EventSetInfo_t *set);
 
 /* uninitialised.c */
 PMUD_ORIGINAL(enum_cmp_event);
-PMUD_ORIGINAL(library_init);
 PMUD_ORIGINAL(strerror);
 void pmud_load_error_texts(void);
 int pmud_enum_dev_type(int modifier, void **handle);

@@ -266,13 +266,6 @@ void pmud_begin_shutdown(void)
     pmud_end_multiplexing();
 }
 
-PMUD_EXPORTED void PAPI_shutdown(void)
-{
-    pmud_lock_library(PMUD_FOR_SHUTDOWN);
-    pmud_papis_shutdown();
-    pmud_unlock_library();
-}
-
 int pmud_end_threads(void)
 {
     ThreadInfo_t *last = (ThreadInfo_t *)_papi_hwi_thread_head;

@@ -21,10 +21,7 @@ PMUD_EXPORTED int PAPI_library_init(int version)
                   "build it again with this one%s",
                   major, minor, PAPI_VERSION_MAJOR(PAPI_VERSION), PAPI_VERSION_MINOR(PAPI_VERSION),
                   major >= 7 ? ", or build pmudirect from the caller's release" : "");
-    pmud_lock_library(PMUD_FOR_INIT);
-    const int result = pmud_papis_library_init(version);
-    pmud_unlock_library();
-    return result;
+    return pmud_init_in_turn(version);
 }
 
 void pmud_load_error_texts(void)
