@@ -252,7 +252,7 @@ static void shuts_down_beside_threads(void)
 
 static void (*_Atomic at_close)(void);
 
-int close(int fd)
+__attribute__((visibility("default"))) int close(int fd)
 {
     void (*const action)(void) = atomic_exchange(&at_close, NULL);
 

@@ -62,8 +62,10 @@ PMUD_EXPORTED void PAPI_shutdown(void)
     /* A tool may shut down as the program dies, when a holder will never run again. */
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec++;
+    /* Helgrind sees only the first of these. */
     if (enter())
-        own.has_lock = pthread_rwlock_timedwrlock(&lock, &deadline) == 0;
+        own.has_lock = pthread_rwlock_trywrlock(&lock) == 0 ||
+                       pthread_rwlock_timedwrlock(&lock, &deadline) == 0;
     is_half_down = true;
     pmud_papis_shutdown();
     is_half_down = false;

@@ -40,13 +40,19 @@ ThreadInfo_t *pmud_this_thread(void)
     return _papi_hwi_my_thread;
 }
 
+/* PAPI's records form a ring. Gives null on coming round to `end`. */
+static ThreadInfo_t *next_before(const ThreadInfo_t *thread, const ThreadInfo_t *end)
+{
+    return thread->next != end ? thread->next : NULL;
+}
+
 /* Marks the record before the lock is released, since its thread may be about to unregister. */
 static int find_or_add_target(ThreadInfo_t **target, int id)
 {
     _papi_hwi_lock(THREADS_LOCK);
     ThreadInfo_t *const head = (ThreadInfo_t *)_papi_hwi_thread_head, *found = head;
     while (found != NULL && found->tid != (unsigned long)id)
-        found = found->next != head ? found->next : NULL;
+        found = next_before(found, head);
     if (found != NULL)
         pmud_notes_of(found)->is_target = true;
     _papi_hwi_unlock(THREADS_LOCK);
@@ -274,14 +280,13 @@ int pmud_end_threads(void)
     pmud_leave_attached_sets();
     if (nobody.context != NULL)
         pmud_leave_sets(&pmud_notes_of(&nobody)->sets);
-    for (ThreadInfo_t *thread = last; thread != NULL;
-         thread = thread->next != last ? thread->next : NULL)
+    for (ThreadInfo_t *thread = last; thread != NULL; thread = next_before(thread, last))
         pmud_leave_sets(&pmud_notes_of(thread)->sets);
     drop_records();
     _papi_hwi_thread_head = NULL;
     if (last != NULL) {
-        for (ThreadInfo_t *thread = last->next, *next; thread != last; thread = next) {
-            next = thread->next;
+        for (ThreadInfo_t *thread = next_before(last, last), *next; thread != NULL; thread = next) {
+            next = next_before(thread, last);
             free_record(thread);
         }
         free_record(last);
