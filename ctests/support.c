@@ -241,6 +241,14 @@ int count_lines(const char *text)
     return lines;
 }
 
+void run_in_new_thread(void *(*run)(void *), void *argument)
+{
+    pthread_t thread;
+
+    CHECK_EQ(pthread_create(&thread, NULL, run, argument), 0);
+    CHECK_EQ(pthread_join(thread, NULL), 0);
+}
+
 int status_of_child(void (*run)(void))
 {
     int status;

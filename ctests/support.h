@@ -60,6 +60,8 @@ void capture_stderr(bool verbose);
 const char *captured(void);
 int count_lines(const char *text);
 
+/* Returns when that thread has ended. */
+void run_in_new_thread(void *(*run)(void *), void *argument);
 /* Runs the function in a child, and gives its wait status. */
 int status_of_child(void (*run)(void));
 /* Counts this thread's system calls in between, by the kernel's own account. */

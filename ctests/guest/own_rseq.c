@@ -65,14 +65,6 @@ static void end_set(void)
     free_set(set);
 }
 
-static void in_thread(void *(*run)(void *))
-{
-    pthread_t thread;
-
-    CHECK_EQ(pthread_create(&thread, NULL, run, NULL), 0);
-    CHECK_EQ(pthread_join(thread, NULL), 0);
-}
-
 TEST(an_area_is_held_from_the_first_start_to_the_shutdown)
 {
     for (int round = 0; round < 2; round++) {
@@ -98,10 +90,10 @@ TEST(a_threads_end_frees_its_area)
     CHECK_EQ(mallopt(M_ARENA_MAX, 1), 1);
     begin();
     for (int i = 0; i < THREADS; i++)
-        in_thread(count_and_end);
+        run_in_new_thread(count_and_end, NULL);
     const long long before = heap_in_use();
     for (int i = 0; i < THREADS; i++)
-        in_thread(count_and_end);
+        run_in_new_thread(count_and_end, NULL);
     CHECK(heap_in_use() < before + THREADS * 32LL);
 }
 
@@ -123,7 +115,7 @@ static void *count_until_the_end(void *unused)
 TEST(the_area_outlasts_the_programs_destructors)
 {
     begin();
-    in_thread(count_until_the_end);
+    run_in_new_thread(count_until_the_end, NULL);
 }
 
 static void count_in_child(void)

@@ -188,10 +188,7 @@ static void *run_function(void *function)
 
 static void in_thread(void (*function)(void))
 {
-    pthread_t thread;
-
-    CHECK_EQ(pthread_create(&thread, NULL, run_function, &function), 0);
-    CHECK_EQ(pthread_join(thread, NULL), 0);
+    run_in_new_thread(run_function, &function);
 }
 
 TEST(no_call_crashes_before_init)

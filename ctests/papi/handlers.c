@@ -97,13 +97,10 @@ static void *count_in_thread(void *set)
 
 TEST(a_set_overflows_in_whichever_thread_starts_it)
 {
-    pthread_t thread;
-
     init_papi_for_threads();
     int set = NEW_SET(FAULTS);
     CHECK_OK(overflow(set, 100, 0, count_call));
-    CHECK_EQ(pthread_create(&thread, NULL, count_in_thread, &set), 0);
-    CHECK_EQ(pthread_join(thread, NULL), 0);
+    run_in_new_thread(count_in_thread, &set);
     check_counts(set, 10);
     free_set(set);
 }
@@ -124,6 +121,11 @@ static int naps_in_shutdown(void)
     naps = 0;
     PAPI_shutdown();
     return naps;
+}
+
+static void shut_down_at_once(void)
+{
+    CHECK_EQ(naps_in_shutdown(), 0);
 }
 
 static void linger(int set, void *address, long long vector, void *context)
@@ -184,7 +186,6 @@ static void stay(int set, void *address, long long vector, void *context)
 TEST(a_childs_shutdown_does_not_wait_for_its_parents_handlers)
 {
     pthread_t thread;
-    int status;
 
     init_papi_for_threads();
     CHECK_EQ(
@@ -192,10 +193,7 @@ TEST(a_childs_shutdown_does_not_wait_for_its_parents_handlers)
         0);
     while (!is_lingering)
         usleep(100);
-    const pid_t child = fork();
-    if (child == 0)
-        _exit(naps_in_shutdown() > 0);
-    CHECK_EQ(waitpid(child, &status, 0), child);
+    const int status = status_of_child(shut_down_at_once);
     has_shut_down = true;
     CHECK_EQ(pthread_join(thread, NULL), 0);
     CHECK_EQ(status, 0);
@@ -277,12 +275,9 @@ static void *jump_and_stop(void *unused)
 
 TEST(a_shutdown_does_not_wait_for_a_handler_that_has_jumped_out)
 {
-    pthread_t thread;
-
     init_papi_for_threads();
-    CHECK_EQ(pthread_create(&thread, NULL, jump_and_stop, NULL), 0);
-    CHECK_EQ(pthread_join(thread, NULL), 0);
-    CHECK_EQ(naps_in_shutdown(), 0);
+    run_in_new_thread(jump_and_stop, NULL);
+    shut_down_at_once();
 }
 
 TEST(a_jump_that_leaves_the_signal_blocked_counts_right_or_fails)
@@ -343,12 +338,9 @@ static void *set_context_and_exit(void *unused)
 
 TEST(a_timers_handler_that_leaves_by_setcontext_leaves_nothing_behind)
 {
-    pthread_t thread;
-
     init_papi_for_threads();
-    CHECK_EQ(pthread_create(&thread, NULL, set_context_and_exit, NULL), 0);
-    CHECK_EQ(pthread_join(thread, NULL), 0);
-    CHECK_EQ(naps_in_shutdown(), 0);
+    run_in_new_thread(set_context_and_exit, NULL);
+    shut_down_at_once();
 }
 
 TEST(a_handler_may_destroy_its_set)

@@ -192,11 +192,8 @@ static void *begin_and_leave_running(void *unused)
 
 TEST(sets_outlive_their_thread_and_take_turns_in_another)
 {
-    pthread_t thread;
-
     init_papi_for_threads();
-    CHECK_EQ(pthread_create(&thread, NULL, begin_and_leave_running, NULL), 0);
-    CHECK_EQ(pthread_join(thread, NULL), 0);
+    run_in_new_thread(begin_and_leave_running, NULL);
     touch_pages(100);
     CHECK_OK(PAPI_stop(one, values));
     CHECK_FAULTS(values[0], 400);

@@ -16,12 +16,8 @@ static void *touch_page(void *argument)
 
 static void *start_and_join(void *argument)
 {
-    for (int i = 0; i < THREADS; i++) {
-        pthread_t thread;
-
-        CHECK_EQ(pthread_create(&thread, NULL, touch_page, NULL), 0);
-        CHECK_EQ(pthread_join(thread, NULL), 0);
-    }
+    for (int i = 0; i < THREADS; i++)
+        run_in_new_thread(touch_page, NULL);
     is_done = true;
     return argument;
 }

@@ -302,14 +302,6 @@ TEST(a_running_profile_does_not_change)
     CHECK(bucket[0] >= 10);
 }
 
-static void in_thread(void *(*function)(void *), int *set)
-{
-    pthread_t thread;
-
-    CHECK_EQ(pthread_create(&thread, NULL, function, set), 0);
-    CHECK_EQ(pthread_join(thread, NULL), 0);
-}
-
 static void *try_changes(void *set)
 {
     CHECK_OK(PAPI_register_thread());
@@ -322,7 +314,7 @@ TEST(a_set_that_another_thread_started_does_not_change)
     init_papi_for_threads();
     int set = NEW_SET(FAULTS);
     CHECK_OK(PAPI_start(set));
-    in_thread(try_changes, &set);
+    run_in_new_thread(try_changes, &set);
 }
 
 static void *leave_a_set(void *set)
@@ -346,7 +338,7 @@ TEST(a_set_that_outlives_its_threads_unregistering_still_works)
         SKIP("every thread id fits an int");
     init_papi();
     CHECK_OK(PAPI_thread_init(wide_id));
-    in_thread(leave_a_set, &set);
+    run_in_new_thread(leave_a_set, &set);
     count_1000_faults(set);
     free_set(set);
 }
@@ -373,7 +365,7 @@ TEST(an_attached_set_outlives_its_targets_unregistering)
     init_papi();
     CHECK_OK(PAPI_thread_init(task_id));
     int set = NEW_SET(FAULTS);
-    in_thread(unregister_while_watched, &set);
+    run_in_new_thread(unregister_while_watched, &set);
     CHECK_OK(PAPI_stop(set, &faults));
     CHECK(faults >= 1000);
 }

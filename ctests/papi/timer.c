@@ -63,12 +63,9 @@ static void *start_and_stop(void *unused)
 
 TEST(the_timer_runs_until_the_last_threads_set_stops)
 {
-    pthread_t thread;
-
     init_papi_for_threads();
     const int set = start_polled_set();
-    CHECK_EQ(pthread_create(&thread, NULL, start_and_stop, NULL), 0);
-    CHECK_EQ(pthread_join(thread, NULL), 0);
+    run_in_new_thread(start_and_stop, NULL);
     check_that_it_overflows(100);
     CHECK_OK(PAPI_stop(set, NULL));
     CHECK(!timer_runs());
