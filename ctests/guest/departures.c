@@ -67,11 +67,8 @@ TEST(an_exec_after_a_stop_restores_the_registers)
 
 static void exec_from_another_thread(void)
 {
-    pthread_t thread;
-
     start_directly();
-    CHECK_EQ(pthread_create(&thread, NULL, exec_true, NULL), 0);
-    pthread_join(thread, NULL);
+    run_in_new_thread(exec_true, NULL);
 }
 
 TEST(so_does_another_threads_while_the_set_runs)

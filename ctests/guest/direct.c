@@ -99,13 +99,11 @@ TEST(the_end_of_a_thread_restores_the_registers_and_keeps_its_count)
 {
     const struct pmu_state before = scribbled_state();
     long long instructions;
-    pthread_t thread;
     int set;
 
     setenv("PAPI_PMUDIRECT_ROUTE", "direct", 1);
     init_papi_for_threads();
-    CHECK_EQ(pthread_create(&thread, NULL, end_while_counting, &set), 0);
-    pthread_join(thread, NULL);
+    run_in_new_thread(end_while_counting, &set);
     check_pmu_state(&before);
     known_loop(1000000);
     CHECK_OK(PAPI_stop(set, &instructions));

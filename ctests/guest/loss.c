@@ -272,13 +272,10 @@ static void *count_as_the_second(void *unused)
 
 TEST(of_two_threads_on_a_cpu_only_the_first_goes_direct)
 {
-    pthread_t second;
-
     begin();
     const int set = start_direct();
     const long long last_good = count_a_while(set);
-    CHECK_EQ(pthread_create(&second, NULL, count_as_the_second, NULL), 0);
-    pthread_join(second, NULL);
+    run_in_new_thread(count_as_the_second, NULL);
     check_fails_over(set, last_good, "counting goes on through perf");
 }
 

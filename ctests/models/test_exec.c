@@ -53,11 +53,9 @@ static void *prepare_exec(void *unused)
 TEST(another_threads_failed_exec_is_a_loss_to_a_running_set)
 {
     const int set = start_directly(&skylake, RDPMC);
-    pthread_t thread;
     long long total;
 
-    CHECK_EQ(pthread_create(&thread, NULL, prepare_exec, NULL), 0);
-    pthread_join(thread, NULL);
+    run_in_new_thread(prepare_exec, NULL);
     chip_check_restored();
     idle(2000000000);
     CHECK_EQ(PAPI_read(set, &total), PAPI_ECLOST);

@@ -169,13 +169,10 @@ static void *make_set(void *unused)
 /* PAPI lets a thread run a second set if another thread made it. */
 TEST(an_idle_set_gives_way_to_a_multiplexed_one_that_once_ran_beside_it)
 {
-    pthread_t maker;
-
     boot_warm(&pentium_iii, PERF_READ);
     CHECK_OK(PAPI_thread_init(pthread_self));
     CHECK_OK(PAPI_multiplex_init());
-    CHECK_EQ(pthread_create(&maker, NULL, make_set, NULL), 0);
-    CHECK_EQ(pthread_join(maker, NULL), 0);
+    run_in_new_thread(make_set, NULL);
     one = NEW_SET("rc4");
     CHECK_OK(PAPI_set_multiplex(one));
     for (int order = 0; order < 2; order++) {

@@ -45,16 +45,13 @@ static void *read_set(void *unused)
 /* The owner makes no system call. Another thread must, for its CPU has other counters. */
 static void check_both_ways(uint64_t instructions, uint64_t branches)
 {
-    pthread_t other;
-
     read_set(NULL);
     CHECK_EQ(calls_in_read, 0);
     CHECK_EQ(totals[0], instructions);
     CHECK_EQ(totals[1], branches);
 
     totals[0] = totals[1] = -1;
-    CHECK_EQ(pthread_create(&other, NULL, read_set, NULL), 0);
-    CHECK_EQ(pthread_join(other, NULL), 0);
+    run_in_new_thread(read_set, NULL);
     CHECK_EQ(calls_in_read, 1);
     CHECK_EQ(totals[0], instructions);
     CHECK_EQ(totals[1], branches);

@@ -177,14 +177,11 @@ static void *read_from_here(void *set)
 
 TEST(another_thread_can_read_a_running_set)
 {
-    pthread_t thread;
-
     begin();
     int set = NEW_SET("PAPI_TOT_INS");
     CHECK_OK(PAPI_start(set));
     known_loop(MILLION);
-    CHECK_EQ(pthread_create(&thread, NULL, read_from_here, &set), 0);
-    pthread_join(thread, NULL);
+    run_in_new_thread(read_from_here, &set);
     CHECK_OK(PAPI_stop(set, NULL));
 }
 

@@ -159,10 +159,7 @@ static void fault_in_child(void)
 
 static void fault_in_family(void)
 {
-    pthread_t thread;
-
-    CHECK_EQ(pthread_create(&thread, NULL, fault_in_thread, NULL), 0);
-    pthread_join(thread, NULL);
+    run_in_new_thread(fault_in_thread, NULL);
     CHECK_EQ(status_of_child(fault_in_child), 0);
     touch_pages(1000);
 }

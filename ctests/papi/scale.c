@@ -309,11 +309,9 @@ static long long heap_after_leaving_sets(int threads)
 {
     init_papi_for_threads();
     for (int i = 0; i < threads; i++) {
-        pthread_t thread;
         bool unregisters = i % 2;
 
-        CHECK_EQ(pthread_create(&thread, NULL, leave_sets, &unregisters), 0);
-        pthread_join(thread, NULL);
+        run_in_new_thread(leave_sets, &unregisters);
     }
     PAPI_shutdown();
     init_papi();

@@ -136,13 +136,11 @@ static void *start_and_leave(void *set)
 
 TEST(a_set_outlives_its_thread)
 {
-    pthread_t thread;
     long long faults;
     int set;
 
     init_papi_for_threads();
-    CHECK_EQ(pthread_create(&thread, NULL, start_and_leave, &set), 0);
-    pthread_join(thread, NULL);
+    run_in_new_thread(start_and_leave, &set);
     touch_pages(300);
     CHECK_OK(PAPI_stop(set, &faults));
     CHECK_FAULTS(faults, 80);
@@ -151,13 +149,11 @@ TEST(a_set_outlives_its_thread)
 TEST(shutdown_releases_everything_and_init_works_again)
 {
     const int descriptors = count_descriptors();
-    pthread_t thread;
     int abandoned;
 
     for (int round = 0; round < 3; round++) {
         init_papi_for_threads();
-        CHECK_EQ(pthread_create(&thread, NULL, start_and_leave, &abandoned), 0);
-        pthread_join(thread, NULL);
+        run_in_new_thread(start_and_leave, &abandoned);
         const int set = NEW_SET(CLOCK, FAULTS);
         CHECK_FAULTS(faults_in(set, 1, 50), 50);
         CHECK_OK(PAPI_start(set));
